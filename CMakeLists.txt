@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.22)
+project(gromov VERSION 0.1.0 LANGUAGES CXX)
+
+option(GROMOV_PYTHON "Build the Python extension" OFF)
+option(GROMOV_TESTS "Build the C++ tests" OFF)
+set(GROMOV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Without fused multiply-adds every instruction set rounds alike, so results have the same bits.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+if(GROMOV_SANITIZE)
+  add_compile_options(-fsanitize=${GROMOV_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${GROMOV_SANITIZE})
+endif()
+
+if(GROMOV_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  # The Python packages nanobind and cmeel-eigen carry CMake packages.
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -c
+            "import nanobind, pathlib; print(pathlib.Path(nanobind.__file__).parents[1], end='')"
+    OUTPUT_VARIABLE site_packages COMMAND_ERROR_IS_FATAL ANY)
+  list(APPEND CMAKE_PREFIX_PATH ${site_packages} ${site_packages}/cmeel.prefix)
+endif()
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
+add_library(gromov STATIC ${sources})
+add_library(gromov::gromov ALIAS gromov)
+target_compile_features(gromov PUBLIC cxx_std_20)
+target_include_directories(gromov
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE src)
+target_link_libraries(gromov PUBLIC Eigen3::Eigen Threads::Threads)
+
+include(cmake/kernels.cmake)
+include(cmake/install.cmake)
+if(GROMOV_PYTHON)
+  add_subdirectory(bindings)
+endif()
+if(GROMOV_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

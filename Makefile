@@ -1,0 +1,60 @@
+# Every target does the set-up that it needs: a virtual environment and a development build.
+PYTHON ?= python3
+VENV ?= $(CURDIR)/.venv
+CMAKE_FLAGS = -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache)
+CXX_FILES = $(shell find include src bindings tests/cpp examples -name '*.cpp' -o -name '*.h')
+
+export PATH := $(VENV)/bin:$(PATH)
+export PYTHONPATH := $(CURDIR)/python
+
+.PHONY: build demo test test-cpp test-python sanitize format lint tidy benchmark
+
+build: build/dev/build.ninja
+	cmake --build build/dev --target _core
+
+demo: build
+	python -m gromov demo
+
+test: test-cpp test-python
+
+test-cpp: build/dev/build.ninja
+	cmake --build build/dev --target gromov_tests
+	ctest --test-dir build/dev --output-on-failure --progress
+
+test-python: build
+	python -m pytest
+
+sanitize: $(VENV)/installed
+	cmake -B build/sanitize $(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=Debug -DGROMOV_TESTS=ON \
+	  -DGROMOV_SANITIZE=address,undefined
+	cmake --build build/sanitize
+	build/sanitize/tests/cpp/gromov_tests --gtest_brief=1
+
+format: $(VENV)/installed
+	clang-format -i $(CXX_FILES)
+	ruff format
+	ruff check --fix
+
+lint: $(VENV)/installed
+	clang-format --dry-run --Werror $(CXX_FILES)
+	ruff format --check
+	ruff check
+	mypy
+
+# `make tidy TIDY_FILES=...` checks only the files named.
+TIDY_FILES ?= $(filter %.cpp,$(CXX_FILES))
+tidy: build/dev/build.ninja
+	echo $(TIDY_FILES) | xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/dev --quiet
+
+benchmark: build
+	python -m benchmarks
+
+$(VENV)/installed: pyproject.toml
+	test -d $(VENV) || $(PYTHON) -m venv $(VENV)
+	python -m pip install --quiet --editable '.[dev]' \
+	  --config-settings wheel.cmake=false --config-settings editable.mode=inplace
+	touch $@
+
+build/dev/build.ninja: | $(VENV)/installed
+	cmake -B build/dev $(CMAKE_FLAGS) -DGROMOV_PYTHON=ON -DGROMOV_TESTS=ON \
+	  -DPython_EXECUTABLE=$(VENV)/bin/python -DCMAKE_EXPORT_COMPILE_COMMANDS=ON

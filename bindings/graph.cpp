@@ -1,0 +1,45 @@
+#include "gromov/graph.h"
+
+#include <utility>
+
+#include "bindings.h"
+
+namespace gromov::bindings {
+namespace {
+
+Graph from_edges(Index size, const MatrixOf<std::int32_t>& ends, const Vector& lengths,
+                 EdgeStructure structure, bool directed, std::optional<double> unreachable,
+                 NodeData nodes) {
+  std::vector<Edge> edges(ends.rows());
+  for (Index k = 0; k < ends.rows(); ++k) edges[k] = {ends(k, 0), ends(k, 1), lengths[k]};
+  return Graph::from_edges(size, std::move(edges), {structure, directed, unreachable},
+                           std::move(nodes));
+}
+
+}  // namespace
+
+void bind_graph(nb::module_& module) {
+  nb::enum_<EdgeStructure>(module, "EdgeStructure")
+      .value("shortest_path", EdgeStructure::shortest_path)
+      .value("adjacency", EdgeStructure::adjacency);
+  nb::enum_<PointMetric>(module, "PointMetric")
+      .value("euclidean", PointMetric::euclidean)
+      .value("sqeuclidean", PointMetric::sqeuclidean)
+      .value("cityblock", PointMetric::cityblock)
+      .value("chebyshev", PointMetric::chebyshev);
+  nb::class_<NodeData>(module, "NodeData")
+      .def(nb::init<Matrix, LabelMatrix, Vector, std::string>());
+  nb::class_<Graph>(module, "Graph")
+      .def(nb::init<Matrix, NodeData>())
+      .def_static("from_edges", &from_edges, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+                  nb::arg().none(), nb::arg())
+      .def_static("from_points", &Graph::from_points)
+      .def("__len__", &Graph::size)
+      .def("structure",
+           [](const Graph& graph) { return run_interruptibly([&] { return graph.structure(); }); })
+      .def_prop_ro("features", &Graph::features)
+      .def_prop_ro("labels", &Graph::labels)
+      .def_prop_ro("weights", &Graph::weights);
+}
+
+}  // namespace gromov::bindings

@@ -1,0 +1,6 @@
+#include "bindings.h"
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace gromov::bindings;
+  bind_graph(module);
+}

@@ -1,0 +1,17 @@
+# Compiles src/kernels/isa once per instruction set; src/kernels/dispatch.h picks one at run time.
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/isa/*.cpp)
+
+function(gromov_add_kernels name)
+  add_library(gromov_${name} OBJECT ${kernel_sources})
+  target_include_directories(gromov_${name} PRIVATE include src)
+  target_compile_definitions(gromov_${name} PRIVATE GROMOV_ISA=${name})
+  target_compile_options(gromov_${name} PRIVATE ${ARGN})
+  target_sources(gromov PRIVATE $<TARGET_OBJECTS:gromov_${name}>)
+endfunction()
+
+gromov_add_kernels(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  gromov_add_kernels(avx2 ${avx2_flags})
+  gromov_add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+endif()

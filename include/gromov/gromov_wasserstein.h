@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "gromov/graph.h"
+#include "gromov/plan.h"
+
+namespace gromov {
+
+/// How hard to search. More effort never gives a higher cost.
+enum class Effort {
+  fast,      ///< One descent.
+  balanced,  ///< Several starts, each with a descent and a local search.
+  thorough,  ///< Many more of them.
+};
+
+enum class FeatureMetric {
+  automatic,  ///< Euclidean where all graphs have features, else Hamming where all have labels.
+  euclidean,  ///< The Euclidean distance between features.
+  hamming,    ///< The number of label columns that differ.
+};
+
+/// The cost of a plan T between graphs with structures C and C' and node data a and a' is
+///   (1 - alpha) sum_ij d(a_i, a'_j)^feature_power T_ij
+///     + alpha sum_ijkl |C_ik - C'_jl|^q T_ij T_kl.
+struct FgwOptions {
+  /// In [0, 1]. By default 0.5, or 1 where the graphs have neither features nor labels.
+  std::optional<double> alpha{};
+  double q = 2;  ///< At least 1.
+  FeatureMetric feature_metric = FeatureMetric::automatic;
+  std::optional<double> feature_power{};  ///< Positive. By default q.
+  Effort effort = Effort::balanced;
+  std::uint64_t seed = 0;
+  int max_iterations = 10'000;  ///< Per descent.
+};
+
+/// What can be given for one pair of graphs only. Empty means "not given".
+struct PairData {
+  /// Non-negative, g.size() x h.size(); stands for d(a_i, a'_j)^feature_power.
+  Matrix feature_cost{};
+  /// A plan with the graphs' weights as marginals, from which the first descent starts.
+  Plan init{};
+};
+
+struct FgwResult {
+  double cost = 0;      ///< Of `plan`. The problem is not convex, so this bounds the minimum above.
+  double distance = 0;  ///< cost^(1/q).
+  Plan plan{};          ///< Sorted by row, then column.
+  bool converged = true;        ///< False if the plan's descent reached max_iterations.
+  std::int64_t iterations = 0;  ///< Of all descents together.
+};
+
+/// Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019). The cost does not
+/// depend on the order of the nodes or of the two graphs.
+FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options = {},
+                                   const PairData& pair = {});
+
+/// Gromov-Wasserstein (Memoli 2011): the same with alpha = 1. Refuses any other alpha.
+FgwResult gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options = {},
+                             const Plan& init = {});
+
+/// A number that no plan's cost is below: Memoli's third lower bound, with the feature term added.
+double lower_bound(const Graph& g, const Graph& h, const FgwOptions& options = {},
+                   const Matrix& feature_cost = {});
+
+}  // namespace gromov

@@ -1,0 +1,311 @@
+"""The graph that every function takes."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike, NDArray
+
+from gromov import _core, _networkx
+from gromov._convert import (
+    FloatArray,
+    as_choice,
+    as_matrix,
+    as_optional_number,
+    as_rows,
+    as_weights,
+    read_only,
+)
+from gromov._edges import Edges, edges_of_adjacency, edges_of_pairs
+from gromov._labels import as_labels, label_codes
+
+_PICKLE_VERSION = 1
+
+
+class Graph:
+    """A structure matrix with weights, features and labels on its nodes. Immutable and picklable.
+
+    Args:
+        structure: An n × n matrix of finite values, symmetric or not, such as distances.
+        features: One real number or vector per node, compared by Euclidean distance.
+        labels: One category (integer or string) or row of them per node, compared by the number of
+            columns that differ.
+        weights: Non-negative node weights, normalised to sum to 1. Uniform by default.
+        name: The graph's name, for results and messages.
+        node_names: One name per node. By default 0 to n − 1.
+    """
+
+    __slots__ = ("_labels", "_name", "_native", "_node_names", "_source", "_weights")
+
+    def __init__(
+        self,
+        structure: ArrayLike,
+        *,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+        node_names: Iterable[Hashable] | None = None,
+    ) -> None:
+        self._build({"matrix": structure}, features, labels, weights, name, node_names)
+
+    @classmethod
+    def from_adjacency(
+        cls,
+        adjacency: ArrayLike,
+        *,
+        structure: str = "shortest_path",
+        unreachable: float | None = None,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+        node_names: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """From a dense or sparse matrix whose nonzero entries are edge lengths.
+
+        Args:
+            adjacency: Square. If it is not symmetric, the graph is directed.
+            structure: "shortest_path", or "adjacency" for the matrix itself.
+            unreachable: The distance between nodes that no path joins. By default the largest
+                finite distance plus the mean edge length, or 1 without edges.
+        """
+        source = _edge_source(edges_of_adjacency(adjacency), structure, unreachable)
+        return cls.__new__(cls)._build(source, features, labels, weights, name, node_names)
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Iterable[Sequence[Hashable]] | NDArray[Any],
+        *,
+        lengths: ArrayLike | None = None,
+        size: int | None = None,
+        directed: bool = False,
+        structure: str = "shortest_path",
+        unreachable: float | None = None,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+        node_names: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """From pairs of nodes. Of repeated edges the shortest counts. See also `from_adjacency`.
+
+        Args:
+            edges: Pairs of `node_names`, if those are given. Otherwise integers are positions from
+                0, and anything else is a name, with nodes in the order of first appearance.
+            lengths: One per edge. By default 1.
+            size: The number of nodes, where the last ones have no edges.
+        """
+        names = None if node_names is None else tuple(node_names)
+        numbered, found_names = edges_of_pairs(edges, lengths, size, names, directed)
+        source = _edge_source(numbered, structure, unreachable)
+        return cls.__new__(cls)._build(source, features, labels, weights, name, found_names)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        *,
+        length: str | None = None,
+        structure: str = "shortest_path",
+        unreachable: float | None = None,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """From any NetworkX graph, whose nodes become the node names. See also `from_adjacency`.
+
+        `features`, `labels` and `weights` each name a node attribute or a list of them, or give the
+        values in the order of `graph.nodes`. `length` names an edge attribute. No attribute is used
+        unless it is named: an edge's "weight" is often a strength and not a length.
+        """
+        if not hasattr(graph, "is_multigraph"):
+            raise TypeError(f"graph must be a NetworkX graph, not {type(graph).__name__}")
+        return cls.from_edges(
+            list(graph.edges()),
+            lengths=_networkx.edge_lengths(graph, length),
+            directed=graph.is_directed(),
+            structure=structure,
+            unreachable=unreachable,
+            features=_networkx.node_values(graph, features, "features"),
+            labels=_networkx.node_values(graph, labels, "labels"),
+            weights=_networkx.node_values(graph, weights, "weights"),
+            name=(graph.name or None) if name is None else name,
+            node_names=graph.nodes,
+        )
+
+    @classmethod
+    def from_points(
+        cls,
+        points: ArrayLike,
+        *,
+        structure: str = "euclidean",
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+        node_names: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """From one point per row.
+
+        `structure` is the metric: "euclidean", "sqeuclidean", "cityblock" or "chebyshev".
+        """
+        source = {"points": points, "structure": structure}
+        return cls.__new__(cls)._build(source, features, labels, weights, name, node_names)
+
+    @property
+    def structure(self) -> FloatArray:
+        """The n × n matrix. A graph of edges or points computes it on each access."""
+        return read_only(self._native.structure())
+
+    @property
+    def adjacency(self) -> scipy.sparse.csr_array | None:
+        """The edge lengths as a sparse array, or None for a graph that was not given by edges."""
+        edges = self._edges
+        return None if edges is None else edges.adjacency()
+
+    @property
+    def points(self) -> FloatArray | None:
+        """One row per node, or None for a graph that was not given by points."""
+        return self._source.get("points")
+
+    @property
+    def features(self) -> FloatArray | None:
+        """One row per node, or None."""
+        features = self._native.features
+        return read_only(features) if features.size else None
+
+    @property
+    def labels(self) -> NDArray[Any] | None:
+        """One value or row per node, as given, or None."""
+        return self._labels
+
+    @property
+    def weights(self) -> FloatArray:
+        return read_only(self._native.weights)
+
+    @property
+    def name(self) -> str | None:
+        return self._name
+
+    @property
+    def node_names(self) -> Sequence[Hashable]:
+        return range(len(self)) if self._node_names is None else self._node_names
+
+    def to_networkx(self) -> Any:
+        """A NetworkX graph whose nodes have "weight" and, where they exist, "features", "label" and
+        "position", and whose edges have "length". A graph of points or a matrix has no edges.
+        """
+        return _networkx.to_networkx(self)
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __repr__(self) -> str:
+        name = "" if self._name is None else f" {self._name!r}"
+        return f"<Graph{name} of {len(self)} nodes>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, **self._arguments()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arguments = dict(state)
+        if (version := arguments.pop("version")) > _PICKLE_VERSION:
+            raise ValueError(
+                f"this graph was stored in format {version}; upgrade gromov to read it"
+            )
+        self._build(**arguments)
+
+    @property
+    def _edges(self) -> Edges | None:
+        return Edges(*self._source["edges"]) if "edges" in self._source else None
+
+    def _replace(self, **changes: Any) -> Self:
+        """A copy with other features, labels, weights, name or node_names."""
+        return type(self).__new__(type(self))._build(**(self._arguments() | changes))
+
+    def _arguments(self) -> dict[str, Any]:
+        """What `_build` needs to make this graph again bit for bit, in built-in and NumPy types."""
+        return {
+            "source": self._source or {"matrix": self.structure},
+            "features": self.features,
+            "labels": self._labels,
+            "weights": self._weights,
+            "name": self._name,
+            "node_names": self._node_names,
+        }
+
+    def _build(
+        self,
+        source: dict[str, Any],
+        features: ArrayLike | None,
+        labels: ArrayLike | None,
+        weights: ArrayLike | None,
+        name: str | None,
+        node_names: Iterable[Hashable] | None,
+    ) -> Self:
+        self._name: str | None = None if name is None else str(name)
+        graph = "" if name is None else f"graph {self._name!r}: "
+        self._labels: NDArray[Any] | None = (
+            None if labels is None else read_only(as_labels(labels, f"{graph}labels"))
+        )
+        # As given: normalising the normalised weights again could change their last bits.
+        self._weights: FloatArray | None = (
+            None if weights is None else as_weights(weights, f"{graph}weights").copy()
+        )
+        nodes = _core.NodeData(
+            np.empty((0, 0)) if features is None else as_rows(features, f"{graph}features"),
+            np.empty((0, 0), np.int64) if self._labels is None else label_codes(self._labels),
+            as_weights(self._weights, "weights"),
+            (self._name or "").encode(errors="replace").decode(),
+        )
+        self._source: dict[str, Any] = dict(source)
+        if "matrix" in source:
+            matrix = as_matrix(self._source.pop("matrix"), f"{graph}structure")
+            self._native: Any = _core.Graph(matrix, nodes)
+        elif "points" in source:
+            points = read_only(as_rows(source["points"], f"{graph}points").copy())
+            self._source["points"] = points
+            metric = as_choice(source["structure"], _core.PointMetric, "structure")
+            self._native = _core.Graph.from_points(points, metric, nodes)
+        else:
+            size, ends, lengths, directed = source["edges"]
+            kind = as_choice(source["structure"], _core.EdgeStructure, "structure")
+            self._native = _core.Graph.from_edges(
+                size, ends, lengths, kind, directed, source["unreachable"], nodes
+            )
+        self._node_names: tuple[Hashable, ...] | None = (
+            None if node_names is None else tuple(node_names)
+        )
+        if len(self.node_names) != len(self):
+            raise ValueError(
+                f"{graph}node_names has {len(self.node_names)} entries for {len(self)} nodes"
+            )
+        return self
+
+
+def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> dict[str, Any]:
+    return {
+        "edges": tuple(edges),
+        "structure": structure,
+        "unreachable": as_optional_number(unreachable, "unreachable"),
+    }
+
+
+def native_graph(graph: Any, name: str) -> Any:
+    """The extension's graph behind an argument."""
+    if not isinstance(graph, Graph):
+        raise TypeError(
+            f"{name} must be a gromov.Graph, not {type(graph).__name__}; build one with Graph(), "
+            "Graph.from_adjacency(), .from_edges(), .from_networkx() or .from_points()"
+        )
+    return graph._native
+
+
+def native_graphs(graphs: Any, name: str) -> list[Any]:
+    if not isinstance(graphs, Iterable):
+        raise TypeError(f"{name} must be a sequence of graphs, not {type(graphs).__name__}")
+    return [native_graph(graph, f"{name}[{k}]") for k, graph in enumerate(graphs)]

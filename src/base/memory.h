@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace gromov {
+
+/// Throws a std::bad_alloc that gives both sizes if `bytes` exceeds the memory of the machine, its
+/// container or the process. `work` is the subject of that sentence: "the distance matrix".
+void require_memory(double bytes, std::string_view work);
+
+}  // namespace gromov

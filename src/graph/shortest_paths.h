@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "graph/graph_data.h"
+
+namespace gromov {
+
+/// Single-source shortest paths on a sparse graph.
+///
+/// A distance is the least left-to-right floating-point sum over all paths. Rounding is monotone,
+/// so Dijkstra's algorithm finds exactly that, and its bits do not depend on the nodes' numbering.
+class PathSearch {
+ public:
+  PathSearch(Index size, const EdgeList& list);
+
+  /// Lowers each of `distances` to the node's distance from `source`, where that is less. Start
+  /// from infinity; after several sources it holds the distance to the nearest of them.
+  void lower_to_distances_from(int source, std::span<double> distances);
+
+ private:
+  struct Arc {
+    int target;
+    double length;
+  };
+
+  std::vector<std::size_t> first_arc_;
+  std::vector<Arc> arcs_;
+  bool equal_lengths_ = true;
+  std::vector<std::pair<double, int>> frontier_;
+};
+
+/// All distances, with the list's value for unreachable pairs. Symmetric if it is undirected.
+Matrix shortest_paths(Index size, const EdgeList& list);
+
+}  // namespace gromov

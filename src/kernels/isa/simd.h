@@ -1,0 +1,85 @@
+#pragma once
+
+// Vectors of the width that this file is being compiled for.
+//
+// Code in this folder uses no inline function or template from outside it, the standard library's
+// included: the linker keeps one copy of each, and could hand baseline code an AVX-512 one.
+// Sums keep an order that does not depend on the width, so that every width gives the same bits.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gromov::GROMOV_ISA {
+
+#if defined(__AVX512F__)
+inline constexpr int kVectorBytes = 64;
+#elif defined(__AVX2__)
+inline constexpr int kVectorBytes = 32;
+#else
+inline constexpr int kVectorBytes = 16;
+#endif
+
+using Doubles = double __attribute__((vector_size(kVectorBytes)));
+using Longs = std::int64_t __attribute__((vector_size(kVectorBytes)));
+using Ints = std::int32_t __attribute__((vector_size(kVectorBytes)));
+
+inline constexpr int kDoubleLanes = kVectorBytes / 8;
+inline constexpr int kIntLanes = kVectorBytes / 4;
+
+template <class Vector, class Value>
+Vector load(const Value* from) {
+  Vector vector;
+  __builtin_memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class Vector, class Value>
+void store(Value* to, Vector vector) {
+  __builtin_memcpy(to, &vector, sizeof vector);
+}
+
+template <class Vector, class Value>
+Vector broadcast(Value value) {
+  return value - Vector{};
+}
+
+template <class Value>
+Value lesser(Value a, Value b) {
+  return a < b ? a : b;
+}
+
+template <class Value>
+Value greater(Value a, Value b) {
+  return a > b ? a : b;
+}
+
+inline Doubles absolute(Doubles values) { return Doubles(Longs(values) & INT64_MAX); }
+
+/// 0, 1, 2, ...
+template <class Vector>
+Vector lane_numbers() {
+  Vector numbers{};
+  for (unsigned lane = 0; lane < sizeof numbers / sizeof numbers[0]; ++lane) numbers[lane] = lane;
+  return numbers;
+}
+
+/// The least value, in every lane.
+template <class Vector, int kDistance = sizeof(Vector) / sizeof(Vector{}[0]) / 2>
+Vector least_in_every_lane(Vector values) {
+  if constexpr (kDistance == 0) {
+    return values;
+  } else {
+    Vector partners = values;
+    for (unsigned lane = 0; lane < sizeof values / sizeof values[0]; ++lane) {
+      partners[lane] = values[lane ^ kDistance];
+    }
+    return least_in_every_lane<Vector, kDistance / 2>(lesser(values, partners));
+  }
+}
+
+template <class Vector>
+auto least_lane(Vector values) {
+  return least_in_every_lane(values)[0];
+}
+
+}  // namespace gromov::GROMOV_ISA

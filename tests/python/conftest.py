@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The folder of real datasets: GROMOV_DATA, or ../shared/data beside the checkout."""
+    folder = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data"))
+    if not (folder / "tu").is_dir():
+        stop = pytest.fail if os.environ.get("GROMOV_REQUIRE_DATA") else pytest.skip
+        stop(f"the real datasets are not in {folder}; set GROMOV_DATA")
+    return folder
