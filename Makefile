@@ -31,12 +31,12 @@ sanitize: $(VENV)/installed
 	build/sanitize/tests/cpp/gromov_tests --gtest_brief=1
 
 format: $(VENV)/installed
-	clang-format -i $(CXX_FILES)
+	@clang-format -i $(CXX_FILES)
 	ruff format
 	ruff check --fix
 
 lint: $(VENV)/installed
-	clang-format --dry-run --Werror $(CXX_FILES)
+	@clang-format --dry-run --Werror $(CXX_FILES)
 	ruff format --check
 	ruff check
 	mypy
@@ -44,7 +44,7 @@ lint: $(VENV)/installed
 # `make tidy TIDY_FILES=...` checks only the files named.
 TIDY_FILES ?= $(filter %.cpp,$(CXX_FILES))
 tidy: build/dev/build.ninja
-	echo $(TIDY_FILES) | xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/dev --quiet
+	@echo $(TIDY_FILES) | xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/dev --quiet
 
 benchmark: build
 	python -m benchmarks

@@ -1,0 +1,1 @@
+"""Speed, memory and quality against other tools. `make benchmark` runs them all."""
