@@ -32,5 +32,6 @@ nb::tuple plan_to_python(const Plan& plan);
 Plan plan_from_python(nb::handle plan);
 
 void bind_graph(nb::module_& module);
+void bind_sliced(nb::module_& module);
 
 }  // namespace gromov::bindings

@@ -3,4 +3,5 @@
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace gromov::bindings;
   bind_graph(module);
+  bind_sliced(module);
 }

@@ -1,9 +1,21 @@
 """Compare, match, average, cluster and classify graphs and point clouds by optimal transport."""
 
 from gromov._graph import Graph
+from gromov._sliced import (
+    SlicedPairwiseResult,
+    SlicedResult,
+    sliced_gromov_wasserstein,
+    sliced_pairwise,
+    sliced_wasserstein,
+)
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Graph",
+    "SlicedPairwiseResult",
+    "SlicedResult",
+    "sliced_gromov_wasserstein",
+    "sliced_pairwise",
+    "sliced_wasserstein",
 ]

@@ -1,0 +1,86 @@
+#include "sliced/cloud.h"
+
+#include <algorithm>
+
+#include "base/array_checks.h"
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "kernels/dispatch.h"
+#include "kernels/slices.h"
+
+namespace gromov {
+namespace {
+
+/// Below this no sum of coordinates overflows, so the sort sees only finite values.
+constexpr double kLargestCoordinate = 1e290;
+
+/// Calls work(rows, first) on consecutive blocks of rows that fit the cache.
+template <class Work>
+void for_each_block(ConstView points, Work work) {
+  const int block = std::max(16, (1 << 14) / points.columns);
+  for (int first = 0; first < points.rows; first += block) {
+    checkpoint();
+    const int rows = std::min(block, points.rows - first);
+    work(ConstView{points[first], rows, points.columns, points.stride}, first);
+  }
+}
+
+}  // namespace
+
+Cloud::Cloud(const MatrixRef& points, const VectorRef& weights, bool centred, std::string_view name,
+             std::string_view weights_name) {
+  require(points.rows() <= Sorter::kMaxSize, name, " has more than ", Sorter::kMaxSize, " points");
+  require_points(points, name);
+  points_ = {points.data(), static_cast<int>(points.rows()), static_cast<int>(points.cols()),
+             points.outerStride()};
+  if (weights.size() > 0) {
+    weights_ = normalised_weights(weights, size(), weights_name);
+    if (weights_.minCoeff() == weights_.maxCoeff()) weights_ = Vector();
+  }
+
+  Vector low = points.row(0);
+  Vector high = low;
+  for_each_block(points_, [&](ConstView rows, int) {
+    for (int axis = 0; axis < rows.columns; ++axis) {
+      double least = low[axis];
+      double most = high[axis];
+      for (int i = 0; i < rows.rows; ++i) {
+        least = std::min(least, rows[i][axis]);
+        most = std::max(most, rows[i][axis]);
+      }
+      low[axis] = least;
+      high[axis] = most;
+    }
+  });
+  require(std::max(-low.minCoeff(), high.maxCoeff()) <= kLargestCoordinate, name,
+          " is too large: it has a coordinate beyond ", kLargestCoordinate);
+  origin_ = low.cwiseMax(0).cwiseMin(high);
+
+  mean_.setZero(dimension());
+  if (!centred) return;
+  for_each_block(points_, [&](ConstView rows, int first) {
+    for (int axis = 0; axis < rows.columns; ++axis) {
+      double sum = 0;
+      for (int i = 0; i < rows.rows; ++i) {
+        sum += (weighted() ? weights_[first + i] : 1) * (rows[i][axis] - origin_[axis]);
+      }
+      mean_[axis] += sum;
+    }
+  });
+  if (!weighted()) mean_ /= size();
+}
+
+Line Cloud::slice(const Vector& direction, LineSorter& sorter) const {
+  const double shift = mean_.dot(direction.head(dimension()));
+  for_each_block(points_, [&](ConstView rows, int first) {
+    kernels<SliceKernels>().project(rows, origin_.data(), direction.data(), shift,
+                                    sorter.values() + first);
+  });
+  return sorter.sort(size(), weighted() ? weights_.data() : nullptr);
+}
+
+double origin_offset(const Cloud& x, const Cloud& y, const Vector& direction) {
+  return (x.origin() - y.origin()).dot(direction);
+}
+
+}  // namespace gromov

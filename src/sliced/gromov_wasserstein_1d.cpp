@@ -1,0 +1,38 @@
+#include <cmath>
+
+#include "base/checks.h"
+#include "base/memory.h"
+#include "gromov/sliced.h"
+#include "sliced/cloud.h"
+#include "sliced/line_loss.h"
+
+namespace gromov {
+namespace {
+
+Eigen::Map<const Matrix> as_points(const VectorRef& values) {
+  return {values.data(), values.size(), 1};
+}
+
+FgwResult monotone_result(const Cloud& x, const Cloud& y) {
+  require_memory((0.0 + x.size() + y.size()) * kBytesPerPlannedPoint, "sorting the points");
+  LineSorter x_sorter(x.size(), true);
+  LineSorter y_sorter(y.size(), true);
+  const Line x_line = x.slice(Vector::Ones(1), x_sorter);
+  const Line y_line = y.slice(Vector::Ones(1), y_sorter);
+  const MonotoneMatching matching = best_monotone_matching(x_line, y_line);
+  const double cost = matching.moments.cost();
+  require(std::isfinite(cost), "x and y are too large: the cost overflows");
+  return {.cost = cost,
+          .distance = std::sqrt(cost),
+          .plan = line_plan(x_line, y_line, matching.reversed)};
+}
+
+}  // namespace
+
+FgwResult gromov_wasserstein_1d(const VectorRef& x, const VectorRef& y, const VectorRef& a,
+                                const VectorRef& b, const Gw1dOptions&) {
+  return monotone_result(Cloud(as_points(x), a, true, "x", "a"),
+                         Cloud(as_points(y), b, true, "y", "b"));
+}
+
+}  // namespace gromov

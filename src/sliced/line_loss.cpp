@@ -1,0 +1,88 @@
+#include "sliced/line_loss.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/cancellation.h"
+#include "transport/line_wasserstein.h"
+
+namespace gromov {
+namespace {
+
+MatchMoments<double> in_order_moments(const Line& x, const Line& y) {
+  checkpoint();
+  MatchMoments<double> moments{};
+  match_in_order(x, y, [&](int i, int j, double mass) { moments.add(mass, x[i], y[j]); });
+  return moments;
+}
+
+/// The derivative of |gap|^p; at the kink of p = 1 it is 0.
+double power_slope(double gap, double p) {
+  if (p == 2) return 2 * gap;
+  if (gap == 0) return 0;
+  return std::copysign(p == 1 ? 1 : p * std::pow(std::abs(gap), p - 1), gap);
+}
+
+void add_wasserstein_slopes(const Line& x, const Line& y, double offset, double p, Slopes slopes) {
+  match_in_order(x, y, [&](int i, int j, double mass) {
+    if (i % 65536 == 65535) checkpoint();
+    const double slope = mass * power_slope(x[i] - y[j] + offset, p);
+    slopes.x[x.order[i]] += slope;
+    slopes.y[y.order[j]] -= slope;
+  });
+}
+
+/// Turns the slopes by centred values into those by the values before centring.
+void undo_centring(const Line& line, double total, double* slopes) {
+  checkpoint();
+  for (int rank = 0; rank < line.size; ++rank) {
+    slopes[line.weights ? line.order[rank] : rank] -= line.weight(rank) * total;
+  }
+}
+
+void add_gromov_wasserstein_slopes(const Line& x, const Line& y, const MonotoneMatching& matching,
+                                   Slopes slopes) {
+  const MatchMoments<double> moments = matching.moments;
+  const Line partner = matching.reversed ? y.reversed() : y;
+  double x_total = 0;
+  double y_total = 0;
+  match_in_order(x, partner, [&](int i, int j, double mass) {
+    const double u = x[i] - partner[j];
+    const double v = x[i] + partner[j];
+    const double by_u = 4 * mass * (u * (v * v + moments.vv) + 2 * moments.uv * v);
+    const double by_v = 4 * mass * (v * (u * u + moments.uu) + 2 * moments.uv * u);
+    slopes.x[x.order[i]] += by_v + by_u;
+    slopes.y[y.order[matching.reversed ? y.size - 1 - j : j]] += by_v - by_u;
+    x_total += by_v + by_u;
+    y_total += by_v - by_u;
+  });
+  undo_centring(x, x_total, slopes.x);
+  undo_centring(y, y_total, slopes.y);
+}
+
+}  // namespace
+
+MonotoneMatching best_monotone_matching(const Line& x, const Line& y) {
+  const MatchMoments<double> in_order = in_order_moments(x, y);
+  const MatchMoments<double> reversed = in_order_moments(x, y.reversed());
+  if (reversed.cost() < in_order.cost()) return {reversed, true};
+  return {in_order, false};
+}
+
+double LineLoss::cost(const Line& x, const Line& y, double offset) const {
+  return centred() ? best_monotone_matching(x, y).moments.cost() : line_cost(x, y, offset, p);
+}
+
+double LineLoss::cost(const Line& x, const Line& y, double offset, Slopes slopes) const {
+  std::fill_n(slopes.x, x.size, 0.0);
+  std::fill_n(slopes.y, y.size, 0.0);
+  if (!centred()) {
+    add_wasserstein_slopes(x, y, offset, p, slopes);
+    return line_cost(x, y, offset, p);
+  }
+  const MonotoneMatching matching = best_monotone_matching(x, y);
+  add_gromov_wasserstein_slopes(x, y, matching, slopes);
+  return matching.moments.cost();
+}
+
+}  // namespace gromov

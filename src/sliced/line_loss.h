@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gromov/sliced.h"
+#include "sliced/cloud.h"
+#include "transport/line.h"
+
+namespace gromov {
+
+/// The better, for Gromov-Wasserstein, of the in-order and the reversed matching.
+struct MonotoneMatching {
+  MatchMoments<double> moments{};
+  bool reversed = false;
+};
+
+/// x and y are centred.
+MonotoneMatching best_monotone_matching(const Line& x, const Line& y);
+
+/// The derivatives of a cost by the projections, under their indices from before sorting.
+struct Slopes {
+  double* x = nullptr;
+  double* y = nullptr;
+};
+
+/// What a sliced distance measures on each line.
+struct LineLoss {
+  SlicedMethod method = SlicedMethod::wasserstein;
+  double p = 2;
+
+  /// Gromov-Wasserstein, which takes centred clouds.
+  bool centred() const { return method == SlicedMethod::gromov_wasserstein; }
+
+  /// The `offset` of cost() for the slices of these clouds.
+  double offset(const Cloud& x, const Cloud& y, const Vector& direction) const {
+    return centred() ? 0 : origin_offset(x, y, direction);
+  }
+
+  double cost(const Line& x, const Line& y, double offset) const;
+
+  /// The same cost. Writes the slopes with the matching held fixed; the lines must have `order`.
+  double cost(const Line& x, const Line& y, double offset, Slopes slopes) const;
+};
+
+}  // namespace gromov

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sliced/average.h"
+#include "sliced/rotation_descent.h"
+
+namespace gromov {
+
+/// The best matrix with orthonormal rows that descents from several starts find for the problem.
+/// It is never worse than leaving x as it is. x has no more coordinates than y.
+Descent search_rotations(const SlicedProblem& problem, int max_iterations, std::uint64_t seed);
+
+}  // namespace gromov

@@ -1,0 +1,68 @@
+#include "gromov/sliced.h"
+
+#include <cmath>
+#include <utility>
+
+#include "base/array_checks.h"
+#include "base/checks.h"
+#include "base/power.h"
+#include "sliced/average.h"
+#include "sliced/rotation_search.h"
+
+namespace gromov {
+namespace {
+
+SlicedResult evaluate(const SlicedProblem& problem, Matrix rotation, bool gradients) {
+  SliceAverage average =
+      average_over_slices(problem, rotation, gradients ? Gradients::by_points : Gradients::none);
+  const double cost = average.cost.mean();
+  require(std::isfinite(cost), "x and y are too large: the cost overflows");
+  return {.cost = cost,
+          .distance = root(cost, problem.loss.p),
+          .standard_error = average.cost.standard_error(),
+          .x_gradient = std::move(average.x_gradient),
+          .y_gradient = std::move(average.y_gradient),
+          .rotation = std::move(rotation)};
+}
+
+/// x has no more coordinates than y.
+SlicedResult embed_and_evaluate(const Cloud& x, const Cloud& y, const SlicedGwOptions& options) {
+  const SlicedProblem problem{x, y, Directions(options.projections, y.dimension(), options.seed),
+                              LineLoss{SlicedMethod::gromov_wasserstein}, options.n_jobs};
+  if (!options.rotation_invariant) return evaluate(problem, Matrix(), options.gradients);
+  // At a minimum the rotation's own change does not move the cost, so the gradients hold it fixed.
+  Descent best = search_rotations(problem, options.max_iterations, options.seed);
+  SlicedResult result = evaluate(problem, std::move(best.rotation), options.gradients);
+  result.converged = best.converged;
+  return result;
+}
+
+}  // namespace
+
+SlicedResult sliced_wasserstein(const MatrixRef& x, const MatrixRef& y, const VectorRef& a,
+                                const VectorRef& b, const SlicedWassersteinOptions& options) {
+  require_order(options.p, "p");
+  const Cloud from(x, a, false, "x", "a");
+  const Cloud to(y, b, false, "y", "b");
+  require(x.cols() == y.cols(), "x has ", x.cols(), " coordinates, but y has ", y.cols(),
+          "; only sliced Gromov-Wasserstein compares different dimensions");
+  const SlicedProblem problem{from, to,
+                              Directions(options.projections, to.dimension(), options.seed),
+                              LineLoss{SlicedMethod::wasserstein, options.p}, options.n_jobs};
+  return evaluate(problem, Matrix(), options.gradients);
+}
+
+SlicedResult sliced_gromov_wasserstein(const MatrixRef& x, const MatrixRef& y, const VectorRef& a,
+                                       const VectorRef& b, const SlicedGwOptions& options) {
+  require(options.max_iterations > 0, "max_iterations must be positive, not ",
+          options.max_iterations);
+  const Cloud from(x, a, true, "x", "a");
+  const Cloud to(y, b, true, "y", "b");
+  if (x.cols() <= y.cols()) return embed_and_evaluate(from, to, options);
+  SlicedResult result = embed_and_evaluate(to, from, options);
+  result.x_gradient.swap(result.y_gradient);
+  result.rotation.transposeInPlace();
+  return result;
+}
+
+}  // namespace gromov
