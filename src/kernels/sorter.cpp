@@ -35,6 +35,29 @@ void insertion_sort(double* values, std::int32_t* order, int size) {
   }
 }
 
+/// Moves each value to the next free place of its bucket.
+template <bool kWithOrder>
+void scatter_run(const double* values, const std::int32_t* order, const std::uint16_t* buckets,
+                 int size, int* starts, double* to_values, std::int32_t* to_order) {
+  const auto move = [=](int i) {
+    const int place = starts[buckets[i]]++;
+    to_values[place] = values[i];
+    if constexpr (kWithOrder) to_order[place] = order[i];
+    return place;
+  };
+  if (size <= kCachedLimit) {
+#pragma GCC unroll 4
+    for (int i = 0; i < size; ++i) move(i);
+    return;
+  }
+  // The processor cannot follow this many streams, so ask for each bucket's next cache line.
+  for (int i = 0; i < size; ++i) {
+    const int place = move(i);
+    __builtin_prefetch(to_values + place + 8, 1);
+    if constexpr (kWithOrder) __builtin_prefetch(to_order + place + 16, 1);
+  }
+}
+
 /// Surrounds a run with infinities for as long as it lives. The margins may be other runs' values.
 class InfiniteMargins {
  public:
@@ -65,7 +88,7 @@ Sorter::Sorter(int capacity, bool keeps_order) {
   back_.values = front_.values + size + kMargin;
   buckets_ = std::make_unique_for_overwrite<std::uint16_t[]>(size);
   if (!keeps_order) return;
-  order_storage_ = std::make_unique_for_overwrite<std::int32_t[]>(2 * size);
+  order_storage_ = std::make_unique_for_overwrite<std::int32_t[]>(2 * size + kMargin);
   front_.order = order_storage_.get();
   back_.order = front_.order + size;
 }
@@ -114,17 +137,8 @@ bool Sorter::deal(Run from, Run to, int size, int count, int settled, std::vecto
     lay_out_buckets(size, count, settled, unsorted);
   }
 
-  int* starts = starts_.data();
-  if (from.order) {
-    for (int i = 0; i < size; ++i) {
-      const int place = starts[buckets[i]]++;
-      to.values[place] = from.values[i];
-      to.order[place] = from.order[i];
-    }
-  } else {
-#pragma GCC unroll 4
-    for (int i = 0; i < size; ++i) to.values[starts[buckets[i]]++] = from.values[i];
-  }
+  const auto scatter = from.order ? scatter_run<true> : scatter_run<false>;
+  scatter(from.values, from.order, buckets, size, starts_.data(), to.values, to.order);
   return true;
 }
 

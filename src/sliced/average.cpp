@@ -1,7 +1,10 @@
 #include "sliced/average.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/cancellation.h"
@@ -15,6 +18,10 @@ namespace {
 constexpr std::int64_t kPointsPerThread = 20'000;
 /// The numbers that a batch of directions may hold, if one direction per thread needs fewer.
 constexpr std::int64_t kBatchNumbers = 1 << 20;
+/// Points of many coordinates take longer to read than to sort, so up to this many directions share
+/// a reading: one per kCoordinatesPerDirection, which keeps the sorters smaller than the cloud.
+constexpr std::int64_t kLargestGroup = 8;
+constexpr std::int64_t kCoordinatesPerDirection = 8;
 
 /// What one direction leaves behind, until its batch is added to the average.
 struct Slice {
@@ -26,9 +33,10 @@ struct Slice {
   Vector x_direction_gradient;
 };
 
+/// A thread's sorters: one per cloud and direction of a group.
 struct Scratch {
-  LineSorter x;
-  LineSorter y;
+  std::vector<LineSorter> x;
+  std::vector<LineSorter> y;
 };
 
 /// The sum of the points, each times its slope.
@@ -41,13 +49,9 @@ Vector combine_points(const Cloud& cloud, const Vector& slopes) {
   return sum;
 }
 
-/// Starts from the slice's `direction`.
-void measure(const SlicedProblem& problem, const Matrix& rotation, Gradients gradients,
-             Scratch& scratch, Slice& slice) {
-  slice.x_direction = slice.direction;
-  if (rotation.size() > 0) slice.x_direction = rotation.lazyProduct(slice.direction);
-  const Line x = problem.x.slice(slice.x_direction, scratch.x);
-  const Line y = problem.y.slice(slice.direction, scratch.y);
+/// Fills in the rest of a slice that has its directions.
+void compare(const SlicedProblem& problem, const Line& x, const Line& y, Gradients gradients,
+             Slice& slice) {
   const double offset = problem.loss.offset(problem.x, problem.y, slice.direction);
   if (gradients == Gradients::none) {
     slice.cost = problem.loss.cost(x, y, offset);
@@ -58,6 +62,25 @@ void measure(const SlicedProblem& problem, const Matrix& rotation, Gradients gra
   slice.cost = problem.loss.cost(x, y, offset, {slice.x_slopes.data(), slice.y_slopes.data()});
   if (gradients == Gradients::by_rotation) {
     slice.x_direction_gradient = combine_points(problem.x, slice.x_slopes);
+  }
+}
+
+/// Measures the slices of the consecutive directions that start at `first`.
+void measure(const SlicedProblem& problem, const Matrix& rotation, Gradients gradients, int first,
+             std::span<Slice> group, Scratch& scratch) {
+  std::vector<Vector> directions(group.size());
+  std::vector<Vector> x_directions(group.size());
+  for (int k = 0; k < std::ssize(group); ++k) {
+    x_directions[k] = directions[k] = problem.directions[first + k];
+    if (rotation.size() > 0) x_directions[k] = rotation.lazyProduct(directions[k]);
+  }
+  problem.x.project(x_directions, scratch.x);
+  problem.y.project(directions, scratch.y);
+  for (std::size_t k = 0; k < group.size(); ++k) {
+    group[k].direction = std::move(directions[k]);
+    group[k].x_direction = std::move(x_directions[k]);
+    compare(problem, problem.x.sort(scratch.x[k]), problem.y.sort(scratch.y[k]), gradients,
+            group[k]);
   }
 }
 
@@ -81,31 +104,44 @@ void add_outer_products(const std::vector<Slice>& batch, Vector Slice::*left, Ve
   });
 }
 
+/// How the directions are divided among threads and over time. It changes no result.
+struct Schedule {
+  int workers = 1;
+  std::int64_t group_size = 1;  ///< Directions per task.
+  std::int64_t batch_size = 1;  ///< Directions whose slices are held at once.
+  double bytes = 0;
+
+  Schedule(const SlicedProblem& problem, Gradients gradients) {
+    const std::int64_t count = problem.directions.count();
+    const std::int64_t points = std::int64_t{problem.x.size()} + problem.y.size();
+    const std::int64_t dimension = problem.y.dimension();
+    workers = worker_count(problem.n_jobs, std::min(count, count * points / kPointsPerThread));
+    group_size = std::clamp<std::int64_t>(
+        std::min(dimension / kCoordinatesPerDirection, count / workers), 1, kLargestGroup);
+    const std::int64_t round = workers * group_size;
+    const std::int64_t per_slice = (gradients == Gradients::none ? 0 : points) + 3 * dimension + 32;
+    batch_size = round * std::max<std::int64_t>(1, kBatchNumbers / per_slice / round);
+    const std::int64_t in_gradients = gradients == Gradients::by_points ? points * dimension : 0;
+    bytes = LineSorter::kBytesPerPoint * static_cast<double>(round * points) +
+            sizeof(double) * static_cast<double>(batch_size * per_slice + in_gradients);
+  }
+};
+
 }  // namespace
 
 SliceAverage average_over_slices(const SlicedProblem& problem, const Matrix& rotation,
                                  Gradients gradients) {
   const Cloud& x = problem.x;
   const Cloud& y = problem.y;
-  const std::int64_t count = problem.directions.count();
-  const std::int64_t points = std::int64_t{x.size()} + y.size();
-  const std::int64_t dimension = std::max(x.dimension(), y.dimension());
-  const bool has_slopes = gradients != Gradients::none;
-  const int workers =
-      worker_count(problem.n_jobs, std::min(count, count * points / kPointsPerThread));
-  const std::int64_t numbers_per_slice = (has_slopes ? points : 0) + 3 * dimension + 32;
-  const std::int64_t batch_size =
-      workers * std::max<std::int64_t>(1, kBatchNumbers / numbers_per_slice / workers);
-  const std::int64_t gradient_numbers = gradients == Gradients::by_points ? points * dimension : 0;
-  require_memory(LineSorter::kBytesPerPoint * static_cast<double>(workers * points) +
-                     8 * static_cast<double>(batch_size * numbers_per_slice + gradient_numbers),
-                 "slicing the clouds");
-
-  std::vector<Scratch> scratch;
-  scratch.reserve(workers);
-  for (int worker = 0; worker < workers; ++worker) {
-    scratch.push_back({LineSorter(x.size(), has_slopes || x.weighted()),
-                       LineSorter(y.size(), has_slopes || y.weighted())});
+  const Schedule schedule(problem, gradients);
+  const int workers = schedule.workers;
+  require_memory(schedule.bytes, "slicing the clouds");
+  std::vector<Scratch> scratch(workers);
+  for (Scratch& own : scratch) {
+    for (int k = 0; k < schedule.group_size; ++k) {
+      own.x.emplace_back(x.size(), gradients != Gradients::none || x.weighted());
+      own.y.emplace_back(y.size(), gradients != Gradients::none || y.weighted());
+    }
   }
   SliceAverage average;
   if (gradients == Gradients::by_points) {
@@ -115,15 +151,19 @@ SliceAverage average_over_slices(const SlicedProblem& problem, const Matrix& rot
     average.rotation_gradient.setZero(rotation.rows(), rotation.cols());
   }
 
+  const std::int64_t count = problem.directions.count();
   Progress progress(count);
   std::vector<Slice> batch;
-  for (std::int64_t first = 0; first < count; first += batch_size) {
+  for (std::int64_t first = 0; first < count; first += schedule.batch_size) {
     checkpoint();
-    batch.resize(std::min(batch_size, count - first));
-    parallel_for(std::ssize(batch), workers, [&](std::int64_t task, int worker) {
-      batch[task].direction = problem.directions[static_cast<int>(first + task)];
-      measure(problem, rotation, gradients, scratch[worker], batch[task]);
-      progress.advance();
+    batch.resize(std::min(schedule.batch_size, count - first));
+    const std::int64_t groups = (std::ssize(batch) - 1) / schedule.group_size + 1;
+    parallel_for(groups, workers, [&](std::int64_t task, int worker) {
+      const std::int64_t start = task * schedule.group_size;
+      const std::int64_t size = std::min(schedule.group_size, std::ssize(batch) - start);
+      measure(problem, rotation, gradients, static_cast<int>(first + start),
+              std::span(batch).subspan(start, size), scratch[worker]);
+      progress.advance(size);
     });
     for (const Slice& slice : batch) average.cost.add(slice.cost);
     if (gradients == Gradients::by_points) {

@@ -8,6 +8,7 @@
 
 namespace gromov {
 
+/// x has no more coordinates than y.
 struct SlicedProblem {
   const Cloud& x;
   const Cloud& y;

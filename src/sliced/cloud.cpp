@@ -1,6 +1,7 @@
 #include "sliced/cloud.h"
 
 #include <algorithm>
+#include <cstddef>
 
 #include "base/array_checks.h"
 #include "base/cancellation.h"
@@ -41,15 +42,11 @@ Cloud::Cloud(const MatrixRef& points, const VectorRef& weights, bool centred, st
   Vector low = points.row(0);
   Vector high = low;
   for_each_block(points_, [&](ConstView rows, int) {
-    for (int axis = 0; axis < rows.columns; ++axis) {
-      double least = low[axis];
-      double most = high[axis];
-      for (int i = 0; i < rows.rows; ++i) {
-        least = std::min(least, rows[i][axis]);
-        most = std::max(most, rows[i][axis]);
+    for (int i = 0; i < rows.rows; ++i) {
+      for (int axis = 0; axis < rows.columns; ++axis) {
+        low[axis] = std::min(low[axis], rows[i][axis]);
+        high[axis] = std::max(high[axis], rows[i][axis]);
       }
-      low[axis] = least;
-      high[axis] = most;
     }
   });
   require(std::max(-low.minCoeff(), high.maxCoeff()) <= kLargestCoordinate, name,
@@ -59,24 +56,24 @@ Cloud::Cloud(const MatrixRef& points, const VectorRef& weights, bool centred, st
   mean_.setZero(dimension());
   if (!centred) return;
   for_each_block(points_, [&](ConstView rows, int first) {
-    for (int axis = 0; axis < rows.columns; ++axis) {
-      double sum = 0;
-      for (int i = 0; i < rows.rows; ++i) {
-        sum += (weighted() ? weights_[first + i] : 1) * (rows[i][axis] - origin_[axis]);
+    for (int i = 0; i < rows.rows; ++i) {
+      const double weight = weighted() ? weights_[first + i] : 1;
+      for (int axis = 0; axis < rows.columns; ++axis) {
+        mean_[axis] += weight * (rows[i][axis] - origin_[axis]);
       }
-      mean_[axis] += sum;
     }
   });
   if (!weighted()) mean_ /= size();
 }
 
-Line Cloud::slice(const Vector& direction, LineSorter& sorter) const {
-  const double shift = mean_.dot(direction.head(dimension()));
+void Cloud::project(std::span<const Vector> directions, std::span<LineSorter> sorters) const {
   for_each_block(points_, [&](ConstView rows, int first) {
-    kernels<SliceKernels>().project(rows, origin_.data(), direction.data(), shift,
-                                    sorter.values() + first);
+    for (std::size_t k = 0; k < directions.size(); ++k) {
+      kernels<SliceKernels>().project(rows, origin_.data(), directions[k].data(),
+                                      mean_.dot(directions[k].head(dimension())),
+                                      sorters[k].values() + first);
+    }
   });
-  return sorter.sort(size(), weighted() ? weights_.data() : nullptr);
 }
 
 double origin_offset(const Cloud& x, const Cloud& y, const Vector& direction) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "base/view.h"
@@ -29,8 +30,20 @@ class Cloud {
     return points_[point][axis] - origin_[axis] - mean_[axis];
   }
 
-  /// The sorted projections on the first dimension() entries of `direction`.
-  Line slice(const Vector& direction, LineSorter& sorter) const;
+  /// Writes the projections on each direction's first dimension() entries into the sorter of the
+  /// same index, and reads the points once for all of them.
+  void project(std::span<const Vector> directions, std::span<LineSorter> sorters) const;
+
+  /// Sorts what project() wrote.
+  Line sort(LineSorter& sorter) const {
+    return sorter.sort(size(), weighted() ? weights_.data() : nullptr);
+  }
+
+  /// The sorted projections on one direction.
+  Line slice(const Vector& direction, LineSorter& sorter) const {
+    project({&direction, 1}, {&sorter, 1});
+    return sort(sorter);
+  }
 
  private:
   ConstView points_;

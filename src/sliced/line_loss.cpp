@@ -23,12 +23,19 @@ double power_slope(double gap, double p) {
   return std::copysign(p == 1 ? 1 : p * std::pow(std::abs(gap), p - 1), gap);
 }
 
+/// The slope of the point of this rank. Slopes lie in the points' own order, which is random, so
+/// this also fetches the one that a walk in the direction `step` (1 or -1) will soon need.
+double& slope_at(double* slopes, const Line& line, int rank, int step = 1) {
+  __builtin_prefetch(slopes + line.order[std::clamp(rank + 32 * step, 0, line.size - 1)], 1);
+  return slopes[line.order[rank]];
+}
+
 void add_wasserstein_slopes(const Line& x, const Line& y, double offset, double p, Slopes slopes) {
   match_in_order(x, y, [&](int i, int j, double mass) {
     if (i % 65536 == 65535) checkpoint();
     const double slope = mass * power_slope(x[i] - y[j] + offset, p);
-    slopes.x[x.order[i]] += slope;
-    slopes.y[y.order[j]] -= slope;
+    slope_at(slopes.x, x, i) += slope;
+    slope_at(slopes.y, y, j) -= slope;
   });
 }
 
@@ -36,7 +43,7 @@ void add_wasserstein_slopes(const Line& x, const Line& y, double offset, double 
 void undo_centring(const Line& line, double total, double* slopes) {
   checkpoint();
   for (int rank = 0; rank < line.size; ++rank) {
-    slopes[line.weights ? line.order[rank] : rank] -= line.weight(rank) * total;
+    (line.weights ? slope_at(slopes, line, rank) : slopes[rank]) -= line.weight(rank) * total;
   }
 }
 
@@ -51,8 +58,9 @@ void add_gromov_wasserstein_slopes(const Line& x, const Line& y, const MonotoneM
     const double v = x[i] + partner[j];
     const double by_u = 4 * mass * (u * (v * v + moments.vv) + 2 * moments.uv * v);
     const double by_v = 4 * mass * (v * (u * u + moments.uu) + 2 * moments.uv * u);
-    slopes.x[x.order[i]] += by_v + by_u;
-    slopes.y[y.order[matching.reversed ? y.size - 1 - j : j]] += by_v - by_u;
+    slope_at(slopes.x, x, i) += by_v + by_u;
+    slope_at(slopes.y, y, matching.reversed ? y.size - 1 - j : j, matching.reversed ? -1 : 1) +=
+        by_v - by_u;
     x_total += by_v + by_u;
     y_total += by_v - by_u;
   });

@@ -26,7 +26,7 @@ def maybe_weights(rng, size):
     return random_weights(rng, size) if rng.random() < 0.5 else None
 
 
-@given(seeds, sizes, sizes, st.integers(1, 20), st.sampled_from([1, 1.5, 2, 3]))
+@given(seeds, sizes, sizes, st.integers(1, 40), st.sampled_from([1, 1.5, 2, 3]))
 def test_wasserstein_equals_pot(seed, n, m, dimension, p):
     rng = np.random.default_rng(seed)
     x, y = clouds(seed, n, m, dimension)
@@ -113,8 +113,9 @@ def test_gradients_have_the_shape_of_the_input_and_are_absent_by_default(sliced)
 
 
 @both
-def test_the_bits_do_not_depend_on_the_threads(sliced):
-    x, y = clouds(n=30_000, m=20_000)
+@pytest.mark.parametrize("shape", [(30_000, 20_000, 3), (3000, 2000, 70)])
+def test_the_bits_do_not_depend_on_the_threads(sliced, shape):
+    x, y = clouds(0, *shape)
     a = random_weights(np.random.default_rng(0), len(x))
     first, *rest = (sliced(x, y, a, projections=45, gradients=True, n_jobs=n) for n in (1, 2, 7))
     for result in rest:
