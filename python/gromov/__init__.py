@@ -8,13 +8,17 @@ from gromov._sliced import (
     sliced_pairwise,
     sliced_wasserstein,
 )
+from gromov.io._dataset import Dataset
+from gromov.io._read import read
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Dataset",
     "Graph",
     "SlicedPairwiseResult",
     "SlicedResult",
+    "read",
     "sliced_gromov_wasserstein",
     "sliced_pairwise",
     "sliced_wasserstein",

@@ -1,0 +1,1 @@
+"""Graphs from and to files. The public names are `gromov.read`, `.write` and `.Dataset`."""
