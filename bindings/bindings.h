@@ -33,5 +33,8 @@ Plan plan_from_python(nb::handle plan);
 
 void bind_graph(nb::module_& module);
 void bind_sliced(nb::module_& module);
+void bind_transport(nb::module_& module);
+void bind_gromov_wasserstein(nb::module_& module);
+void bind_pairwise(nb::module_& module);
 
 }  // namespace gromov::bindings

@@ -1,6 +1,9 @@
 """Compare, match, average, cluster and classify graphs and point clouds by optimal transport."""
 
 from gromov._graph import Graph
+from gromov._gromov_wasserstein import fused_gromov_wasserstein, gromov_wasserstein, lower_bound
+from gromov._pairwise import PairwiseResult, pairwise
+from gromov._result import Result
 from gromov._sliced import (
     SlicedPairwiseResult,
     SlicedResult,
@@ -10,16 +13,25 @@ from gromov._sliced import (
 )
 from gromov.io._dataset import Dataset
 from gromov.io._read import read
+from gromov._transport import transport, wasserstein
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Dataset",
     "Graph",
+    "PairwiseResult",
+    "Result",
     "SlicedPairwiseResult",
     "SlicedResult",
     "read",
+    "fused_gromov_wasserstein",
+    "gromov_wasserstein",
+    "lower_bound",
+    "pairwise",
     "sliced_gromov_wasserstein",
     "sliced_pairwise",
     "sliced_wasserstein",
+    "transport",
+    "wasserstein",
 ]

@@ -1,0 +1,25 @@
+#include "gromov/pairwise.h"
+
+#include <utility>
+
+#include "bindings.h"
+
+namespace gromov::bindings {
+
+using Graphs = std::vector<Graph>;
+
+void bind_pairwise(nb::module_& module) {
+  module.def(
+      "pairwise",
+      [](const Graphs& graphs, const std::optional<Graphs>& others, const FgwOptions& fgw,
+         int n_jobs, nb::handle progress) {
+        const PairwiseOptions options{fgw, n_jobs};
+        auto [cost, distance, converged] = run_interruptibly(
+            [&] { return others ? pairwise(graphs, *others, options) : pairwise(graphs, options); },
+            progress);
+        return nb::make_tuple(std::move(cost), std::move(distance), std::move(converged));
+      },
+      nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
+}
+
+}  // namespace gromov::bindings

@@ -1,0 +1,125 @@
+"""Gromov-Wasserstein and Fused Gromov-Wasserstein between two graphs."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+
+from gromov import _core
+from gromov._convert import FloatArray, as_floats, as_matrix
+from gromov._graph import Graph, native_graph
+from gromov._options import MAX_ITERATIONS, fgw_options
+from gromov._result import Result
+
+
+def fused_gromov_wasserstein(
+    g: Graph,
+    h: Graph,
+    *,
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    feature_cost: ArrayLike | None = None,
+    effort: str = "balanced",
+    init: ArrayLike | None = None,
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+) -> Result:
+    """Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019).
+
+    Searches for the plan T with the least
+
+        (1 − α) Σ_ij d(a_i, a'_j)^q T_ij + α Σ_ijkl |C_ik − C'_jl|^q T_ij T_kl.
+
+    The problem is not convex, so the cost found is an upper bound of the minimum. It does not
+    depend on the order of the nodes or of the two graphs.
+
+    Args:
+        alpha: The weight of the structure, from 0 (Wasserstein between the features) to 1
+            (Gromov-Wasserstein). By default 0.5, or 1 for graphs without features or labels.
+        q: The order, at least 1.
+        feature_metric: "euclidean" compares features and "hamming" labels. "auto" takes features
+            where the graphs have them, else labels.
+        feature_power: The power of d, in place of q.
+        feature_cost: A non-negative len(g) × len(h) matrix to use as it is, in place of d^q.
+        effort: "fast" (one descent), "balanced" or "thorough". More never gives a higher cost.
+        init: A plan, dense or sparse, from which the first descent starts.
+        seed: For the random starts of "thorough".
+        max_iterations: The most steps of one descent.
+    """
+    graphs = native_graph(g, "g"), native_graph(h, "h")
+    shape = len(g), len(h)
+    options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
+    native = _core.fused_gromov_wasserstein(
+        *graphs, options, _as_feature_cost(feature_cost), _as_init(init, shape)
+    )
+    return Result(
+        cost=native.cost,
+        distance=native.distance,
+        plan=scipy.sparse.csr_array(native.plan, shape=shape),
+        converged=native.converged,
+        iterations=native.iterations,
+    )
+
+
+def gromov_wasserstein(
+    g: Graph,
+    h: Graph,
+    *,
+    q: float = 2,
+    effort: str = "balanced",
+    init: ArrayLike | None = None,
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+) -> Result:
+    """Gromov-Wasserstein (Mémoli 2011): cost = min Σ_ijkl |C_ik − C'_jl|^q T_ij T_kl.
+
+    This is `fused_gromov_wasserstein` with alpha=1, which ignores features and labels.
+    """
+    return fused_gromov_wasserstein(
+        g, h, alpha=1, q=q, effort=effort, init=init, seed=seed, max_iterations=max_iterations
+    )
+
+
+def lower_bound(
+    g: Graph,
+    h: Graph,
+    *,
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    feature_cost: ArrayLike | None = None,
+) -> float:
+    """A number that no plan's cost in `fused_gromov_wasserstein` is below.
+
+    It is the exact transport cost for (1 − α) d(a_i, a'_j)^q + α W_q^q(C_i·, C'_j·), where W_q
+    compares two rows as weighted samples: Mémoli's (2011) third lower bound with the feature term.
+    """
+    graphs = native_graph(g, "g"), native_graph(h, "h")
+    options = fgw_options(alpha, q, feature_metric, feature_power)
+    return _core.lower_bound(*graphs, options, _as_feature_cost(feature_cost))
+
+
+def _as_feature_cost(feature_cost: Any) -> FloatArray:
+    if feature_cost is None:
+        return np.empty((0, 0))
+    matrix = as_matrix(feature_cost, "feature_cost")
+    if matrix.size == 0:
+        raise ValueError(f"feature_cost is empty: its shape is {matrix.shape}")
+    return matrix
+
+
+def _as_init(init: Any, shape: tuple[int, int]) -> Any:
+    if init is None:
+        return None
+    matrix = init if scipy.sparse.issparse(init) else as_matrix(init, "init")
+    if matrix.shape != shape:
+        raise ValueError(f"init has shape {matrix.shape}, but the graphs need {shape}")
+    plan = scipy.sparse.coo_array(matrix, copy=True)
+    plan.sum_duplicates()
+    if plan.nnz == 0:
+        raise ValueError("init is zero everywhere")
+    return as_floats(plan.data, "init"), (plan.row.astype(np.int32), plan.col.astype(np.int32))

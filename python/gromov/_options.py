@@ -1,0 +1,29 @@
+"""The options that every function built on Fused Gromov-Wasserstein shares."""
+
+from typing import Any
+
+from gromov import _core
+from gromov._convert import as_choice, as_integer, as_number, as_optional_number, as_seed
+
+MAX_ITERATIONS = 10_000
+
+
+def fgw_options(
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+) -> Any:
+    """The extension's FgwOptions. See `fused_gromov_wasserstein`."""
+    return _core.FgwOptions(
+        as_optional_number(alpha, "alpha"),
+        as_number(q, "q"),
+        as_choice(feature_metric, _core.FeatureMetric, "feature_metric"),
+        as_optional_number(feature_power, "feature_power"),
+        as_choice(effort, _core.Effort, "effort"),
+        as_seed(seed),
+        as_integer(max_iterations, "max_iterations"),
+    )

@@ -1,0 +1,30 @@
+"""The result of comparing two inputs."""
+
+from dataclasses import dataclass, field
+
+import scipy.sparse
+
+from gromov._convert import FloatArray
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    """An optimised transport plan and its cost.
+
+    Attributes:
+        cost: The objective at `plan`.
+        distance: cost^(1/p) or cost^(1/q). For `transport`, the cost itself.
+        plan: A sparse array with a row per item of the first input and a column per item of the
+            second, whose sums are their weights.
+        converged: False if the iteration limit ended the search. The plan is feasible all the same.
+        iterations: Simplex pivots for a linear problem, and descent steps otherwise.
+        potentials: For a linear problem, the dual solution (u, v): u[i] + v[j] ≤ cost[i, j], with
+            equality where the plan moves mass. Otherwise None.
+    """
+
+    cost: float
+    distance: float
+    plan: scipy.sparse.csr_array = field(repr=False)
+    converged: bool
+    iterations: int
+    potentials: tuple[FloatArray, FloatArray] | None = field(default=None, repr=False)

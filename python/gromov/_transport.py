@@ -1,0 +1,53 @@
+"""Exact optimal transport."""
+
+from typing import Any
+
+import scipy.sparse
+from numpy.typing import ArrayLike
+
+from gromov import _core
+from gromov._convert import as_matrix, as_number, as_rows, as_weights
+from gromov._result import Result
+
+
+def transport(cost: ArrayLike, a: ArrayLike | None = None, b: ArrayLike | None = None) -> Result:
+    """The exact minimum of Σ_ij cost_ij T_ij over plans T with row sums a and column sums b.
+
+    Args:
+        cost: An n × m matrix. +inf forbids a pair.
+        a, b: Masses, whose totals agree to 1e-6 relative. They are not normalised. One that is not
+            given is uniform, with the other's total or 1.
+    """
+    return _result(_core.transport(as_matrix(cost, "cost"), as_weights(a, "a"), as_weights(b, "b")))
+
+
+def wasserstein(
+    x: ArrayLike,
+    y: ArrayLike,
+    a: ArrayLike | None = None,
+    b: ArrayLike | None = None,
+    *,
+    p: float = 2,
+) -> Result:
+    """The Wasserstein distance between two point clouds: cost = min Σ_ij |x_i − y_j|^p T_ij.
+
+    Args:
+        x, y: One point per row, in the same dimension. A flat array holds points on a line.
+        a, b: The points' weights, each normalised to sum to 1. Uniform by default.
+        p: The order, at least 1.
+    """
+    clouds = as_rows(x, "x"), as_rows(y, "y")
+    weights = as_weights(a, "a"), as_weights(b, "b")
+    return _result(_core.wasserstein(*clouds, *weights, as_number(p, "p")))
+
+
+def _result(native: Any) -> Result:
+    u, v = native.row_potentials.copy(), native.column_potentials.copy()
+    return Result(
+        cost=native.cost,
+        distance=native.distance,
+        plan=scipy.sparse.csr_array(native.plan, shape=(len(u), len(v))),
+        converged=True,
+        iterations=native.iterations,
+        potentials=(u, v),
+    )

@@ -1,0 +1,37 @@
+#include "base/transpose.h"
+
+#include <algorithm>
+
+#include "base/cancellation.h"
+
+namespace gromov {
+namespace {
+
+/// Visits (row, column) a band of rows at a time, so that the mirrored places share cache lines.
+template <class Visit>
+void for_each_in_bands(ConstView matrix, Visit visit) {
+  for (int begin = 0; begin < matrix.rows; begin += kRowPadding) {
+    if (begin % 256 == 128) checkpoint();
+    const int end = std::min(begin + kRowPadding, matrix.rows);
+    for (int column = 0; column < matrix.columns; ++column) {
+      for (int row = begin; row < end; ++row) visit(row, column);
+    }
+  }
+}
+
+}  // namespace
+
+void assign_transposed(Grid& out, ConstView matrix) {
+  out.assign_zeros(matrix.columns, matrix.rows);
+  const View<double> target = out.view();
+  for_each_in_bands(matrix,
+                    [=](int row, int column) { target[column][row] = matrix[row][column]; });
+}
+
+bool is_symmetric(ConstView square) {
+  bool equal = true;
+  for_each_in_bands(square, [&](int i, int k) { equal &= square[i][k] == square[k][i]; });
+  return equal;
+}
+
+}  // namespace gromov

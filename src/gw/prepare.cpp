@@ -1,0 +1,159 @@
+#include "gw/prepare.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/memory.h"
+#include "base/power.h"
+#include "base/random.h"
+#include "base/transpose.h"
+#include "graph/graph_data.h"
+#include "gw/profiles.h"
+
+namespace gromov {
+namespace {
+
+/// Leaves room to add up many terms of this size.
+constexpr double kLargestTerm = 1e280;
+
+Index data_columns(const Graph& graph, NodeCost node_cost) {
+  if (node_cost == NodeCost::euclidean) return graph.features().cols();
+  return node_cost == NodeCost::hamming ? graph.labels().cols() : 0;
+}
+
+double data_value(const Graph& graph, NodeCost node_cost, int node, int column) {
+  return node_cost == NodeCost::euclidean ? graph.features()(node, column) + 0.0
+                                          : std::bit_cast<double>(graph.labels()(node, column));
+}
+
+Fingerprint node_fingerprint(const Graph& graph, NodeCost node_cost, int node) {
+  std::uint64_t data = 0;
+  for (int column = 0; column < data_columns(graph, node_cost); ++column) {
+    data =
+        extend_hash(data, std::bit_cast<std::uint64_t>(data_value(graph, node_cost, node, column)));
+  }
+  const double weight = graph.weights()[node];
+  return {extend_hash(data, coarse_key(weight)), extend_hash(data, exact_key(weight))};
+}
+
+/// In this order, matching the nodes in turn is the first step of a Gromov-Wasserstein descent.
+void sort_by_mean_distance(std::vector<int>& nodes, const Matrix& structure,
+                           const Vector& weights) {
+  std::vector<double> mean(structure.rows());
+  for (const int node : nodes) {
+    if (nodes.size() > 256) checkpoint();
+    double sum = 0;
+    for (const int other : nodes) sum += structure(node, other) * weights[other];
+    mean[node] = std::bit_cast<double>(coarse_key(sum) << kCoarseKeyShift);
+  }
+  std::stable_sort(nodes.begin(), nodes.end(), [&](int a, int b) { return mean[a] < mean[b]; });
+}
+
+void copy_structure(const Matrix& structure, PreparedGraph& prepared) {
+  const int size = prepared.size();
+  prepared.structure.assign_zeros(size, size);
+  prepared.means.assign_zeros(2, size);
+  for (int i = 0; i < size; ++i) {
+    if (size > 256) checkpoint();
+    double* row = prepared.structure[i];
+    double mean = 0;
+    double mean_square = 0;
+    for (int k = 0; k < size; ++k) {
+      const double value = row[k] = structure(prepared.original[i], prepared.original[k]);
+      mean += prepared.weights[k] * value;
+      mean_square += prepared.weights[k] * value * value;
+      prepared.means[1][k] += prepared.weights[i] * value;
+    }
+    prepared.means[0][i] = mean;
+    prepared.mean_square += prepared.weights[i] * mean_square;
+  }
+  if (!is_symmetric(prepared.structure.view())) {
+    assign_transposed(prepared.transposed, prepared.structure.view());
+  }
+}
+
+void require_no_overflow(const Graph& graph, const Objective& objective, double largest) {
+  const std::string name = describe(graph, "a graph");
+  require(absolute_power(2 * largest, std::max(objective.q, 2.0)) < kLargestTerm, name,
+          " has a structure value of size ", largest, ", which overflows at q = ", objective.q);
+  if (objective.node_cost != NodeCost::euclidean) return;
+  const double feature = graph.features().cwiseAbs().maxCoeff();
+  const double reach = 2 * feature * std::sqrt(graph.features().cols());
+  require(absolute_power(reach, std::max(objective.feature_power, 2.0)) < kLargestTerm, name,
+          " has a feature of size ", feature, ", which overflows at the power ",
+          objective.feature_power);
+}
+
+}  // namespace
+
+std::vector<int> weighted_nodes(const Graph& graph) {
+  std::vector<int> nodes;
+  for (int node = 0; node < graph.size(); ++node) {
+    if (graph.weights()[node] > 0) nodes.push_back(node);
+  }
+  return nodes;
+}
+
+PreparedGraph prepare(const Graph& graph, const Objective& objective) {
+  const Matrix structure = graph.structure();
+  const std::vector<int> nodes = weighted_nodes(graph);
+  std::vector<Fingerprint> node_data;
+  node_data.reserve(nodes.size());
+  for (const int node : nodes)
+    node_data.push_back(node_fingerprint(graph, objective.node_cost, node));
+
+  CanonicalOrder order = std::ssize(nodes) == graph.size()
+                             ? canonical_order(view_of(structure), node_data)
+                             : canonical_order(view_of(structure(nodes, nodes)), node_data);
+  for (int& node : order.nodes) node = nodes[node];
+  PreparedGraph prepared = prepare_in_order(graph, objective, structure, std::move(order.nodes));
+  prepared.fingerprint = order.fingerprint;
+  return prepared;
+}
+
+PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective,
+                               const Matrix& structure, std::vector<int> nodes) {
+  sort_by_mean_distance(nodes, structure, graph.weights());
+  PreparedGraph prepared;
+  prepared.original = std::move(nodes);
+  for (const int node : prepared.original) prepared.weights.push_back(graph.weights()[node]);
+  require_no_overflow(graph, objective, structure.cwiseAbs().maxCoeff());
+  copy_structure(structure, prepared);
+
+  const auto columns = static_cast<int>(data_columns(graph, objective.node_cost));
+  prepared.node_data.assign_zeros(columns, prepared.size());
+  for (int column = 0; column < columns; ++column) {
+    for (int i = 0; i < prepared.size(); ++i) {
+      prepared.node_data[column][i] =
+          data_value(graph, objective.node_cost, prepared.original[i], column);
+    }
+  }
+  if (objective.effort != Effort::fast) add_profiles(prepared);
+  return prepared;
+}
+
+void require_memory_to_solve(std::span<const Graph> graphs, std::span<const Graph> others,
+                             int workers) {
+  double values = 0;
+  const auto count_and_find_largest = [&](std::span<const Graph> side) {
+    Index largest = 0;
+    for (const Graph& graph : side) {
+      values += std::pow(graph.size(), 2);
+      largest = std::max(largest, graph.size());
+    }
+    return largest;
+  };
+  const Index n = count_and_find_largest(graphs);
+  const Index m = others.empty() ? n : count_and_find_largest(others);
+  // A worker first holds a structure matrix that it prepares, and then the solver's matrices.
+  values += workers * std::max(std::pow(std::max(n, m), 2), 3.5 * static_cast<double>(n * m));
+  require_memory(values * sizeof(double),
+                 concatenate("comparing graphs of ", n, " and ", m, " nodes"));
+}
+
+}  // namespace gromov

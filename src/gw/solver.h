@@ -1,0 +1,52 @@
+#pragma once
+
+#include "gw/anchors.h"
+#include "gw/descent.h"
+#include "gw/local_search.h"
+
+namespace gromov {
+
+struct Solution {
+  double cost = 0;
+  Plan plan;  ///< Between the prepared nodes of the first and the second graph, in no order.
+  bool converged = true;
+  std::int64_t iterations = 0;
+};
+
+/// Solves pairs of prepared graphs at the objective's effort. A result depends on its arguments
+/// alone. A thread keeps one solver, which stops allocating once it has seen the largest pair.
+class Solver {
+ public:
+  /// The first descent starts from `init`, between prepared nodes, unless that is empty; the cost
+  /// is then no higher than init's. The solution is valid until the next call.
+  const Solution& solve(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,
+                        const Plan& init = {});
+
+  /// The same for NodeCost::given, with g as the rows.
+  const Solution& solve_in_order(const PreparedGraph& g, const PreparedGraph& h,
+                                 const Objective& objective, const Plan& init,
+                                 ConstView given_cost);
+
+ private:
+  void search();
+  bool is_proven_optimal(double rough_bound);
+  void search_from(Anchor anchor);
+  void finish_start();
+  void keep_if_better(bool converged);
+
+  Problem problem_;
+  Descent descent_;
+  LocalSearch local_search_;
+  Anchors anchors_;
+  Solution best_;
+  Plan init_;
+  std::vector<double> fixed_points_;  ///< The values at which descents have ended.
+};
+
+/// A plan between prepared nodes in the callers' numbering, sorted by position.
+Plan in_original_numbering(const Plan& plan, const PreparedGraph& g, const PreparedGraph& h);
+
+/// The reverse. Entries at nodes without weight are dropped.
+Plan in_prepared_numbering(const Plan& plan, const PreparedGraph& g, const PreparedGraph& h);
+
+}  // namespace gromov

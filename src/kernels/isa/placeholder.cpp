@@ -1,1 +1,0 @@
-#include "kernels/isa/simd.h"

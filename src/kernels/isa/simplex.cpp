@@ -1,0 +1,108 @@
+#include "kernels/simplex.h"
+
+#include "kernels/isa/mask_simplex.h"
+#include "kernels/isa/simd.h"
+
+namespace gromov::GROMOV_ISA {
+namespace {
+
+constexpr double kInfinity = __builtin_inf();
+
+double least_sum(const double* a, const double* b, int size) {
+  if (size < kDoubleLanes) {
+    double least = kInfinity;
+    for (int j = 0; j < size; ++j) least = lesser(least, a[j] + b[j]);
+    return least;
+  }
+  const auto sum_at = [&](int j) { return load<Doubles>(a + j) + load<Doubles>(b + j); };
+  Doubles even = sum_at(size - kDoubleLanes);
+  Doubles odd = even;
+  int j = 0;
+  for (; j + 2 * kDoubleLanes <= size; j += 2 * kDoubleLanes) {
+    even = lesser(even, sum_at(j));
+    odd = lesser(odd, sum_at(j + kDoubleLanes));
+  }
+  if (j + kDoubleLanes <= size) even = lesser(even, sum_at(j));
+  return least_lane(lesser(even, odd));
+}
+
+/// The first j where a[j] + b[j] is least, given that least sum.
+int place_of_sum(const double* a, const double* b, int size, double least) {
+  constexpr int kChunk = 64;
+  int j = 0;
+  while (j + kChunk < size && least_sum(a + j, b + j, kChunk) > least) j += kChunk;
+  while (j + 1 < size && a[j] + b[j] > least) ++j;
+  return j;
+}
+
+PricedArc cheapest_arc(ConstView cost, int begin, int end, const double* row_potential,
+                       const double* column_potential) {
+  PricedArc best{begin, 0, kInfinity};
+  double best_sum = kInfinity;
+  for (int row = begin; row < end; ++row) {
+    const double sum = least_sum(cost[row], column_potential, cost.columns);
+    if (sum - row_potential[row] < best.reduced_cost) {
+      best = {row, 0, sum - row_potential[row]};
+      best_sum = sum;
+    }
+  }
+  best.column = place_of_sum(cost[best.row], column_potential, cost.columns, best_sum);
+  return best;
+}
+
+/// Takes from each row and column a constant, which changes no optimal plan, and spreads what is
+/// left over the integers that a sum along any cycle can bear.
+void round_costs(ConstView cost, View<std::int32_t> rounded, int tag_bits) {
+  using HalfInts = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
+  const auto relative = [&](int row, int column) {
+    const Doubles values = load<Doubles>(cost[row] + column) - cost[row][0];
+    return lane_numbers<Longs>() < cost.columns - column ? values : Doubles{};
+  };
+
+  double column_least[MaskTree::kMaxNodes];
+  Doubles negative_range{};
+  for (int column = 0; column < cost.columns; column += kDoubleLanes) {
+    Doubles least = relative(0, column);
+    Doubles most = least;
+    for (int row = 1; row < cost.rows; ++row) {
+      least = lesser(least, relative(row, column));
+      most = greater(most, relative(row, column));
+    }
+    store(column_least + column, least);
+    negative_range = lesser(negative_range, least - most);
+  }
+
+  const double range = -least_lane(negative_range);
+  const int levels = (INT32_MAX >> tag_bits) / (lesser(cost.rows, cost.columns) + 3);
+  const double scale = range > 1e-290 ? levels / range : 0;
+  for (int column = 0; column < cost.columns; column += kDoubleLanes) {
+    const auto least = load<Doubles>(column_least + column);
+    for (int row = 0; row < cost.rows; ++row) {
+      const Doubles scaled = (relative(row, column) - least) * scale + 0.5;
+      store(rounded[row] + column, __builtin_convertvector(scaled, HalfInts) << tag_bits | row);
+    }
+  }
+}
+
+int optimise_rounded(ConstView cost, View<std::int32_t> rounded, MaskTree& tree) {
+  const int tag_bits = 32 - __builtin_clz((greater(cost.rows, cost.columns) - 1) | 1);
+  round_costs(cost, rounded, tag_bits);
+  switch ((cost.rows + cost.columns - 2) / 64) {
+    case 0:
+      return MaskSimplex<1>(rounded, tag_bits, tree).optimise();
+    case 1:
+      return MaskSimplex<2>(rounded, tag_bits, tree).optimise();
+    case 2:
+      return MaskSimplex<3>(rounded, tag_bits, tree).optimise();
+    default:
+      return MaskSimplex<4>(rounded, tag_bits, tree).optimise();
+  }
+}
+
+}  // namespace
+}  // namespace gromov::GROMOV_ISA
+
+const gromov::SimplexKernels& gromov::SimplexKernels::GROMOV_ISA() {
+  static constexpr SimplexKernels kTable{GROMOV_ISA::cheapest_arc, GROMOV_ISA::optimise_rounded};
+  return kTable;
+}

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/view.h"
+
+namespace gromov {
+
+/// The basis of a small transport problem, as bit masks.
+///
+/// Each tree arc has a slot, and each node the mask of the slots on its path to the root. A pivot's
+/// cycle is then the XOR of two masks, and a subtree is the nodes that have one bit set, so a pivot
+/// is a few vector operations and follows no pointers. Columns are nodes 0 to columns - 1, and the
+/// rows follow.
+struct MaskTree {
+  static constexpr int kMaxNodes = 256;
+  static constexpr int kCostPadding = 16;
+
+  alignas(64) std::int32_t potential[kMaxNodes];
+  /// Bit b of path[w][node] stands for slot 32 w + b.
+  alignas(64) std::uint32_t path[kMaxNodes / 32][kMaxNodes];
+  /// The slots whose arc has its row further from the root than its column.
+  std::uint64_t row_is_child[kMaxNodes / 64];
+  std::int64_t flow[kMaxNodes];
+  std::uint8_t arc_row[kMaxNodes];
+  std::uint8_t arc_column[kMaxNodes];
+  int rows;
+  int columns;
+};
+
+struct PricedArc {
+  int row;
+  int column;
+  double reduced_cost;
+};
+
+struct SimplexKernels {
+  /// The first arc of rows [begin, end) with the least cost[i][j] - row_potential[i] +
+  /// column_potential[j]. Rows need no padding.
+  PricedArc (*cheapest_arc)(ConstView cost, int begin, int end, const double* row_potential,
+                            const double* column_potential);
+
+  /// Rounds padded `cost` to integers in `rounded`, whose rows are padded to kCostPadding, and
+  /// pivots until the tree is optimal for those. Returns the number of pivots.
+  int (*optimise_rounded)(ConstView cost, View<std::int32_t> rounded, MaskTree& tree);
+
+  static const SimplexKernels& portable();
+  static const SimplexKernels& avx2();
+  static const SimplexKernels& avx512();
+};
+
+}  // namespace gromov

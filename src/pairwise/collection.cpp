@@ -1,0 +1,46 @@
+#include "pairwise/collection.h"
+
+#include <map>
+#include <utility>
+
+#include "base/checks.h"
+#include "base/parallel.h"
+
+namespace gromov {
+
+Collection prepare_collection(std::span<const Graph> graphs, const Objective& objective,
+                              int n_jobs) {
+  const auto count = std::ssize(graphs);
+  std::vector<PreparedGraph> prepared(count);
+  parallel_for(count, worker_count(n_jobs, count),
+               [&](std::int64_t k, int) { prepared[k] = prepare(graphs[k], objective); });
+
+  Collection collection;
+  std::map<Fingerprint, int> known;
+  for (int k = 0; k < count; ++k) {
+    const auto [entry, is_new] = known.try_emplace(prepared[k].fingerprint, collection.size());
+    collection.index_of.push_back(entry->second);
+    if (!is_new) continue;
+    collection.distinct.push_back(std::move(prepared[k]));
+    collection.first_input.push_back(k);
+  }
+  return collection;
+}
+
+Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Graph> graphs,
+                            const char* graphs_name, std::span<const Graph> others,
+                            const char* others_name) {
+  require(!graphs.empty(), graphs_name, " is empty");
+  std::vector<Graph> all(graphs.begin(), graphs.end());
+  all.insert(all.end(), others.begin(), others.end());
+  const Objective objective = resolve_objective(options.fgw, all, [&](std::size_t k) {
+    return k < graphs.size() ? concatenate(graphs_name, "[", k, "]")
+                             : concatenate(others_name, "[", k - graphs.size(), "]");
+  });
+  const auto count = std::ssize(graphs);
+  const auto pairs = others.empty() ? count * (count - 1) / 2 : count * std::ssize(others);
+  require_memory_to_solve(graphs, others, worker_count(options.n_jobs, pairs));
+  return objective;
+}
+
+}  // namespace gromov

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gromov/pairwise.h"
+#include "gw/prepare.h"
+
+namespace gromov {
+
+/// Prepared graphs, with one for all that are the same up to numbering.
+struct Collection {
+  std::vector<PreparedGraph> distinct;  ///< In the order of their first appearance.
+  std::vector<int> index_of;            ///< By input graph: its place in `distinct`.
+  std::vector<int> first_input;         ///< By distinct graph: the first input that it stands for.
+
+  int size() const { return static_cast<int>(distinct.size()); }
+};
+
+Collection prepare_collection(std::span<const Graph> graphs, const Objective& objective,
+                              int n_jobs);
+
+/// Checks the options against both lists, and the memory. `others` is empty if there is one list.
+Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Graph> graphs,
+                            const char* graphs_name, std::span<const Graph> others,
+                            const char* others_name);
+
+}  // namespace gromov

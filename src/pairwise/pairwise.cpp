@@ -1,0 +1,91 @@
+#include "gromov/pairwise.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/power.h"
+#include "gw/solver.h"
+#include "pairwise/collection.h"
+
+namespace gromov {
+namespace {
+
+void require_memory_for_result(std::size_t rows, std::size_t columns) {
+  require_memory(static_cast<double>(rows * columns) * (2 * sizeof(double) + sizeof(bool)),
+                 concatenate("the ", rows, " x ", columns, " distance matrix"));
+}
+
+/// Solves each distinct pair into the cell of its first inputs. If the collections are one object,
+/// only those below the diagonal.
+void solve_distinct(const Collection& rows, const Collection& columns, const Objective& objective,
+                    int n_jobs, PairwiseResult& result) {
+  const bool is_square = &rows == &columns;
+  const std::int64_t cells = std::int64_t{rows.size()} * columns.size();
+  const std::int64_t pairs = is_square ? (cells - rows.size()) / 2 : cells;
+  const int workers = worker_count(n_jobs, pairs);
+  // Long enough to spare the shared counters, and short enough for the workers to end together.
+  const std::int64_t run = std::clamp<std::int64_t>(pairs / (256 * workers), 1, 64);
+
+  std::vector<Solver> solvers(workers);
+  Progress progress(pairs);
+  parallel_for((cells + run - 1) / run, workers, [&](std::int64_t task, int worker) {
+    int solved = 0;
+    for (std::int64_t cell = task * run; cell < std::min(cells, (task + 1) * run); ++cell) {
+      const auto i = static_cast<int>(cell / columns.size());
+      const auto j = static_cast<int>(cell % columns.size());
+      if (is_square && j >= i) continue;
+      checkpoint();
+      const Solution& solution =
+          solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective);
+      result.cost(rows.first_input[i], columns.first_input[j]) = solution.cost;
+      result.converged(rows.first_input[i], columns.first_input[j]) = solution.converged;
+      ++solved;
+    }
+    progress.advance(solved);
+  });
+}
+
+PairwiseResult solve_all(const Collection& rows, const Collection& columns,
+                         const Objective& objective, int n_jobs) {
+  const Index n = std::ssize(rows.index_of);
+  const Index m = std::ssize(columns.index_of);
+  PairwiseResult result{Matrix::Zero(n, m), Matrix(n, m), MatrixOf<bool>::Constant(n, m, true)};
+  solve_distinct(rows, columns, objective, n_jobs, result);
+  for (Index i = 0; i < n; ++i) {
+    checkpoint();
+    for (Index j = 0; j < m; ++j) {
+      int row = rows.first_input[rows.index_of[i]];
+      int column = columns.first_input[columns.index_of[j]];
+      if (&rows == &columns && row < column) std::swap(row, column);
+      result.cost(i, j) = result.cost(row, column);
+      result.converged(i, j) = result.converged(row, column);
+      result.distance(i, j) = root(result.cost(i, j), objective.q);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+PairwiseResult pairwise(std::span<const Graph> graphs, const PairwiseOptions& options) {
+  require_memory_for_result(graphs.size(), graphs.size());
+  const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
+  const Collection collection = prepare_collection(graphs, objective, options.n_jobs);
+  return solve_all(collection, collection, objective, options.n_jobs);
+}
+
+PairwiseResult pairwise(std::span<const Graph> graphs, std::span<const Graph> others,
+                        const PairwiseOptions& options) {
+  require(!others.empty(), "others is empty");
+  require_memory_for_result(graphs.size(), others.size());
+  const Objective objective = resolve_for_lists(options, graphs, "graphs", others, "others");
+  return solve_all(prepare_collection(graphs, objective, options.n_jobs),
+                   prepare_collection(others, objective, options.n_jobs), objective,
+                   options.n_jobs);
+}
+
+}  // namespace gromov

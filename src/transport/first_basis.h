@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "base/view.h"
+#include "transport/supplies.h"
+
+namespace gromov {
+
+/// Builds feasible bases. Each arc of one exhausts its row or its column, which no later arc uses.
+class FirstBasis {
+ public:
+  /// Matches rows and columns in order: optimal where the cost is -x_i y_j for sorted x and y.
+  const Basis& in_order(const Supplies& supplies);
+
+  /// Fills each row from the columns that are cheapest for it, compared with other rows.
+  const Basis& greedy(const Supplies& supplies, ConstView cost);
+
+ private:
+  template <class ChooseColumn, class CloseColumn>
+  void fill_rows(const Supplies& supplies, ChooseColumn choose, CloseColumn close);
+
+  Basis basis_;
+  std::vector<std::int64_t> demand_;
+  std::vector<double> column_offset_;
+};
+
+}  // namespace gromov

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "transport/first_basis.h"
+#include "transport/network_simplex.h"
+#include "transport/small_simplex.h"
+
+namespace gromov {
+
+/// Solves a series of transport problems with the same marginals, each from the basis before.
+/// Costs are finite and their rows padded. It keeps its memory from one series to the next.
+class LinearSolver {
+ public:
+  /// Each side's weights sum to 1. A restart follows.
+  void set_marginals(std::span<const double> row_weights, std::span<const double> column_weights);
+
+  /// See FirstBasis.
+  void restart_in_order() { restart(first_basis_.in_order(supplies_)); }
+  void restart_greedily(ConstView cost) { restart(first_basis_.greedy(supplies_, cost)); }
+
+  /// A vertex that is optimal, or nearly so while !is_exact().
+  const Plan& solve(ConstView cost);
+
+  /// Makes every solve exact until the next restart.
+  void make_exact();
+  bool is_exact() const { return exact_; }
+
+ private:
+  void restart(const Basis& basis);
+
+  Supplies supplies_;
+  FirstBasis first_basis_;
+  SmallSimplex small_simplex_;
+  NetworkSimplex exact_simplex_;
+  bool exact_ = false;
+  Basis basis_;
+  Plan vertex_;
+};
+
+}  // namespace gromov
