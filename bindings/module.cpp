@@ -3,6 +3,7 @@
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace gromov::bindings;
   bind_graph(module);
+  bind_weisfeiler_lehman(module);
   bind_sliced(module);
   bind_transport(module);
   bind_gromov_wasserstein(module);

@@ -11,9 +11,10 @@ from gromov._sliced import (
     sliced_pairwise,
     sliced_wasserstein,
 )
+from gromov._transport import transport, wasserstein
+from gromov._weisfeiler_lehman import weisfeiler_lehman
 from gromov.io._dataset import Dataset
 from gromov.io._read import read
-from gromov._transport import transport, wasserstein
 
 __version__ = "0.1.0"
 
@@ -24,14 +25,15 @@ __all__ = [
     "Result",
     "SlicedPairwiseResult",
     "SlicedResult",
-    "read",
     "fused_gromov_wasserstein",
     "gromov_wasserstein",
     "lower_bound",
     "pairwise",
+    "read",
     "sliced_gromov_wasserstein",
     "sliced_pairwise",
     "sliced_wasserstein",
     "transport",
     "wasserstein",
+    "weisfeiler_lehman",
 ]
