@@ -1,5 +1,7 @@
 """Compare, match, average, cluster and classify graphs and point clouds by optimal transport."""
 
+from typing import TYPE_CHECKING, Any
+
 from gromov._graph import Graph
 from gromov._gromov_wasserstein import fused_gromov_wasserstein, gromov_wasserstein, lower_bound
 from gromov._pairwise import PairwiseResult, pairwise
@@ -16,11 +18,15 @@ from gromov._weisfeiler_lehman import weisfeiler_lehman
 from gromov.io._dataset import Dataset
 from gromov.io._read import read
 
+if TYPE_CHECKING:
+    from gromov.estimators import GraphSVC
+
 __version__ = "0.1.0"
 
 __all__ = [
     "Dataset",
     "Graph",
+    "GraphSVC",
     "PairwiseResult",
     "Result",
     "SlicedPairwiseResult",
@@ -37,3 +43,12 @@ __all__ = [
     "wasserstein",
     "weisfeiler_lehman",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The estimators load on first use, since scikit-learn is slow to import."""
+    if name not in __all__:
+        raise AttributeError(f"module 'gromov' has no attribute {name!r}")
+    import gromov.estimators
+
+    return getattr(gromov.estimators, name)

@@ -1,0 +1,59 @@
+"""Nested cross-validation: the accuracy of an SVM together with the search for its setting."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gromov._progress import progress_callback
+from gromov.estimators._search import (
+    CostMatrices,
+    Search,
+    Setting,
+    count_hits,
+    kernel,
+    stratified_splits,
+)
+
+
+class Fold(NamedTuple):
+    size: int
+    accuracy: float
+    setting: Setting
+
+
+def nested_cross_validation(
+    costs: CostMatrices,
+    targets: NDArray[Any],
+    search: Search,
+    *,
+    folds: int = 10,
+    repeats: int = 1,
+    progress: bool = False,
+) -> list[Fold]:
+    """Each fold's graphs are classified by a search and an SVM that saw only the other folds."""
+    _, classes, sizes = np.unique(targets, return_inverse=True, return_counts=True)
+    if np.sum(sizes >= 2) < 2:
+        raise ValueError(
+            "cross-validation needs two classes of at least two graphs each, but the "
+            f"{len(targets)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that size"
+        )
+    splits = [
+        split
+        for repeat in range(repeats)
+        for split in stratified_splits(classes, folds, search.seed + repeat)
+    ]
+    # The matrices come first, so that their progress bars end before the next one starts.
+    for alpha in sorted({a for train, _ in splits for a in search.alphas_for(costs, train)}):
+        costs(alpha)
+
+    results: list[Fold] = []
+    with progress_callback(progress, "Cross-validating") as report:
+        for train, test in splits:
+            if report:
+                report(len(results), len(splits))
+            setting = search.best_setting(costs, classes, train)
+            gram = kernel(costs(setting.alpha), setting.gamma)
+            [hits] = count_hits(gram, classes, (train, test), (setting.C,))
+            results.append(Fold(len(test), hits / len(test), setting))
+    return results

@@ -1,0 +1,195 @@
+"""Classification of graphs."""
+
+import functools
+import math
+import warnings
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from gromov._convert import FloatArray, as_integer, as_number, as_seed
+from gromov._graph import Graph, native_graphs
+from gromov._options import MAX_ITERATIONS
+from gromov._pairwise import pairwise
+from gromov._progress import progress_callback
+from gromov.estimators._search import CostMatrices, Search, fit_svm, kernel
+
+Candidates = float | Iterable[float] | str
+
+
+class GraphSVC(ClassifierMixin, BaseEstimator):
+    """A support vector classifier of graphs on the kernel exp(−γ · FGW cost) (Vayer et al. 2019).
+
+    `alpha`, `gamma` and `C` each take a number, several numbers or "auto". Where that leaves a
+    choice, `fit` makes it by cross-validation and computes each α's cost matrix once. The kernel
+    need not be positive definite, and goes to LIBSVM as it is.
+
+    Args:
+        alpha: "auto" tries 0, 1 and four values that make the structure term about 0.01, 0.1, 1 and
+            10 times the feature term; on graphs without features or labels, only 1.
+        gamma: "auto" tries 0.3, 1, 3 and 10 over the median cost between training graphs.
+        C: The SVM's penalty on errors. "auto" tries 1, 10 and 100.
+        folds: The number of stratified folds for that choice.
+        feature_power: As in `pairwise`, but 1 by default, as in the paper.
+        seed: For the folds, and for the solver.
+        progress: Whether to show bars on standard error.
+        q, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
+
+    Attributes:
+        alpha_, gamma_, C_: The setting in use.
+        classes_: The classes, sorted.
+        support_: The positions of the training graphs with which new graphs are compared.
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha: Candidates = "auto",
+        gamma: Candidates = "auto",
+        C: Candidates = "auto",
+        folds: int = 5,
+        q: float = 2,
+        feature_metric: str = "auto",
+        feature_power: float | None = 1,
+        effort: str = "balanced",
+        seed: int = 0,
+        max_iterations: int = MAX_ITERATIONS,
+        n_jobs: int = -1,
+        progress: bool = False,
+    ) -> None:
+        self.alpha = alpha
+        self.gamma = gamma
+        self.C = C
+        self.folds = folds
+        self.q = q
+        self.feature_metric = feature_metric
+        self.feature_power = feature_power
+        self.effort = effort
+        self.seed = seed
+        self.max_iterations = max_iterations
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: Iterable[Graph], y: ArrayLike) -> Self:
+        """Learns the classes `y` of the graphs `X`."""
+        graphs, targets = as_training_set(X, y)
+        search, costs = self._search(graphs), self._cost_matrices(graphs)
+        setting = search.best_setting(costs, targets, np.arange(len(graphs)))
+        self._svm = fit_svm(kernel(costs(setting.alpha), setting.gamma), targets, setting.C)
+        self.alpha_, self.gamma_, self.C_ = setting
+        self.classes_, self.support_ = self._svm.classes_, self._svm.support_
+        self._support_graphs = [graphs[k] for k in self.support_]
+        self._fitted_options = self._solver_options(graphs)
+        return self
+
+    def predict(self, X: Iterable[Graph]) -> NDArray[Any]:
+        gram = self._kernel_to_training_set(X)
+        return self._svm.predict(gram)
+
+    def decision_function(self, X: Iterable[Graph]) -> FloatArray:
+        """As in `sklearn.svm.SVC`: a score per graph for two classes, else one per class."""
+        gram = self._kernel_to_training_set(X)
+        return self._svm.decision_function(gram)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _search(self, graphs: list[Graph]) -> Search:
+        alphas = _as_candidates(self.alpha, "alpha")
+        for alpha in alphas or ():
+            if not 0 <= alpha <= 1:
+                raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
+        if alphas is None and all(g.features is None and g.labels is None for g in graphs):
+            alphas = (1.0,)
+        return Search(
+            alphas=alphas,
+            gammas=_as_positive_candidates(self.gamma, "gamma"),
+            Cs=_as_positive_candidates(self.C, "C") or Search.Cs,
+            folds=as_integer(self.folds, "folds", 2),
+            seed=as_seed(self.seed),
+            n_jobs=self.n_jobs,
+        )
+
+    def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
+        # "auto" is settled here: later graphs without features must not switch the model to labels.
+        metric = self.feature_metric
+        if metric == "auto" and all(graph.features is not None for graph in graphs):
+            metric = "euclidean"
+        elif metric == "auto" and all(graph.labels is not None for graph in graphs):
+            metric = "hamming"
+        names = "q", "feature_power", "effort", "seed", "max_iterations"
+        return {"feature_metric": metric} | {name: getattr(self, name) for name in names}
+
+    def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
+        options = self._solver_options(graphs)
+        return functools.cache(lambda alpha: self._costs(graphs, None, alpha, options))
+
+    def _costs(
+        self, graphs: list[Graph], others: list[Graph] | None, alpha: float, options: dict[str, Any]
+    ) -> FloatArray:
+        with progress_callback(self.progress, f"Comparing graphs at α = {alpha:.6g}") as report:
+            result = pairwise(
+                graphs, others, alpha=alpha, n_jobs=self.n_jobs, progress=report or False, **options
+            )
+        if not result.converged.all():
+            message = "a search stopped at max_iterations, so some costs may be too high"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return result.cost
+
+    def _kernel_to_training_set(self, X: Iterable[Graph]) -> FloatArray:
+        """Only the support graphs' columns are filled, since the SVM reads no others."""
+        check_is_fitted(self)
+        graphs = _as_graphs(X)
+        cost = self._costs(graphs, self._support_graphs, self.alpha_, self._fitted_options)
+        gram = np.zeros((len(graphs), self._svm.shape_fit_[0]))
+        gram[:, self.support_] = kernel(cost, self.gamma_)
+        return gram
+
+
+def as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDArray[Any]]:
+    graphs, targets = _as_graphs(X), column_or_1d(y, warn=True)
+    if len(targets) != len(graphs):
+        raise ValueError(f"y has {len(targets)} classes for {len(graphs)} graphs")
+    for k, target in enumerate(targets):
+        if target is None or target != target:
+            raise ValueError(f"y[{k}] is missing, but every training graph needs a class")
+    check_classification_targets(targets)
+    if np.all(targets == targets[0]):
+        raise ValueError(f"there is only one class to learn: all graphs have {targets[0]}")
+    return graphs, targets
+
+
+def _as_graphs(X: Iterable[Graph]) -> list[Graph]:
+    if isinstance(X, Iterable):
+        X = list(X)
+    if not native_graphs(X, "X"):
+        raise ValueError("X is empty")
+    return list(X)
+
+
+def _as_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:
+    """None stands for "auto"."""
+    if isinstance(value, str):
+        if value != "auto":
+            raise ValueError(f"{name} must be a number, several numbers or 'auto', not {value!r}")
+        return None
+    values = tuple(as_number(v, name) for v in (value if isinstance(value, Iterable) else [value]))
+    if not values:
+        raise ValueError(f"{name} is empty")
+    return values
+
+
+def _as_positive_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:
+    values = _as_candidates(value, name)
+    for candidate in values or ():
+        if not 0 < candidate < math.inf:
+            raise ValueError(f"{name} must be positive and finite, not {candidate}")
+    return values
