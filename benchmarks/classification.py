@@ -1,0 +1,169 @@
+"""Accuracy on the eleven benchmarks of the FGW paper, beside the published figures.
+
+A full run takes about an hour on one core. Finished matrices and rows are kept in --cache, so a
+run that was stopped goes on where it was. Delete that folder to measure again.
+"""
+
+import argparse
+import hashlib
+import io
+import json
+import os
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+import gromov
+from gromov._convert import FloatArray
+from gromov.estimators._nested import nested_cross_validation
+from gromov.estimators._search import Search
+
+ROOT = Path(__file__).resolve().parents[1]
+CACHE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    dataset: str
+    nodes: str
+    published: float
+    deviation: float
+    search: Search = field(default_factory=Search)
+    repeats: int = 1
+
+    def read(self, folder: Path) -> tuple[list[gromov.Graph], np.ndarray]:
+        dataset = gromov.read(folder / f"{self.dataset}.zip")
+        graphs = list(dataset)
+        if self.nodes.startswith("WL"):
+            graphs = gromov.weisfeiler_lehman(graphs, int(self.nodes.removeprefix("WL")))
+        return graphs, np.asarray(dataset.targets)
+
+
+STRUCTURE_ONLY = Search(alphas=(1.0,))
+# A matrix takes minutes on the two largest datasets, which therefore try fewer settings.
+PROTEINS = Search(structure_ratios=(1,))
+NCI1 = Search(alphas=(1 / 11,), gamma_factors=(1, 3, 10), Cs=(1.0, 10.0), folds=3)
+NCI1_WL = replace(NCI1, alphas=(0.0, 1 / 11))
+
+# The published figures are from T. Vayer's talk of 8 March 2019, slide 31. Quick rows come first.
+ROWS = [
+    Row("MUTAG", "labels", 83.26, 10.30, repeats=5),
+    Row("MUTAG", "WL 2", 86.42, 7.81, repeats=5),
+    Row("MUTAG", "WL 4", 88.42, 5.67, repeats=5),
+    Row("Cuneiform", "attributes", 76.67, 7.04),
+    Row("BZR", "attributes", 85.12, 4.15),
+    Row("COX2", "attributes", 77.23, 4.86),
+    Row("IMDB-BINARY", "none", 63.80, 3.49, STRUCTURE_ONLY),
+    Row("IMDB-MULTI", "none", 48.00, 3.22, STRUCTURE_ONLY),
+    Row("ENZYMES", "attributes", 71.00, 6.76),
+    Row("SYNTHETIC", "attributes", 100.00, 0.00),
+    Row("PTC_MR", "labels", 55.71, 6.74, repeats=5),
+    Row("PTC_MR", "WL 2", 63.20, 7.68, repeats=5),
+    Row("PTC_MR", "WL 4", 65.31, 7.90, repeats=5),
+    Row("PROTEINS_full", "attributes", 74.55, 2.74, PROTEINS),
+    Row("NCI1", "labels", 72.82, 1.46, NCI1),
+    Row("NCI1", "WL 2", 85.82, 1.16, NCI1_WL),
+    Row("NCI1", "WL 4", 86.42, 1.63, NCI1_WL),
+]
+
+
+class StoredMatrices:
+    """A row's cost matrices, each with the CPU time that it took when it was computed."""
+
+    def __init__(self, graphs: list[gromov.Graph], prefix: Path, n_jobs: int) -> None:
+        self.graphs, self.prefix, self.n_jobs = graphs, prefix, n_jobs
+        self.costs: dict[float, FloatArray] = {}
+        self.seconds = 0.0
+        self.seconds_in_this_run = 0.0
+
+    def __call__(self, alpha: float) -> FloatArray:
+        if alpha not in self.costs:
+            start = time.process_time()
+            path = Path(f"{self.prefix}-{alpha!r}.npz")
+            if not path.exists():
+                cost = gromov.pairwise(
+                    self.graphs, alpha=alpha, feature_power=1, effort="fast", n_jobs=self.n_jobs
+                ).cost
+                content = io.BytesIO()
+                np.savez(content, cost=cost, seconds=time.process_time() - start)
+                write_whole(path, content.getvalue())
+            with np.load(path) as stored:
+                self.costs[alpha] = stored["cost"]
+                self.seconds += float(stored["seconds"])
+            self.seconds_in_this_run += time.process_time() - start
+        return self.costs[alpha]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    accuracies: list[float]
+    settings: list[list[float]]
+    matrices: int
+    matrix_seconds: float
+    svm_seconds: float
+
+
+def measure(row: Row, data: Path, cache: Path, n_jobs: int) -> Measurement:
+    prefix = cache / f"v{CACHE_VERSION}-{row.dataset}-{row.nodes.replace(' ', '')}"
+    protocol = hashlib.sha256(repr((row.search, row.repeats)).encode()).hexdigest()[:12]
+    path = Path(f"{prefix}-{protocol}.json")
+    if not path.exists():
+        graphs, targets = row.read(data)
+        costs = StoredMatrices(graphs, prefix, n_jobs)
+        start = time.process_time()
+        search = replace(row.search, n_jobs=n_jobs)
+        folds = nested_cross_validation(costs, targets, search, repeats=row.repeats)
+        measurement = Measurement(
+            accuracies=[100 * fold.accuracy for fold in folds],
+            settings=[list(fold.setting) for fold in folds],
+            matrices=len(costs.costs),
+            matrix_seconds=costs.seconds,
+            svm_seconds=time.process_time() - start - costs.seconds_in_this_run,
+        )
+        write_whole(path, json.dumps(vars(measurement)).encode())
+    return Measurement(**json.loads(path.read_text()))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A run that is stopped leaves no half-written file under the final name."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("datasets", nargs="*", help="by default, all")
+    parser.add_argument("--cache", type=Path, default=ROOT / "build" / "classification")
+    parser.add_argument("--n-jobs", type=int, default=-1)
+    arguments = parser.parse_args()
+    known = sorted({row.dataset for row in ROWS})
+    if unknown := set(arguments.datasets) - set(known):
+        parser.error(f"{', '.join(sorted(unknown))}: the datasets are {', '.join(known)}")
+    data = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data")) / "tu"
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+
+    times = "CPU s, matrices | CPU s, SVMs"
+    print(f"| dataset | nodes | gromov | published | difference | matrices | {times} |")
+    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
+    means = []
+    for row in ROWS:
+        if arguments.datasets and row.dataset not in arguments.datasets:
+            continue
+        found = measure(row, data, arguments.cache, arguments.n_jobs)
+        mean = float(np.mean(found.accuracies))
+        means.append((mean, row.published))
+        print(
+            f"| {row.dataset} | {row.nodes} | {mean:.2f} ± {np.std(found.accuracies):.2f} "
+            f"| {row.published:.2f} ± {row.deviation:.2f} | {mean - row.published:+.2f} "
+            f"| {found.matrices} | {found.matrix_seconds:.0f} | {found.svm_seconds:.0f} |",
+            flush=True,
+        )
+    ours, published = np.mean(means, axis=0)
+    print(f"| mean | | {ours:.2f} | {published:.2f} | {ours - published:+.2f} | | | |")
+
+
+if __name__ == "__main__":
+    main()
