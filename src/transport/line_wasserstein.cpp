@@ -108,7 +108,7 @@ TransportResult line_wasserstein(const MatrixRef& x, const MatrixRef& y, const V
   fill_potentials(x_line, y_line, p, result);
   require(std::isfinite(result.cost) && result.row_potentials.allFinite() &&
               result.column_potentials.allFinite(),
-          "x and y are too far apart for p = ", p, ": the cost overflows");
+          "the distances to the power p = ", p, " overflow; scale the points down");
   return result;
 }
 

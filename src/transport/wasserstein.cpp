@@ -7,6 +7,7 @@
 #include "base/power.h"
 #include "graph/point_distances.h"
 #include "gromov/transport.h"
+#include "transport/line_wasserstein.h"
 
 namespace gromov {
 namespace {
@@ -35,6 +36,7 @@ TransportResult wasserstein(const MatrixRef& x, const MatrixRef& y, const Vector
           "; gromov_wasserstein compares clouds of different dimensions");
   const Vector x_weights = normalised_weights(a, x.rows(), "a");
   const Vector y_weights = normalised_weights(b, y.rows(), "b");
+  if (x.cols() == 1) return line_wasserstein(x, y, x_weights, y_weights, options.p);
 
   TransportResult result = transport(ground_cost(x, y, options.p), x_weights, y_weights);
   result.distance = root(result.cost, options.p);
