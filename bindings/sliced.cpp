@@ -49,6 +49,7 @@ void bind_sliced(nb::module_& module) {
       .def(nb::init<Projections, bool, int, std::uint64_t, bool, int>());
   nb::class_<SlicedPairwiseOptions>(module, "SlicedPairwiseOptions")
       .def(nb::init<SlicedMethod, double, Projections, std::uint64_t, int>());
+  nb::class_<Gw1dOptions>(module, "Gw1dOptions").def(nb::init<bool, Effort, std::uint64_t>());
 
   module.def("sliced_wasserstein", [](const MatrixRef& x, const MatrixRef& y, const VectorRef& a,
                                       const VectorRef& b, const SlicedWassersteinOptions& options) {
@@ -60,6 +61,10 @@ void bind_sliced(nb::module_& module) {
         return to_python(
             run_interruptibly([&] { return sliced_gromov_wasserstein(x, y, a, b, options); }));
       });
+  module.def("gromov_wasserstein_1d", [](const VectorRef& x, const VectorRef& y, const VectorRef& a,
+                                         const VectorRef& b, const Gw1dOptions& options) {
+    return run_interruptibly([&] { return gromov_wasserstein_1d(x, y, a, b, options); });
+  });
   module.def("sliced_pairwise", &pairwise, nb::arg(), nb::arg().none(), nb::arg(),
              nb::arg().none());
 }

@@ -25,7 +25,8 @@ struct SlicedWassersteinOptions {
 
 struct SlicedGwOptions {
   Projections projections{};
-  /// Minimise over the rotations and reflections of the cloud with fewer coordinates, or of x.
+  /// Minimise over the rotations and reflections of the smaller cloud: the one with fewer
+  /// coordinates or, with as many, the lesser mean of |point - centre|^4.
   bool rotation_invariant = false;
   int max_iterations = 200;  ///< Per descent over rotations.
   std::uint64_t seed = 0;
@@ -39,8 +40,8 @@ struct SlicedResult {
   double standard_error = 0;  ///< Of `cost` as a Monte Carlo estimate; NaN for one direction.
   Matrix x_gradient{};        ///< Of `cost`, shaped like x. Empty without `gradients`.
   Matrix y_gradient{};
-  /// With rotation_invariant, x.cols() by y.cols(): x * rotation is compared with y or, if y has
-  /// fewer coordinates, x with y * rotation^T. Its shorter side is orthonormal.
+  /// With rotation_invariant, x.cols() by y.cols(): x * rotation is compared with y or, if y is the
+  /// smaller cloud, x with y * rotation^T. Its shorter side is orthonormal.
   Matrix rotation{};
   bool converged = true;  ///< False if the descent to `rotation` reached max_iterations.
 };
@@ -88,7 +89,12 @@ SlicedPairwiseResult sliced_pairwise(const std::vector<PointCloud>& clouds,
                                      const std::vector<PointCloud>& others,
                                      const SlicedPairwiseOptions& options = {});
 
-struct Gw1dOptions {};
+struct Gw1dOptions {
+  /// Go on from that matching with gromov_wasserstein(), which needs dense n x n matrices.
+  bool refine = false;
+  Effort effort = Effort::balanced;  ///< Of the refinement.
+  std::uint64_t seed = 0;
+};
 
 /// An upper bound on Gromov-Wasserstein between points on a line, for squared distances and q = 2:
 /// the better of the sorted and the reversed matching, in O(n log n). From 7 points on another

@@ -9,6 +9,7 @@ from gromov._result import Result
 from gromov._sliced import (
     SlicedPairwiseResult,
     SlicedResult,
+    gromov_wasserstein_1d,
     sliced_gromov_wasserstein,
     sliced_pairwise,
     sliced_wasserstein,
@@ -20,6 +21,8 @@ from gromov.io._read import read
 
 if TYPE_CHECKING:
     from gromov.estimators import GraphSVC
+from gromov.io._dataset import Dataset
+from gromov.io._read import read
 
 __version__ = "0.1.0"
 
@@ -33,6 +36,7 @@ __all__ = [
     "SlicedResult",
     "fused_gromov_wasserstein",
     "gromov_wasserstein",
+    "gromov_wasserstein_1d",
     "lower_bound",
     "pairwise",
     "read",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
@@ -20,26 +21,30 @@ from gromov._convert import (
     as_weights,
 )
 from gromov._progress import ProgressCallback, progress_callback
+from gromov._result import Result
 
 
 @dataclass(frozen=True, eq=False)
 class SlicedResult:
-    """A sliced distance between two clouds."""
+    """A sliced distance between two clouds.
+
+    Attributes:
+        cost: The mean of the one-dimensional costs over the directions.
+        distance: cost^(1/p); for Gromov-Wasserstein, cost^(1/2).
+        standard_error: Of `cost` as a Monte Carlo estimate. NaN for a single direction.
+        x_gradient, y_gradient: Of `cost`, shaped like x and y. None without `gradients`.
+        rotation: With `rotation_invariant`, `x @ rotation` is compared with y or, if y is the
+            smaller cloud, x with `y @ rotation.T`. Otherwise None.
+        converged: False if the descent to `rotation` reached `max_iterations`.
+    """
 
     cost: float
-    """The mean of the one-dimensional costs over the directions."""
     distance: float
-    """``cost ** (1 / p)``; for Gromov-Wasserstein, the square root of `cost`."""
     standard_error: float
-    """Of `cost` as a Monte Carlo estimate. NaN for a single direction."""
     x_gradient: FloatArray | None = field(repr=False)
-    """The gradient of `cost`, shaped like x. None without ``gradients=True``."""
     y_gradient: FloatArray | None = field(repr=False)
     rotation: FloatArray | None = field(repr=False)
-    """With ``rotation_invariant=True``: ``x @ rotation`` is compared with y or, if y has fewer
-    coordinates, x with ``y @ rotation.T``."""
     converged: bool
-    """False if the descent to `rotation` reached ``max_iterations``."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +70,16 @@ def sliced_wasserstein(
 ) -> SlicedResult:
     """The mean over directions of the Wasserstein cost between the clouds' projections.
 
-    x and y have one point per row, and the weights a and b are normalised. `projections` is a
-    number of random directions, or an array with one direction per row. The result's bits do not
-    depend on `n_jobs`.
+    Rabin, Peyré, Delon, Bernot 2011.
 
-    Rabin, Peyré, Delon and Bernot, 2011.
+    Args:
+        x, y: One point per row, in the same dimension.
+        a, b: The points' weights, each normalised to sum to 1. Uniform by default.
+        p: The order, at least 1.
+        projections: A number of random directions, or an array with one direction per row.
+        seed: For the random directions.
+        gradients: Also return the gradients of the cost by x and y.
+        n_jobs: Threads; -1 is all cores. The result's bits do not depend on it.
     """
     options = _core.SlicedWassersteinOptions(
         as_number(p, "p"),
@@ -96,12 +106,15 @@ def sliced_gromov_wasserstein(
 ) -> SlicedResult:
     """The mean over directions of Σ ((x_i − x_k)² − (y_j − y_l)²)² T_ij T_kl on the projections.
 
-    T is the better of the sorted and the reversed matching, which is not always the best plan. The
-    cloud with fewer coordinates is padded with zeros. With `rotation_invariant`, that cloud (or x)
-    is turned and mirrored to the lowest cost that descents from several starts find, each of at
-    most `max_iterations` steps. The other arguments are those of `sliced_wasserstein`.
+    Vayer, Flamary, Tavenard, Chapel, Courty 2019. T is the better of the sorted and the reversed
+    matching, which is not always the best plan. The cloud with fewer coordinates is padded with
+    zeros. Arguments not listed here are those of `sliced_wasserstein`.
 
-    Vayer, Flamary, Tavenard, Chapel and Courty, 2019.
+    Args:
+        rotation_invariant: Turn and mirror the smaller cloud to the lowest cost that descents from
+            several starts find. It is the one with fewer coordinates or, with as many, the lesser
+            mean of |point − centre|⁴.
+        max_iterations: The most steps of one descent.
     """
     options = _core.SlicedGwOptions(
         _as_projections(projections),
@@ -129,8 +142,13 @@ def sliced_pairwise(
 ) -> SlicedPairwiseResult:
     """The sliced distances between all pairs of `clouds`, or from each to each of `others`.
 
-    Each cloud is projected and sorted once per direction. `weights` and `other_weights` hold an
-    array, or None, for each cloud. `progress` is True for a bar, or a function of (done, total).
+    Each cloud is projected and sorted once per direction. Arguments not listed here are those of
+    `sliced_wasserstein`.
+
+    Args:
+        method: Which sliced distance. Gromov-Wasserstein pads all clouds to the largest dimension.
+        weights, other_weights: An array, or None, for each cloud.
+        progress: True for a bar, or a function of (done, total).
     """
     options = _core.SlicedPairwiseOptions(
         as_choice(method, _core.SlicedMethod, "method"),
@@ -147,6 +165,46 @@ def sliced_pairwise(
     )
     with progress_callback(progress, "Comparing clouds") as callback:
         return SlicedPairwiseResult(*_core.sliced_pairwise(rows, columns, options, callback))
+
+
+def gromov_wasserstein_1d(
+    x: ArrayLike,
+    y: ArrayLike,
+    a: ArrayLike | None = None,
+    b: ArrayLike | None = None,
+    *,
+    refine: bool = False,
+    effort: str = "balanced",
+    seed: int = 0,
+) -> Result:
+    """An upper bound of min Σ ((x_i − x_k)² − (y_j − y_l)²)² T_ij T_kl for points on a line.
+
+    The plan is the better of the sorted and the reversed matching, found in O(n log n). From 7
+    points on another plan can be better (Beinert, Heiss, Steidl 2022).
+
+    Args:
+        refine: Go on from that plan with `gromov_wasserstein`, which needs dense n × n matrices.
+        effort, seed: Those of `gromov_wasserstein`, for `refine`.
+    """
+    options = _core.Gw1dOptions(
+        bool(refine), as_choice(effort, _core.Effort, "effort"), as_seed(seed)
+    )
+    lines = _as_line(x, "x"), _as_line(y, "y")
+    native = _core.gromov_wasserstein_1d(*lines, as_weights(a, "a"), as_weights(b, "b"), options)
+    return Result(
+        cost=native.cost,
+        distance=native.distance,
+        plan=scipy.sparse.csr_array(native.plan, shape=tuple(map(len, lines))),
+        converged=native.converged,
+        iterations=native.iterations,
+    )
+
+
+def _as_line(values: Any, name: str) -> FloatArray:
+    points = as_rows(values, name)
+    if points.shape[1] != 1:
+        raise ValueError(f"{name} must hold one number per point, but has shape {points.shape}")
+    return points[:, 0]
 
 
 def _solve(solver: Any, x: Any, y: Any, a: Any, b: Any, options: Any) -> SlicedResult:

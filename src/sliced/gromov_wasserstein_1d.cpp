@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "base/checks.h"
 #include "base/memory.h"
@@ -27,12 +28,28 @@ FgwResult monotone_result(const Cloud& x, const Cloud& y) {
           .plan = line_plan(x_line, y_line, matching.reversed)};
 }
 
+Graph squared_distances(const VectorRef& values, const VectorRef& weights, const char* name) {
+  return Graph::from_points(as_points(values), PointMetric::sqeuclidean,
+                            {.weights = weights, .name = name});
+}
+
 }  // namespace
 
 FgwResult gromov_wasserstein_1d(const VectorRef& x, const VectorRef& y, const VectorRef& a,
-                                const VectorRef& b, const Gw1dOptions&) {
-  return monotone_result(Cloud(as_points(x), a, true, "x", "a"),
-                         Cloud(as_points(y), b, true, "y", "b"));
+                                const VectorRef& b, const Gw1dOptions& options) {
+  FgwResult monotone = monotone_result(Cloud(as_points(x), a, true, "x", "a"),
+                                       Cloud(as_points(y), b, true, "y", "b"));
+  if (!options.refine) return monotone;
+  FgwResult refined =
+      gromov_wasserstein(squared_distances(x, a, "x"), squared_distances(y, b, "y"),
+                         {.effort = options.effort, .seed = options.seed}, monotone.plan);
+  // The two costs round differently, and refining must not raise the cost even by that much.
+  if (refined.cost > monotone.cost) {
+    refined.cost = monotone.cost;
+    refined.distance = monotone.distance;
+    refined.plan = std::move(monotone.plan);
+  }
+  return refined;
 }
 
 }  // namespace gromov

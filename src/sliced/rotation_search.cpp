@@ -35,10 +35,14 @@ double squared_radius(const Cloud& cloud, int point) {
   return sum;
 }
 
-double mean_squared_radius(const Cloud& cloud) {
+/// The mean of |point|^order, for an order of 2 or 4.
+double radial_moment(const Cloud& cloud, int order) {
   checkpoint();
   double sum = 0;
-  for (int i = 0; i < cloud.size(); ++i) sum += cloud.weight(i) * squared_radius(cloud, i);
+  for (int i = 0; i < cloud.size(); ++i) {
+    const double square = squared_radius(cloud, i);
+    sum += cloud.weight(i) * square * (order == 4 ? square : 1);
+  }
   return sum;
 }
 
@@ -124,7 +128,7 @@ Descent best_descent(const SlicedProblem& problem, int max_iterations, std::uint
   require_memory(kLiveMatrices * sizeof(double) * dimension * dimension,
                  "the search for a rotation");
   const Matrix identity = Matrix::Identity(problem.x.dimension(), problem.y.dimension());
-  const double variance = mean_squared_radius(problem.x) + mean_squared_radius(problem.y);
+  const double variance = radial_moment(problem.x, 2) + radial_moment(problem.y, 2);
   const double unit = variance * variance;
   require(std::isfinite(unit), "x and y are too large: the cost overflows");
   if (unit == 0) return {identity};
@@ -162,6 +166,12 @@ Descent best_descent(const SlicedProblem& problem, int max_iterations, std::uint
 }
 
 }  // namespace
+
+// Not the second moment: clouds that were scaled to one size would tie in it.
+bool is_smaller(const Cloud& x, const Cloud& y) {
+  if (x.dimension() != y.dimension()) return x.dimension() < y.dimension();
+  return radial_moment(x, 4) < radial_moment(y, 4);
+}
 
 Descent search_rotations(const SlicedProblem& problem, int max_iterations, std::uint64_t seed) {
   Descent best = best_descent(problem, max_iterations, seed);

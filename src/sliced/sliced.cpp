@@ -58,7 +58,8 @@ SlicedResult sliced_gromov_wasserstein(const MatrixRef& x, const MatrixRef& y, c
           options.max_iterations);
   const Cloud from(x, a, true, "x", "a");
   const Cloud to(y, b, true, "y", "b");
-  if (x.cols() <= y.cols()) return embed_and_evaluate(from, to, options);
+  const bool swapped = options.rotation_invariant ? is_smaller(to, from) : y.cols() < x.cols();
+  if (!swapped) return embed_and_evaluate(from, to, options);
   SlicedResult result = embed_and_evaluate(to, from, options);
   result.x_gradient.swap(result.y_gradient);
   result.rotation.transposeInPlace();

@@ -73,7 +73,7 @@ def test_a_weighted_copy_is_found_in_more_dimensions(swapped):
 @pytest.mark.parametrize("seed", range(6))
 def test_no_angle_in_the_plane_is_better(seed):
     rng = np.random.default_rng(seed)
-    x, y = rng.exponential(size=(50, 2)), rng.gumbel(size=(70, 2))
+    x, y = rng.exponential(size=(50, 2)), 2 * rng.gumbel(size=(70, 2))
     angles = np.linspace(0, np.pi, 360, endpoint=False)
     scanned = min(
         plain(x @ [[cos, sin], [-sign * sin, sign * cos]], y).cost
@@ -86,7 +86,7 @@ def test_no_angle_in_the_plane_is_better(seed):
 @pytest.mark.parametrize(("n", "x_dimension"), [(80, 1), (80, 2), (80, 3), (1500, 3)])
 def test_the_rotation_is_orthonormal_and_gives_the_cost(n, x_dimension):
     rng = np.random.default_rng(n)
-    x, y = rng.exponential(size=(n, x_dimension)), rng.gumbel(size=(n + 9, 3))
+    x, y = rng.exponential(size=(n, x_dimension)), 2 * rng.gumbel(size=(n + 9, 3))
     result = invariant(x, y, gradients=True)
     np.testing.assert_allclose(result.rotation @ result.rotation.T, np.eye(x_dimension), atol=1e-12)
     turned = plain(x @ result.rotation, y, gradients=True)
@@ -110,6 +110,17 @@ def test_gradients_equal_finite_differences_of_the_minimum():
         errors.append(abs((up - down) / 2e-4 / slope - 1))
     # Now and then the search ends in a neighbouring local minimum, and the difference jumps.
     assert sorted(errors)[5] < 2e-3
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_swapping_the_arguments_changes_nothing(dimension):
+    rng = np.random.default_rng(0)
+    x, y = whitened(rng.exponential(size=(60, 3))), whitened(rng.random((50, dimension)))
+    result, swapped = invariant(x, y, gradients=True), invariant(y, x, gradients=True)
+    assert result.cost == swapped.cost
+    assert result.cost == pytest.approx(plain(x, y @ result.rotation.T).cost, rel=1e-10)
+    np.testing.assert_array_equal(result.rotation, swapped.rotation.T)
+    np.testing.assert_array_equal(result.x_gradient, swapped.y_gradient)
 
 
 def test_the_bits_do_not_depend_on_the_threads_or_on_a_binary_scale():
