@@ -71,7 +71,7 @@ def against_numpy(x: Array, y: Array) -> tuple[float, list[str]]:
     ]
 
 
-NUMPY_COLUMNS = ["NumPy", "sliced W (ratio)", "sliced GW (ratio)", "W cost, relative to NumPy's"]
+NUMPY_COLUMNS = ["NumPy", "sliced W (ratio)", "sliced GW (ratio)", "W cost, relative error"]
 
 
 def sizes() -> Rows:
@@ -110,7 +110,7 @@ def shapes() -> Rows:
 
 def variants() -> Rows:
     """Unequal counts, weights and many dimensions, 10 directions."""
-    yield ["input", "POT", "sliced W", "speed-up", "cost, relative to POT's", "with gradients"]
+    yield ["input", "POT", "sliced W", "speed-up", "cost, relative error", "with gradients"]
     rng = np.random.default_rng(0)
     for name, n, m, dimension, weighted in [
         ("100,000 and 70,001 points", 100_000, 70_001, 3, False),
@@ -168,6 +168,23 @@ def rotations() -> Rows:
         yield [*cells, f"{sliced(unrelated).cost:.3g}"]
 
 
+def memory() -> Rows:
+    """The rise of peak memory during sliced GW between two clouds of 100,000 points in 3-D."""
+    yield ["directions", "1 thread", "2 threads", "1 thread, with gradients"]
+    program = """
+import re, numpy, gromov
+peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+x, y = numpy.random.rand(2, 10**5, 3)
+before = peak()
+gromov.sliced_gromov_wasserstein(x, y, projections=%d, %s)
+print(f"{(peak() - before) / 1024:.0f} MiB", end="")
+"""
+    for count in (10, 300):
+        options = ("n_jobs=1", "n_jobs=2", "n_jobs=1, gradients=True")
+        commands = [[sys.executable, "-c", program % (count, option)] for option in options]
+        yield [str(count), *(subprocess.check_output(command, text=True) for command in commands)]
+
+
 def fastest_numpy_environment() -> dict[str, str]:
     """On some AMD processors NumPy sorts six times faster if it may not use AVX-512."""
     probe = (
@@ -187,7 +204,9 @@ def main(names: Sequence[str] = ()) -> None:
         subprocess.run(command, env=fastest_numpy_environment(), check=True)
         return
     print(f"{NUMPY_SWITCH}={os.environ[NUMPY_SWITCH]!r}")
-    tables = {table.__name__: table for table in (sizes, shapes, variants, matrix, rotations)}
+    tables = {
+        table.__name__: table for table in (sizes, shapes, variants, matrix, rotations, memory)
+    }
     with threadpool_limits(1):
         for name in names or tables:
             print(f"\n{tables[name].__doc__}\n")
