@@ -1,0 +1,5 @@
+import sys
+
+from gromov.cli import main
+
+sys.exit(main())

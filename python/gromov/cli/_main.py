@@ -1,0 +1,78 @@
+"""The list of commands, and how their failures reach the user."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+import gromov
+from gromov.cli._demo import demo
+from gromov.cli._distance import distance
+from gromov.cli._groups import with_groups_expanded
+from gromov.cli._info import info
+from gromov.cli._output import note
+from gromov.cli._pairwise import pairwise
+
+COMMANDS: list[Callable[..., None]] = [
+    info,
+    distance,
+    pairwise,
+    demo,
+]
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command, by default that of sys.argv, and returns its exit code."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: note(f"warning: {message}")
+            code = _application()(arguments, prog_name="gromov", standalone_mode=False)
+            sys.stdout.flush()
+            return code or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except BrokenPipeError:  # As in `gromov pairwise ... | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        note(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        return 1
+    except (ValueError, TypeError, MemoryError, ImportError) as error:
+        note(f"error: {str(error) or 'out of memory'}")
+        return 1
+    except Exception as error:
+        # The class of usage errors lives in Click or in Typer, depending on Typer's version.
+        if not hasattr(error, "format_message"):
+            raise
+        note(f"error: {error.format_message()}")
+        return 2
+
+
+def _application() -> typer.Typer:
+    application = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    application.callback(help=gromov.__doc__)(_before_any_command)
+    for command in COMMANDS:
+        application.command()(with_groups_expanded(command))
+    return application
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"gromov {gromov.__version__}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Typer takes the options that precede a command from this signature."""

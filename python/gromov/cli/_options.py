@@ -1,0 +1,95 @@
+"""The arguments and options that commands share.
+
+A command takes a group as one parameter: `def pairwise(paths: Paths, reading: Reading, fgw: Fgw)`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import gromov
+from gromov._options import MAX_ITERATIONS
+from gromov.io._messages import listed
+
+Paths = Annotated[list[Path], typer.Argument(help="Files, folders or zips of graphs.")]
+Jobs = Annotated[int, typer.Option("--n-jobs", "-j", help="Threads: -1 for all cores.")]
+Plot = Annotated[Path | None, typer.Option(help="Draw the result to this .png, .svg or .pdf file.")]
+CsvOutput = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="A .csv or .tsv file. By default CSV is printed."),
+]
+Names = Annotated[
+    list[str] | None,
+    typer.Option("--graph", "-g", help="The name of a graph to use. Give one for each."),
+]
+
+_reading = partial(typer.Option, rich_help_panel="Reading")
+_distance = partial(typer.Option, rich_help_panel="Distance")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options of `gromov.read`."""
+
+    structure: Annotated[str, _reading(help="shortest_path or adjacency.")] = "shortest_path"
+    unreachable: Annotated[
+        float | None, _reading(help="The distance between nodes that no path joins.")
+    ] = None
+
+    def read(self, paths: Sequence[Path]) -> gromov.Dataset:
+        return gromov.read(paths[0], **asdict(self))
+
+
+@dataclass(frozen=True)
+class Fgw:
+    """The options of `gromov.fused_gromov_wasserstein`."""
+
+    alpha: Annotated[
+        float | None,
+        _distance(
+            help="The weight of structure against features or labels, from 0 to 1.",
+            show_default="0.5, or 1 without either",
+        ),
+    ] = None
+    q: Annotated[float, _distance("--q", help="The order, at least 1.")] = 2
+    feature_metric: Annotated[
+        Literal["auto", "euclidean", "hamming"],
+        _distance(help="euclidean compares features, hamming labels, auto features if any."),
+    ] = "auto"
+    feature_power: Annotated[
+        float | None, _distance(help="The exponent of the feature distance.", show_default="q")
+    ] = None
+    effort: Annotated[
+        Literal["fast", "balanced", "thorough"],
+        _distance(help="How hard to search. More effort never gives a higher cost."),
+    ] = "balanced"
+    seed: Annotated[int, _distance(help="The same seed gives the same result.")] = 0
+    max_iterations: Annotated[int, _distance(help="The most steps of one descent.")] = (
+        MAX_ITERATIONS
+    )
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def graphs_named(dataset: gromov.Dataset, names: Sequence[str]) -> list[gromov.Graph]:
+    known = dataset.names
+    for name in names:
+        if name not in known:
+            raise ValueError(f"no graph is named {name!r}; the names are {listed(known)}")
+    return [dataset[name] for name in names]
+
+
+def two_graphs(dataset: gromov.Dataset, names: Sequence[str] | None) -> list[gromov.Graph]:
+    graphs = graphs_named(dataset, names) if names else list(dataset)
+    if len(graphs) != 2:
+        raise ValueError(
+            f"this command takes two graphs, not {len(graphs)}; give two files, or choose with "
+            f"--graph NAME --graph NAME among {listed(dataset.names)}"
+        )
+    return graphs

@@ -1,0 +1,92 @@
+"""What commands print and write. Results go to standard output, all else to standard error."""
+
+import csv
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gromov.io._atomic import atomic_path
+from gromov.io._messages import listed
+
+TABLE_SUFFIXES = (".csv", ".tsv")
+MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
+
+
+def note(message: str) -> None:
+    print("gromov:", _printable(" ".join(message.split())), file=sys.stderr)
+
+
+def show_progress() -> bool:
+    return sys.stderr.isatty()
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        print(f"{name:{width}}  {_printable(str(value))}")
+
+
+def warn_unless_converged(converged: ArrayLike) -> None:
+    if not np.all(converged):
+        note("warning: a search stopped at --max-iterations, so its value may be too high")
+
+
+@contextmanager
+def output_file(
+    path: Path | None, suffixes: Sequence[str], inputs: Iterable[Path | None] = ()
+) -> Iterator[Path | None]:
+    """Where to write an optional output, which appears at `path` when the block ends well.
+
+    Enter it before the long work: it fails at once if `path` is unwritable or one of the inputs.
+    """
+    if path is None:
+        yield None
+        return
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(f"cannot write {path}: its name must end in one of {listed(suffixes)}")
+    if any(given is not None and given.resolve() == path.resolve() for given in inputs):
+        raise ValueError(f"cannot write {path}: it is also an input")
+    with atomic_path(path) as draft:
+        yield draft
+
+
+def write_rows(path: Path | None, rows: Iterable[Iterable[Any]]) -> None:
+    """As CSV or TSV, or to standard output. No text becomes a formula in a spreadsheet."""
+    delimiter = "\t" if path is not None and path.suffix.lower() == ".tsv" else ","
+    with (
+        nullcontext(sys.stdout)
+        if path is None
+        else path.open("w", encoding="utf-8", errors="replace", newline="")
+    ) as file:
+        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+        writer.writerows(map(_as_inert_cell, row) for row in rows)
+
+
+def write_matrix(
+    path: Path | None, matrix: NDArray[Any], rows: Sequence[Any], columns: Sequence[Any]
+) -> None:
+    """As .npy, or as a table whose first row and column hold the names."""
+    if path is not None and path.suffix.lower() == ".npy":
+        with path.open("wb") as file:
+            np.save(file, matrix)
+    else:
+        body = ([name, *row.tolist()] for name, row in zip(rows, matrix, strict=True))
+        write_rows(path, chain([["", *columns]], body))
+
+
+def _as_inert_cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = value.replace("\r", " ")
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _printable(text: str) -> str:
+    """Keeps control characters in users' names from acting on the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
