@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gromov import Dataset, Graph, GraphSVC, pairwise, weisfeiler_lehman
 from gromov.estimators import _svc
+from gromov.estimators._search import stratified_splits
 
 
 def ends_or_middle(count=24, seed=0, feature_scale=1.0, length=1.0):
@@ -100,6 +101,21 @@ def test_it_works_with_the_tools_of_scikit_learn():
     assert pickle.loads(pickle.dumps(search)).score(*ends_or_middle(seed=1)) == 1
     scores = cross_val_score(clone(search.best_estimator_), Dataset(graphs), targets, cv=3)
     assert scores.tolist() == [1, 1, 1]
+
+
+def test_nested_cross_validation_equals_a_fit_in_each_fold(solved_alphas):
+    graphs, targets = ends_or_middle()
+    targets[:6] = targets[:6][::-1]
+    model = GraphSVC(C=10, folds=2)
+    folds = model._cross_validate(graphs, targets, 3)
+    assert len(solved_alphas) == len(set(solved_alphas))
+    peer = cross_validate(
+        model, graphs, targets, cv=stratified_splits(targets, 3, 0), return_estimator=True
+    )
+    assert [fold.accuracy for fold in folds] == peer["test_score"].tolist()
+    assert [fold.setting for fold in folds] == [
+        (m.alpha_, m.gamma_, m.C_) for m in peer["estimator"]
+    ]
 
 
 class RowsAsGraphs(GraphSVC):

@@ -18,6 +18,7 @@ from gromov._graph import Graph, native_graphs
 from gromov._options import MAX_ITERATIONS
 from gromov._pairwise import pairwise
 from gromov._progress import progress_callback
+from gromov.estimators._nested import Fold, nested_cross_validation
 from gromov.estimators._search import CostMatrices, Search, fit_svm, kernel
 
 Candidates = float | Iterable[float] | str
@@ -78,7 +79,7 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Iterable[Graph], y: ArrayLike) -> Self:
         """Learns the classes `y` of the graphs `X`."""
-        graphs, targets = as_training_set(X, y)
+        graphs, targets = _as_training_set(X, y)
         search, costs = self._search(graphs), self._cost_matrices(graphs)
         setting = search.best_setting(costs, targets, np.arange(len(graphs)))
         self._svm = fit_svm(kernel(costs(setting.alpha), setting.gamma), targets, setting.C)
@@ -101,6 +102,14 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
+
+    def _cross_validate(self, X: Iterable[Graph], y: ArrayLike, outer_folds: int) -> list[Fold]:
+        """Like fitting and scoring a clone in each fold, but on shared cost matrices."""
+        graphs, targets = _as_training_set(X, y)
+        search, costs = self._search(graphs), self._cost_matrices(graphs)
+        return nested_cross_validation(
+            costs, targets, search, folds=outer_folds, progress=self.progress
+        )
 
     def _search(self, graphs: list[Graph]) -> Search:
         alphas = _as_candidates(self.alpha, "alpha")
@@ -154,7 +163,7 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         return gram
 
 
-def as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDArray[Any]]:
+def _as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDArray[Any]]:
     graphs, targets = _as_graphs(X), column_or_1d(y, warn=True)
     if len(targets) != len(graphs):
         raise ValueError(f"y has {len(targets)} classes for {len(graphs)} graphs")
