@@ -41,6 +41,8 @@ class Row:
         return graphs, np.asarray(dataset.targets)
 
 
+# The published protocol does not record whether attribute distances were squared.
+ATTRIBUTES = Search(feature_powers=(1.0, 2.0))
 STRUCTURE_ONLY = Search(alphas=(1.0,))
 # A matrix takes minutes on the two largest datasets, which therefore try fewer settings.
 PROTEINS = Search(structure_ratios=(1,))
@@ -52,13 +54,13 @@ ROWS = [
     Row("MUTAG", "labels", 83.26, 10.30, repeats=5),
     Row("MUTAG", "WL 2", 86.42, 7.81, repeats=5),
     Row("MUTAG", "WL 4", 88.42, 5.67, repeats=5),
-    Row("Cuneiform", "attributes", 76.67, 7.04),
-    Row("BZR", "attributes", 85.12, 4.15),
-    Row("COX2", "attributes", 77.23, 4.86),
+    Row("Cuneiform", "attributes", 76.67, 7.04, ATTRIBUTES),
+    Row("BZR", "attributes", 85.12, 4.15, ATTRIBUTES),
+    Row("COX2", "attributes", 77.23, 4.86, ATTRIBUTES),
     Row("IMDB-BINARY", "none", 63.80, 3.49, STRUCTURE_ONLY),
     Row("IMDB-MULTI", "none", 48.00, 3.22, STRUCTURE_ONLY),
-    Row("ENZYMES", "attributes", 71.00, 6.76),
-    Row("SYNTHETIC", "attributes", 100.00, 0.00),
+    Row("ENZYMES", "attributes", 71.00, 6.76, ATTRIBUTES),
+    Row("SYNTHETIC", "attributes", 100.00, 0.00, ATTRIBUTES),
     Row("PTC_MR", "labels", 55.71, 6.74, repeats=5),
     Row("PTC_MR", "WL 2", 63.20, 7.68, repeats=5),
     Row("PTC_MR", "WL 4", 65.31, 7.90, repeats=5),
@@ -74,26 +76,26 @@ class StoredMatrices:
 
     def __init__(self, graphs: list[gromov.Graph], prefix: Path, n_jobs: int) -> None:
         self.graphs, self.prefix, self.n_jobs = graphs, prefix, n_jobs
-        self.costs: dict[float, FloatArray] = {}
+        self.costs: dict[tuple[float, float], FloatArray] = {}
         self.seconds = 0.0
         self.seconds_in_this_run = 0.0
 
-    def __call__(self, alpha: float) -> FloatArray:
-        if alpha not in self.costs:
+    def __call__(self, alpha: float, power: float) -> FloatArray:
+        if (alpha, power) not in self.costs:
             start = time.process_time()
-            path = Path(f"{self.prefix}-{alpha!r}.npz")
+            path = Path(f"{self.prefix}-{alpha!r}-{power:g}.npz")
             if not path.exists():
                 cost = gromov.pairwise(
-                    self.graphs, alpha=alpha, feature_power=1, effort="fast", n_jobs=self.n_jobs
+                    self.graphs, alpha=alpha, feature_power=power, effort="fast", n_jobs=self.n_jobs
                 ).cost
                 content = io.BytesIO()
                 np.savez(content, cost=cost, seconds=time.process_time() - start)
                 write_whole(path, content.getvalue())
             with np.load(path) as stored:
-                self.costs[alpha] = stored["cost"]
+                self.costs[alpha, power] = stored["cost"]
                 self.seconds += float(stored["seconds"])
             self.seconds_in_this_run += time.process_time() - start
-        return self.costs[alpha]
+        return self.costs[alpha, power]
 
 
 @dataclass(frozen=True)

@@ -17,21 +17,23 @@ def overlapping_classes(count=60):
 
 def mixed_costs(points):
     features, structure = (cdist(x[:, None], x[:, None], "sqeuclidean") for x in points.T)
-    return lambda alpha: (1 - alpha) * features + alpha * structure
+    return lambda alpha, power: (1 - alpha) * features ** (power / 2) + alpha * structure
 
 
 @pytest.mark.parametrize("least_for_threads", [0, 1000])
 def test_it_agrees_with_a_grid_search_in_each_fold(monkeypatch, least_for_threads):
     monkeypatch.setattr(_search, "_LEAST_GRAPHS_FOR_THREADS", least_for_threads)
     points, targets = overlapping_classes()
-    search = Search(alphas=(0.5,), gammas=(0.02, 1.0, 50.0), Cs=(1.0, 30.0), folds=4)
+    search = Search(
+        alphas=(0.5,), feature_powers=(2,), gammas=(0.02, 1.0, 50.0), Cs=(1.0, 30.0), folds=4
+    )
     grid = [{"gamma": [gamma / 2], "C": [C]} for gamma in search.gammas for C in search.Cs]
     folds = nested_cross_validation(mixed_costs(points), targets, search, folds=3)
     for fold, (train, test) in zip(folds, stratified_splits(targets, 3, 0), strict=True):
         inner = stratified_splits(targets[train], 4, 0)
         peer = GridSearchCV(SVC(), grid, cv=inner, scoring=lambda m, x, y: sum(m.predict(x) == y))
         best = peer.fit(points[train], targets[train]).best_estimator_
-        assert fold.setting == (0.5, 2 * best.gamma, best.C)
+        assert fold.setting == (0.5, 2, 2 * best.gamma, best.C)
         assert fold.accuracy == best.score(points[test], targets[test])
 
 

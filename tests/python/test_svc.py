@@ -37,15 +37,15 @@ def ends_or_middle(count=24, seed=0, feature_scale=1.0, length=1.0):
 
 
 @pytest.fixture
-def solved_alphas(monkeypatch):
-    alphas = []
+def solved(monkeypatch):
+    objectives = []
 
     def recording(*graphs, **options):
-        alphas.append(options["alpha"])
+        objectives.append((options["alpha"], options["feature_power"]))
         return pairwise(*graphs, **options)
 
     monkeypatch.setattr(_svc, "pairwise", recording)
-    return alphas
+    return objectives
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -63,26 +63,26 @@ def test_it_is_an_svm_on_the_exponential_of_the_cost(classes):
 
 @pytest.mark.parametrize(("feature_scale", "length"), [(1, 1), (1e6, 1), (1e-6, 1), (1, 1e4)])
 def test_the_defaults_work_at_any_scale(feature_scale, length):
-    model = GraphSVC().fit(*ends_or_middle(24, 0, feature_scale, length))
+    model = GraphSVC(folds=2).fit(*ends_or_middle(24, 0, feature_scale, length))
     assert 0 < model.alpha_ < 1
     assert model.score(*ends_or_middle(24, 1, feature_scale, length)) == 1
 
 
-def test_a_search_computes_each_matrix_once(solved_alphas):
-    GraphSVC(alpha=[0, 0.5, 1], gamma=[1, 2], C=[1, 10]).fit(*ends_or_middle())
-    assert solved_alphas == [0, 0.5, 1]
-    solved_alphas.clear()
-    GraphSVC().fit(*ends_or_middle())
-    assert len(solved_alphas) == len(set(solved_alphas)) == 6
+def test_a_search_computes_each_matrix_once(solved):
+    GraphSVC(alpha=[0, 0.5, 1], gamma=[1, 2], C=[1, 10], folds=2).fit(*ends_or_middle())
+    assert solved == [(0, 1), (0.5, 1), (1, 1), (0, 2), (0.5, 2)]
+    solved.clear()
+    GraphSVC(feature_metric="hamming", folds=2).fit(*ends_or_middle())
+    assert len(solved) == len(set(solved)) == 6
 
 
-def test_graphs_without_node_data_are_told_apart_by_structure(solved_alphas):
+def test_graphs_without_node_data_are_told_apart_by_structure(solved):
     paths = [Graph.from_edges([(k, k + 1) for k in range(n)]) for n in range(5, 11)]
     stars = [Graph.from_edges([(0, k + 1) for k in range(n)]) for n in range(5, 11)]
     targets = np.repeat([7, -1], 6)
     model = GraphSVC().fit((paths + stars)[::2], targets[::2])
     assert model.score((paths + stars)[1::2], targets[1::2]) == 1
-    assert set(solved_alphas) == {1}
+    assert set(solved) == {(1, 1)}
 
 
 def test_identical_graphs_and_classes_of_one_graph_can_be_fitted():
@@ -103,18 +103,18 @@ def test_it_works_with_the_tools_of_scikit_learn():
     assert scores.tolist() == [1, 1, 1]
 
 
-def test_nested_cross_validation_equals_a_fit_in_each_fold(solved_alphas):
+def test_nested_cross_validation_equals_a_fit_in_each_fold(solved):
     graphs, targets = ends_or_middle()
     targets[:6] = targets[:6][::-1]
-    model = GraphSVC(C=10, folds=2)
+    model = GraphSVC(C=10, gamma=3, folds=2)
     folds = model._cross_validate(graphs, targets, 3)
-    assert len(solved_alphas) == len(set(solved_alphas))
+    assert len(solved) == len(set(solved))
     peer = cross_validate(
         model, graphs, targets, cv=stratified_splits(targets, 3, 0), return_estimator=True
     )
     assert [fold.accuracy for fold in folds] == peer["test_score"].tolist()
     assert [fold.setting for fold in folds] == [
-        (m.alpha_, m.gamma_, m.C_) for m in peer["estimator"]
+        (m.alpha_, m.feature_power_, m.gamma_, m.C_) for m in peer["estimator"]
     ]
 
 
@@ -136,7 +136,7 @@ class RowsAsGraphs(GraphSVC):
         return tags
 
 
-@parametrize_with_checks([RowsAsGraphs(alpha=0.5, C=10, folds=2, n_jobs=1)])
+@parametrize_with_checks([RowsAsGraphs(alpha=0.5, feature_power=2, C=10, folds=2, n_jobs=1)])
 def test_the_checks_of_scikit_learn(estimator, check):
     check(estimator)
 
@@ -167,10 +167,10 @@ def test_a_model_of_features_does_not_fall_back_to_labels():
         ({"folds": 1}, ValueError, "folds must be between 2"),
     ],
 )
-def test_bad_options_are_refused_before_any_work(solved_alphas, options, error, message):
+def test_bad_options_are_refused_before_any_work(solved, options, error, message):
     with pytest.raises(error, match=message):
         GraphSVC(**options).fit(*ends_or_middle())
-    assert solved_alphas == []
+    assert solved == []
 
 
 @pytest.mark.parametrize(

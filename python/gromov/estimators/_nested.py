@@ -44,8 +44,9 @@ def nested_cross_validation(
         for split in stratified_splits(classes, folds, search.seed + repeat)
     ]
     # The matrices come first, so that their progress bars end before the next one starts.
-    for alpha in sorted({a for train, _ in splits for a in search.alphas_for(costs, train)}):
-        costs(alpha)
+    for train, _ in splits:
+        for objective in search.objectives(costs, train):
+            costs(*objective)
 
     results: list[Fold] = []
     with progress_callback(progress, "Cross-validating") as report:
@@ -53,7 +54,7 @@ def nested_cross_validation(
             if report:
                 report(len(results), len(splits))
             setting = search.best_setting(costs, classes, train)
-            gram = kernel(costs(setting.alpha), setting.gamma)
+            gram = kernel(costs(setting.alpha, setting.feature_power), setting.gamma)
             [hits] = count_hits(gram, classes, (train, test), (setting.C,))
             results.append(Fold(len(test), hits / len(test), setting))
     return results

@@ -1,4 +1,4 @@
-"""Chooses α, γ and C of an SVM on exp(−γ · cost) by cross-validation on stored cost matrices."""
+"""Chooses the setting of an SVM on exp(−γ · cost) by cross-validation on stored cost matrices."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from gromov._convert import FloatArray
 
 Positions = NDArray[np.intp]
 Split = tuple[Positions, Positions]
-# From α to the costs between all graphs. It is called often, so it keeps what it has computed.
-CostMatrices = Callable[[float], FloatArray]
+# From α and the feature power to the costs between all graphs. It keeps what it has computed.
+CostMatrices = Callable[[float, float], FloatArray]
 
 # On fewer graphs a fit is mostly Python, which threads only slow down.
 _LEAST_GRAPHS_FOR_THREADS = 500
@@ -23,6 +23,7 @@ _LEAST_GRAPHS_FOR_THREADS = 500
 
 class Setting(NamedTuple):
     alpha: float
+    feature_power: float
     gamma: float
     C: float
 
@@ -37,6 +38,7 @@ class Search:
     """
 
     alphas: tuple[float, ...] | None = None
+    feature_powers: tuple[float, ...] = (1.0,)
     gammas: tuple[float, ...] | None = None
     Cs: tuple[float, ...] = (1.0, 10.0, 100.0)
     structure_ratios: tuple[float, ...] = (0.01, 0.1, 1, 10)
@@ -47,33 +49,41 @@ class Search:
 
     def best_setting(self, costs: CostMatrices, targets: NDArray[Any], train: Positions) -> Setting:
         """Reads only the rows, columns and targets of `train`. Of equally good ones, the first."""
-        alphas = self.alphas_for(costs, train)
+        objectives = self.objectives(costs, train)
         classes = np.unique(targets[train], return_inverse=True)[1]
         splits = stratified_splits(classes, self.folds, self.seed)
         n_jobs = self.n_jobs if len(train) >= _LEAST_GRAPHS_FOR_THREADS else 1
         hits: dict[Setting, int] = {}
-        for alpha in alphas:
-            cost = block(costs(alpha), train, train)
+        for objective in objectives:
+            cost = block(costs(*objective), train, train)
             gammas = self._gammas_for(cost)
-            if len(alphas) == len(gammas) == len(self.Cs) == 1:
-                return Setting(alpha, gammas[0], self.Cs[0])
+            if len(objectives) == len(gammas) == len(self.Cs) == 1:
+                return Setting(*objective, gammas[0], self.Cs[0])
             for gamma in gammas:
                 gram = kernel(cost, gamma)
                 per_split = Parallel(n_jobs, prefer="threads")(
                     delayed(count_hits)(gram, classes, split, self.Cs) for split in splits
                 )
                 for C, count in zip(self.Cs, np.sum(per_split, axis=0), strict=True):
-                    hits[Setting(alpha, gamma, C)] = count
+                    hits[Setting(*objective, gamma, C)] = count
         return max(hits, key=hits.__getitem__)
 
-    def alphas_for(self, costs: CostMatrices, train: Positions) -> tuple[float, ...]:
+    def objectives(self, costs: CostMatrices, train: Positions) -> list[tuple[float, float]]:
+        """The pairs of α and feature power to try. At α = 1 one power stands for all."""
+        pairs = (
+            (alpha, self.feature_powers[0] if alpha == 1 else power)
+            for power in self.feature_powers
+            for alpha in self.alphas or self._balanced_alphas(costs, power, train)
+        )
+        return list(dict.fromkeys(pairs))
+
+    def _balanced_alphas(self, costs: CostMatrices, power: float, train: Positions) -> list[float]:
         """α / (1 − α) is a power of ten, so that different training sets share their matrices."""
-        if self.alphas is not None:
-            return self.alphas
-        features, structure = (typical_cost(block(costs(end), train, train)) for end in (0.0, 1.0))
+        features = typical_cost(block(costs(0.0, power), train, train))
+        structure = typical_cost(block(costs(1.0, self.feature_powers[0]), train, train))
         balance = round(np.log10(features) - np.log10(structure))
         exponents = (balance + round(np.log10(ratio)) for ratio in self.structure_ratios)
-        return tuple(sorted({0.0, 1.0, *(1 / (1 + 10.0**-k) for k in exponents)}))
+        return [0.0, *(1 / (1 + 10.0**-k) for k in exponents), 1.0]
 
     def _gammas_for(self, cost: FloatArray) -> tuple[float, ...]:
         if self.gammas is not None:

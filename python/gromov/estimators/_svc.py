@@ -27,23 +27,23 @@ Candidates = float | Iterable[float] | str
 class GraphSVC(ClassifierMixin, BaseEstimator):
     """A support vector classifier of graphs on the kernel exp(−γ · FGW cost) (Vayer et al. 2019).
 
-    `alpha`, `gamma` and `C` each take a number, several numbers or "auto". Where that leaves a
-    choice, `fit` makes it by cross-validation and computes each α's cost matrix once. The kernel
-    need not be positive definite, and goes to LIBSVM as it is.
+    `alpha`, `feature_power`, `gamma` and `C` each take a number, several numbers or "auto". Where
+    that leaves a choice, `fit` makes it by cross-validation and computes each cost matrix once. The
+    kernel need not be positive definite, and goes to LIBSVM as it is.
 
     Args:
         alpha: "auto" tries 0, 1 and four values that make the structure term about 0.01, 0.1, 1 and
             10 times the feature term; on graphs without features or labels, only 1.
+        feature_power: "auto" tries 1 and 2 on features, and takes 1 on labels.
         gamma: "auto" tries 0.3, 1, 3 and 10 over the median cost between training graphs.
         C: The SVM's penalty on errors. "auto" tries 1, 10 and 100.
         folds: The number of stratified folds for that choice.
-        feature_power: As in `pairwise`, but 1 by default, as in the paper.
         seed: For the folds, and for the solver.
         progress: Whether to show bars on standard error.
         q, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
-        alpha_, gamma_, C_: The setting in use.
+        alpha_, feature_power_, gamma_, C_: The setting in use.
         classes_: The classes, sorted.
         support_: The positions of the training graphs with which new graphs are compared.
     """
@@ -52,12 +52,12 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         self,
         *,
         alpha: Candidates = "auto",
+        feature_power: Candidates = "auto",
         gamma: Candidates = "auto",
         C: Candidates = "auto",
         folds: int = 5,
         q: float = 2,
         feature_metric: str = "auto",
-        feature_power: float | None = 1,
         effort: str = "balanced",
         seed: int = 0,
         max_iterations: int = MAX_ITERATIONS,
@@ -65,12 +65,12 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         progress: bool = False,
     ) -> None:
         self.alpha = alpha
+        self.feature_power = feature_power
         self.gamma = gamma
         self.C = C
         self.folds = folds
         self.q = q
         self.feature_metric = feature_metric
-        self.feature_power = feature_power
         self.effort = effort
         self.seed = seed
         self.max_iterations = max_iterations
@@ -82,8 +82,9 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         graphs, targets = _as_training_set(X, y)
         search, costs = self._search(graphs), self._cost_matrices(graphs)
         setting = search.best_setting(costs, targets, np.arange(len(graphs)))
-        self._svm = fit_svm(kernel(costs(setting.alpha), setting.gamma), targets, setting.C)
-        self.alpha_, self.gamma_, self.C_ = setting
+        gram = kernel(costs(setting.alpha, setting.feature_power), setting.gamma)
+        self._svm = fit_svm(gram, targets, setting.C)
+        self.alpha_, self.feature_power_, self.gamma_, self.C_ = setting
         self.classes_, self.support_ = self._svm.classes_, self._svm.support_
         self._support_graphs = [graphs[k] for k in self.support_]
         self._fitted_options = self._solver_options(graphs)
@@ -118,8 +119,11 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
                 raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
         if alphas is None and all(g.features is None and g.labels is None for g in graphs):
             alphas = (1.0,)
+        powers = _as_positive_candidates(self.feature_power, "feature_power")
+        uses_features = self._solver_options(graphs)["feature_metric"] == "euclidean"
         return Search(
             alphas=alphas,
+            feature_powers=powers or ((1.0, 2.0) if uses_features else (1.0,)),
             gammas=_as_positive_candidates(self.gamma, "gamma"),
             Cs=_as_positive_candidates(self.C, "C") or Search.Cs,
             folds=as_integer(self.folds, "folds", 2),
@@ -134,20 +138,24 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
             metric = "euclidean"
         elif metric == "auto" and all(graph.labels is not None for graph in graphs):
             metric = "hamming"
-        names = "q", "feature_power", "effort", "seed", "max_iterations"
+        names = "q", "effort", "seed", "max_iterations"
         return {"feature_metric": metric} | {name: getattr(self, name) for name in names}
 
     def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
-        options = self._solver_options(graphs)
-        return functools.cache(lambda alpha: self._costs(graphs, None, alpha, options))
+        solve = functools.partial(self._costs, graphs, None, self._solver_options(graphs))
+        return functools.cache(solve)
 
     def _costs(
-        self, graphs: list[Graph], others: list[Graph] | None, alpha: float, options: dict[str, Any]
+        self,
+        graphs: list[Graph],
+        others: list[Graph] | None,
+        options: dict[str, Any],
+        alpha: float,
+        feature_power: float,
     ) -> FloatArray:
+        options = options | {"alpha": alpha, "feature_power": feature_power, "n_jobs": self.n_jobs}
         with progress_callback(self.progress, f"Comparing graphs at α = {alpha:.6g}") as report:
-            result = pairwise(
-                graphs, others, alpha=alpha, n_jobs=self.n_jobs, progress=report or False, **options
-            )
+            result = pairwise(graphs, others, progress=report or False, **options)
         if not result.converged.all():
             message = "a search stopped at max_iterations, so some costs may be too high"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -157,7 +165,9 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         """Only the support graphs' columns are filled, since the SVM reads no others."""
         check_is_fitted(self)
         graphs = _as_graphs(X)
-        cost = self._costs(graphs, self._support_graphs, self.alpha_, self._fitted_options)
+        cost = self._costs(
+            graphs, self._support_graphs, self._fitted_options, self.alpha_, self.feature_power_
+        )
         gram = np.zeros((len(graphs), self._svm.shape_fit_[0]))
         gram[:, self.support_] = kernel(cost, self.gamma_)
         return gram
