@@ -21,8 +21,6 @@ from gromov.io._read import read
 
 if TYPE_CHECKING:
     from gromov.estimators import GraphSVC
-from gromov.io._dataset import Dataset
-from gromov.io._read import read
 
 __version__ = "0.1.0"
 
