@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import gromov
+from gromov.cli._classify import classify
 from gromov.cli._demo import demo
 from gromov.cli._distance import distance
 from gromov.cli._groups import with_groups_expanded
@@ -20,6 +21,7 @@ COMMANDS: list[Callable[..., None]] = [
     info,
     distance,
     pairwise,
+    classify,
     demo,
 ]
 
