@@ -8,4 +8,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_transport(module);
   bind_gromov_wasserstein(module);
   bind_pairwise(module);
+  bind_barycenter(module);
 }

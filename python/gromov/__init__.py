@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from gromov._barycenter import BarycenterResult, barycenter, recover_edges
 from gromov._graph import Graph
 from gromov._gromov_wasserstein import fused_gromov_wasserstein, gromov_wasserstein, lower_bound
 from gromov._pairwise import PairwiseResult, pairwise
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "BarycenterResult",
     "Dataset",
     "Graph",
     "GraphSVC",
@@ -32,12 +34,14 @@ __all__ = [
     "Result",
     "SlicedPairwiseResult",
     "SlicedResult",
+    "barycenter",
     "fused_gromov_wasserstein",
     "gromov_wasserstein",
     "gromov_wasserstein_1d",
     "lower_bound",
     "pairwise",
     "read",
+    "recover_edges",
     "sliced_gromov_wasserstein",
     "sliced_pairwise",
     "sliced_wasserstein",

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gromov/gromov_wasserstein.h"
+
+namespace gromov {
+
+/// The part of the initial graph that a barycenter keeps. `features` covers labels too.
+enum class Fixed { none, structure, features };
+
+struct BarycenterOptions {
+  /// q is 1 or 2, and so is feature_power for real features. The effort also sets the number of
+  /// starts, which the seed draws from the graphs.
+  FgwOptions fgw{};
+  /// The number of nodes. By default that of `init` or `weights`, else the graphs' mean.
+  std::optional<Index> size{};
+  Vector weights{};        ///< Of the barycenter's nodes. By default init's, else uniform.
+  Vector graph_weights{};  ///< Uniform by default. Both kinds of weights are normalised.
+  /// The only start. If it has no features or labels, its structure is matched first.
+  std::optional<Graph> init{};
+  Fixed fixed = Fixed::none;
+  int max_rounds = 200;     ///< Per start. A round updates the barycenter and then every plan.
+  double tolerance = 1e-4;  ///< The relative fall of the cost at which a round ends the descent.
+  int n_jobs = -1;  ///< Threads: -1 for all cores, -2 for all but one. No result depends on it.
+};
+
+struct BarycenterResult {
+  /// A structure matrix, with the features or the labels that the cost compares. Its diagonal is
+  /// zero if all the graphs' are.
+  Graph graph;
+  double cost = 0;            ///< The weighted mean of the plans' costs.
+  std::vector<Plan> plans{};  ///< From the barycenter (rows) to each graph, sorted by position.
+  /// The cost at the best start and after each of its rounds. It never rises.
+  std::vector<double> history{};
+  bool converged = true;  ///< False if max_rounds, or a plan's max_iterations, was reached.
+};
+
+/// A graph whose weighted mean FGW cost to `graphs` is locally least, by block coordinate descent
+/// (Peyre, Cuturi, Solomon 2016; Vayer, Chapel, Flamary, Tavenard, Courty 2019). It does not depend
+/// on the order of the graphs' nodes.
+BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptions& options = {});
+
+/// The arguments of Graph::from_edges().
+struct RecoveredEdges {
+  std::vector<Edge> edges;
+  EdgeOptions options;  ///< Directed if the matrix is not symmetric.
+};
+
+/// The edges that best explain the graph's structure matrix, as their shortest paths or as their
+/// adjacency matrix.
+RecoveredEdges recover_edges(const Graph& graph,
+                             EdgeStructure structure = EdgeStructure::shortest_path);
+
+}  // namespace gromov

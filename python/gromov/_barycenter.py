@@ -1,0 +1,143 @@
+"""The average of several graphs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+
+from gromov import _core
+from gromov._convert import FloatArray, as_choice, as_integer, as_number, as_weights
+from gromov._graph import Graph, native_graph, native_graphs
+from gromov._options import MAX_ITERATIONS, fgw_options
+from gromov._progress import ProgressCallback, progress_callback
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BarycenterResult:
+    """A barycenter, and how it was reached.
+
+    Attributes:
+        graph: A structure matrix, with the features or the labels that the cost compares. Its
+            diagonal is zero if all the inputs' are. `recover_edges` gives it edges.
+        cost: The weighted mean of the plans' costs.
+        plans: One for each input, with a row per node of the barycenter.
+        history: The cost at the best start and after each of its rounds. It never rises.
+        converged: False if `max_rounds` or `max_iterations` ended the search.
+    """
+
+    graph: Graph
+    cost: float
+    plans: list[scipy.sparse.csr_array] = field(repr=False)
+    history: FloatArray = field(repr=False)
+    converged: bool
+
+
+def barycenter(
+    graphs: Iterable[Graph],
+    size: int | None = None,
+    *,
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+    graph_weights: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    init: Graph | None = None,
+    fixed: str | None = None,
+    max_rounds: int = 200,
+    tolerance: float = 1e-4,
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
+) -> BarycenterResult:
+    """The graph B that minimises Σ_s λ_s FGW(B, graphs[s]) (Vayer et al. 2019).
+
+    Block coordinate descent finds a local minimum, which does not depend on the order of the
+    graphs' nodes. See `fused_gromov_wasserstein` for the options of the cost.
+
+    Args:
+        size: The number of nodes. By default that of `init` or `weights`, else the graphs' mean.
+        q: 2 for weighted means, or 1 for weighted medians.
+        effort: Also sets the number of starts, which `seed` draws from the graphs.
+        graph_weights: The λ_s, which are normalised. Uniform by default.
+        weights: Of the barycenter's nodes. By default those of `init`, else uniform.
+        init: The only start. If it has no features or labels, its structure is matched first.
+        fixed: "structure" or "features" (which covers labels): the part of `init` to keep.
+        max_rounds: Per start. A round updates the barycenter and then every plan.
+        tolerance: The relative fall of the cost at which a round ends the descent.
+        n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
+        progress: True for a bar on standard error, or a function of (done, total).
+    """
+    inputs: Any = list(graphs) if isinstance(graphs, Iterable) else graphs
+    arguments = (
+        native_graphs(inputs, "graphs"),
+        fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations),
+        None if size is None else as_integer(size, "size"),
+        as_weights(weights, "weights"),
+        as_weights(graph_weights, "graph_weights"),
+        None if init is None else native_graph(init, "init"),
+        None if fixed is None else as_choice(fixed, _core.Fixed, "fixed"),
+        as_integer(max_rounds, "max_rounds"),
+        as_number(tolerance, "tolerance"),
+        as_integer(n_jobs, "n_jobs"),
+    )
+    with progress_callback(progress, "Averaging graphs") as callback:
+        native, cost, plans, history, converged = _core.barycenter(*arguments, callback)
+    graph = averaged_graph(native, inputs if init is None else [*inputs, init])
+    return BarycenterResult(
+        graph=graph if init is None else graph._replace(node_names=init._node_names),
+        cost=cost,
+        plans=[
+            scipy.sparse.csr_array(plan, shape=(len(graph), len(other)))
+            for plan, other in zip(plans, inputs, strict=True)
+        ],
+        history=np.array(history),
+        converged=converged,
+    )
+
+
+def recover_edges(graph: Graph, *, structure: str = "shortest_path") -> Graph:
+    """The same nodes, joined by the edges that best explain the graph's structure matrix.
+
+    Args:
+        structure: What the matrix is an average of. For "shortest_path", the edges are the pairs
+            below the threshold whose graph has the shortest paths nearest to the matrix. For
+            "adjacency", they are the entries that stand out from 0.
+    """
+    kind = as_choice(structure, _core.EdgeStructure, "structure")
+    ends, lengths, directed = _core.recover_edges(native_graph(graph, "graph"), kind)
+    return Graph.from_edges(
+        ends,
+        lengths=lengths,
+        size=len(graph),
+        directed=directed,
+        structure=structure,
+        features=graph.features,
+        labels=graph.labels,
+        weights=graph.weights,
+        name=graph.name,
+    )._replace(node_names=graph._node_names)
+
+
+def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
+    """The Graph for one that the extension made, with its label codes read back from `sources`."""
+    labels = None
+    if native.labels.size:
+        labelled = [(g._native.labels, g.labels) for g in sources if g.labels is not None]
+        named: dict[int, Any] = {}
+        for codes, values in labelled:
+            if values.dtype == object:
+                named.update(zip(codes.flat, values.flat, strict=True))
+        labels = np.array([named.get(code, code) for code in native.labels.flat], dtype=object)
+        labels = labels.reshape(len(native), *labelled[0][1].shape[1:])
+    return Graph(
+        native.structure(),
+        features=native.features if native.features.size else None,
+        labels=labels,
+        weights=native.weights,
+    )

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "barycenter/update.h"
+#include "gw/solver.h"
+
+namespace gromov {
+
+/// A barycenter on its way down, with its plans.
+struct Estimate {
+  Graph graph;
+  std::vector<Member> members;
+  /// Costs: at the start, and after each round. Empty until the plans have been solved.
+  std::vector<double> history{};
+  bool converged = true;
+
+  double cost() const { return history.back(); }
+};
+
+struct DescentLimits {
+  int max_rounds = 0;
+  double tolerance = 0;
+};
+
+DescentLimits checked_limits(int max_rounds, double tolerance);
+
+/// Alternates between the best graph for the plans and better plans for the graph.
+class BlockDescent {
+ public:
+  /// There is a solver for each thread to use.
+  BlockDescent(const Objective& objective, Fixed fixed, DescentLimits limits,
+               std::span<Solver> solvers)
+      : objective_(objective), fixed_(fixed), limits_(limits), solvers_(solvers) {}
+
+  /// Rounds of single descents from the plans before, until the cost stalls; then a round that
+  /// searches at `effort`; and so on until that stalls too. Members may start without a plan.
+  void run(Estimate& estimate, Effort effort) const;
+
+  /// Gives each member a plan to `graph` that is no worse than the one it has. Returns the cost.
+  double solve_plans(Estimate& estimate, Effort effort) const;
+
+  /// Gives a graph without node data the best for the plans that match its structure.
+  void add_node_data(Estimate& estimate) const;
+
+ private:
+  double solve_plans(Estimate& estimate, const Objective& objective) const;
+  bool round(Estimate& estimate, Effort effort) const;
+  int workers_for(const Estimate& estimate, Effort effort) const;
+
+  Objective objective_;
+  Fixed fixed_;
+  DescentLimits limits_;
+  std::span<Solver> solvers_;
+};
+
+/// Calls body(task, solvers) for independent descents, dividing the threads between them.
+void for_each_descent(int tasks, std::span<Solver> solvers,
+                      const std::function<void(int task, std::span<Solver> solvers)>& body);
+
+inline Objective at_effort(Objective objective, Effort effort) {
+  objective.effort = effort;
+  return objective;
+}
+
+/// A solver's plan with the rows in the numbering of the graph that `center` was prepared from.
+Plan with_own_rows(Plan plan, const PreparedGraph& center);
+
+}  // namespace gromov

@@ -1,0 +1,235 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/memory.h"
+#include "graph/graph_data.h"
+#include "gromov/barycenter.h"
+
+namespace gromov {
+namespace {
+
+using Edges = std::vector<Edge>;
+
+/// Values that differ by less than this share differ by rounding.
+constexpr double kRounding = 1e-9;
+
+bool nearly_equal(double a, double b) { return std::abs(a - b) <= kRounding * std::abs(a + b); }
+
+/// Every pair of nodes with its entry as the length, the least first.
+Edges sorted_pairs(const Matrix& structure, bool directed, bool with_loops) {
+  Edges pairs;
+  for (int i = 0; i < structure.rows(); ++i) {
+    for (int k = directed ? 0 : i; k < structure.rows(); ++k) {
+      if (i != k || with_loops) pairs.push_back({i, k, structure(i, k)});
+    }
+  }
+  std::ranges::stable_sort(pairs, {}, &Edge::length);
+  return pairs;
+}
+
+/// The entries that are not 0 if there are at most `limit`, else those that are nearer to the mean
+/// size of the ones kept than to 0.
+Edges edges_of_adjacency(Edges pairs, std::size_t limit) {
+  std::erase_if(pairs, [](const Edge& pair) { return pair.length == 0; });
+  if (pairs.size() <= limit) return pairs;
+  std::ranges::stable_sort(pairs, {}, [](const Edge& pair) { return -std::abs(pair.length); });
+  double sum = 0;
+  double best = 0;
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < pairs.size(); ++k) {
+    sum += std::abs(pairs[k].length);
+    const double explained = sum / std::sqrt(k + 1);
+    if (explained <= best) continue;
+    best = explained;
+    count = k + 1;
+  }
+  pairs.resize(count);
+  return pairs;
+}
+
+/// The fewest edges whose shortest paths are the structure, if there are at most `limit` of them.
+std::optional<Edges> exact_edges(const Matrix& structure, const Edges& pairs, bool directed,
+                                 std::size_t limit) {
+  Edges edges;
+  const Matrix transposed = structure.transpose();
+  Eigen::RowVectorXd detours;
+  for (const Edge& pair : pairs) {
+    checkpoint();
+    detours = structure.row(pair.source) + transposed.row(pair.target);
+    detours[pair.source] = detours[pair.target] = std::numeric_limits<double>::max();
+    if (detours.minCoeff() > pair.length * (1 + kRounding)) edges.push_back(pair);
+    if (edges.size() > limit) return std::nullopt;
+  }
+  const Graph graph = Graph::from_edges(structure.rows(), edges, {.directed = directed});
+  if (!graph.structure().isApprox(structure, kRounding)) return std::nullopt;
+  return edges;
+}
+
+/// The numbers of edges on the shortest paths of a graph that gains one edge at a time.
+class Hops {
+ public:
+  Hops(Index size, bool directed)
+      : hops_(MatrixOf<int>::Constant(size, size, kFar)), directed_(directed) {
+    hops_.diagonal().setZero();
+  }
+
+  void add(const Edge& edge) {
+    add_arc(edge.source, edge.target);
+    if (!directed_) add_arc(edge.target, edge.source);
+  }
+
+  /// Pairs that no path joins have the size of the graph.
+  int operator()(Index i, Index k) const { return std::min<int>(hops_(i, k), hops_.rows()); }
+
+ private:
+  static constexpr int kFar = std::numeric_limits<int>::max() / 4;
+
+  void add_arc(int source, int target) {
+    for (Index i = 0; i < hops_.rows(); ++i) {
+      const int through = hops_(i, source) + 1;
+      if (through >= hops_(i, target)) continue;
+      hops_.row(i) = hops_.row(i).array().min(hops_.row(target).array() + through);
+    }
+  }
+
+  MatrixOf<int> hops_;
+  bool directed_;
+};
+
+/// How well distance = scale * hops^exponent fits the structure, for the best scale and exponent.
+///
+/// Averaging shortens long paths more than short ones, so the exponent may be as low as a half.
+/// Errors are relative, and weighted by 1 / distance^2: edges are a matter of near pairs.
+class PowerLaw {
+ public:
+  explicit PowerLaw(const Matrix& structure) {
+    // Nodes that are nearer than is typical of neighbours, such as twins, must not outweigh all.
+    const Matrix positive = (structure.array() > 0).select(structure, structure.maxCoeff());
+    Vector nearest = positive.rowwise().minCoeff();
+    std::ranges::sort(nearest);
+    const double unit = std::max(nearest[nearest.size() / 2], std::numeric_limits<double>::min());
+    logs_ = (structure / unit).array().max(1.0).log();
+    weights_ = (-2 * logs_.array()).exp();
+    weights_.diagonal().setZero();
+    weights_ /= weights_.sum();
+    logs_.array() -= weights_.cwiseProduct(logs_).sum();
+  }
+
+  /// The part of the logarithms' variance that the fit explains.
+  double explained_by(const Hops& hops) const {
+    const Index size = logs_.rows();
+    std::vector<double> weight(size + 1);
+    std::vector<double> weighted_log(size + 1);
+    for (Index i = 0; i < size; ++i) {
+      for (Index k = 0; k < size; ++k) {
+        weight[hops(i, k)] += weights_(i, k);
+        weighted_log[hops(i, k)] += weights_(i, k) * logs_(i, k);
+      }
+    }
+    double mean = 0;
+    double square = 0;
+    double covariance = 0;
+    // As in Graph, unreachable pairs come one step after the farthest.
+    for (int count = 1, step = 1; count <= size; ++count) {
+      if (weight[count] == 0) continue;
+      const double log = std::log(step++);
+      mean += weight[count] * log;
+      square += weight[count] * log * log;
+      covariance += weighted_log[count] * log;
+    }
+    const double variance = square - mean * mean;
+    const double exponent = variance > 0 ? std::clamp(covariance / variance, 0.5, 1.0) : 0;
+    return exponent * (2 * covariance - exponent * variance);
+  }
+
+ private:
+  Matrix logs_;
+  Matrix weights_;
+};
+
+/// Moves the edges of a minimum spanning tree to the front, and returns their number.
+std::size_t put_tree_first(Edges& pairs, Index size) {
+  std::vector<int> component(size);
+  std::iota(component.begin(), component.end(), 0);
+  Edges tree;
+  Edges others;
+  for (const Edge& pair : pairs) {
+    const int from = component[pair.source];
+    const int to = component[pair.target];
+    (from == to ? others : tree).push_back(pair);
+    if (from != to) std::ranges::replace(component, from, to);
+  }
+  std::ranges::copy(others, std::ranges::copy(tree, pairs.begin()).out);
+  return tree.size();
+}
+
+struct Fit {
+  Edges edges{};
+  double explained = 0;
+};
+
+/// The best graph of the first `least` or more pairs. Equal pairs are taken or left together.
+Fit best_threshold(const PowerLaw& law, Hops hops, Edges pairs, std::size_t least) {
+  double best = std::numeric_limits<double>::lowest();
+  std::size_t best_count = 0;
+  std::size_t next_trial = least;
+  for (std::size_t count = 1; count <= pairs.size(); ++count) {
+    checkpoint();
+    hops.add(pairs[count - 1]);
+    if (count < pairs.size() &&
+        (count < next_trial || nearly_equal(pairs[count - 1].length, pairs[count].length))) {
+      continue;
+    }
+    next_trial = count + count / 200;
+    const double explained = law.explained_by(hops);
+    if (explained <= best + kRounding) continue;
+    best = explained;
+    best_count = count;
+  }
+  pairs.resize(best_count);
+  return {std::move(pairs), best};
+}
+
+Edges edges_of_paths(const Matrix& structure, Edges pairs, bool directed, std::size_t limit) {
+  if (auto exact = exact_edges(structure, pairs, directed, limit)) return std::move(*exact);
+
+  const PowerLaw law(structure);
+  const Hops no_edges(structure.rows(), directed);
+  Fit plain = best_threshold(law, no_edges, pairs, 1);
+  const std::size_t tree = put_tree_first(pairs, structure.rows());
+  Fit connected = best_threshold(law, no_edges, std::move(pairs), tree);
+  Edges edges =
+      std::move(plain.explained > connected.explained + kRounding ? plain : connected).edges;
+  double total = 0;
+  for (const Edge& edge : edges) total += edge.length;
+  for (Edge& edge : edges) edge.length = total / static_cast<double>(edges.size());
+  return edges;
+}
+
+}  // namespace
+
+RecoveredEdges recover_edges(const Graph& graph, EdgeStructure structure) {
+  const auto size = static_cast<double>(graph.size());
+  require_memory(4 * size * size * sizeof(Edge),
+                 concatenate("finding the edges of ", size, " nodes"));
+  const Matrix matrix = graph.structure();
+  const bool directed = !matrix.isApprox(matrix.transpose(), kRounding);
+  const bool is_adjacency = structure == EdgeStructure::adjacency;
+  require(is_adjacency || matrix.minCoeff() >= 0, describe(graph, "the graph"),
+          " has a negative structure value, which no shortest path can have");
+  Edges pairs = sorted_pairs(matrix, directed, is_adjacency);
+  // An exact answer counts only if it is sparse: any average is exactly some dense graph.
+  const auto sparse = std::min<std::size_t>(pairs.size() / 2, (directed ? 6 : 3) * graph.size());
+  Edges edges = is_adjacency ? edges_of_adjacency(std::move(pairs), sparse)
+                             : edges_of_paths(matrix, std::move(pairs), directed, sparse);
+  return {std::move(edges), {structure, directed}};
+}
+
+}  // namespace gromov

@@ -1,0 +1,192 @@
+#include "barycenter/update.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "barycenter/averages.h"
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/parallel.h"
+#include "graph/graph_data.h"
+
+namespace gromov {
+namespace {
+
+/// A member's plan by rows, each scaled to sum to 1.
+class Shares {
+ public:
+  Shares(const Member& member, int size, int heaviest)
+      : graph(*member.graph),
+        weight(member.weight),
+        entries_(member.plan),
+        first_(size + 1),
+        heaviest_(heaviest) {
+    std::vector<double> totals(size);
+    for (const PlanEntry& entry : entries_) {
+      ++first_[entry.row + 1];
+      totals[entry.row] += entry.mass;
+    }
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    for (PlanEntry& entry : entries_) entry.mass /= totals[entry.row];
+  }
+
+  std::span<const PlanEntry> of(int node) const {
+    if (first_[node] == first_[node + 1]) node = heaviest_;
+    return {entries_.data() + first_[node], entries_.data() + first_[node + 1]};
+  }
+
+  const PreparedGraph& graph;
+  double weight;
+
+ private:
+  Plan entries_;
+  std::vector<int> first_;
+  int heaviest_;
+};
+
+void add_mean_row(std::span<const Shares> members, int i, std::span<double> row) {
+  std::vector<double> mixed;
+  for (const Shares& member : members) {
+    mixed.assign(member.graph.size(), 0);
+    for (const PlanEntry& entry : member.of(i)) {
+      const double* source = member.graph.structure[entry.column];
+      const double share = member.weight * entry.mass;
+      for (std::size_t l = 0; l < mixed.size(); ++l) mixed[l] += share * source[l];
+    }
+    for (int k = 0; k < std::ssize(row); ++k) {
+      for (const PlanEntry& entry : member.of(k)) row[k] += entry.mass * mixed[entry.column];
+    }
+  }
+}
+
+void write_median_row(std::span<const Shares> members, int i, std::span<double> row) {
+  std::vector<WeightedValue> values;
+  for (int k = 0; k < std::ssize(row); ++k) {
+    if (values.size() > 1000) checkpoint();
+    values.clear();
+    for (const Shares& member : members) {
+      for (const PlanEntry& from : member.of(i)) {
+        for (const PlanEntry& to : member.of(k)) {
+          values.push_back({member.graph.structure[from.column][to.column],
+                            member.weight * (from.mass * to.mass)});
+        }
+      }
+    }
+    row[k] = weighted_median(values);
+  }
+}
+
+Matrix best_structure(std::span<const Shares> members, int size, double q, int workers) {
+  const bool symmetric = std::ranges::all_of(
+      members, [](const Shares& member) { return member.graph.is_symmetric(); });
+  Matrix structure = Matrix::Zero(size, size);
+  parallel_for(size, workers, [&](std::int64_t i, int) {
+    const std::span row(&structure(i, 0), size);
+    if (q == 2) return add_mean_row(members, static_cast<int>(i), row);
+    write_median_row(members, static_cast<int>(i), symmetric ? row.first(i + 1) : row);
+  });
+  for (int i = 0; i < size && symmetric; ++i) {
+    for (int k = 0; k < i; ++k) {
+      // The two means differ by rounding, and taking either would depend on the numbering.
+      if (q == 2) structure(i, k) = (structure(i, k) + structure(k, i)) / 2;
+      structure(k, i) = structure(i, k);
+    }
+  }
+  return structure;
+}
+
+/// Calls move(samples, weights, row) for each node, with the node data that the plans send to it.
+/// `rows` may be empty; each row then starts as its first sample.
+template <class Scalar, class Move>
+void move_each_row(std::span<const Shares> members, int size, MatrixOf<Scalar>& rows, Move move) {
+  const int columns = members.front().graph.node_data.rows();
+  const bool is_new = rows.size() == 0;
+  if (is_new) rows.resize(size, columns);
+  std::vector<double> weights;
+  MatrixOf<Scalar> samples;
+  for (int node = 0; node < size; ++node) {
+    checkpoint();
+    std::size_t count = 0;
+    for (const Shares& member : members) count += member.of(node).size();
+    samples.resize(static_cast<Index>(count), columns);
+    weights.clear();
+    for (const Shares& member : members) {
+      for (const PlanEntry& entry : member.of(node)) {
+        for (int c = 0; c < columns; ++c) {
+          samples(std::ssize(weights), c) =
+              std::bit_cast<Scalar>(member.graph.node_data[c][entry.column]);
+        }
+        weights.push_back(member.weight * entry.mass);
+      }
+    }
+    if (is_new) rows.row(node) = samples.row(0);
+    move(samples, weights, std::span(&rows(node, 0), columns));
+  }
+}
+
+void move_to_center(const Matrix& samples, std::span<const double> weights, double power,
+                    std::span<double> point) {
+  if (power == 2) {
+    std::ranges::fill(point, 0);
+    for (Index s = 0; s < samples.rows(); ++s) {
+      for (Index c = 0; c < samples.cols(); ++c) point[c] += weights[s] * samples(s, c);
+    }
+  } else if (samples.cols() == 1) {
+    std::vector<WeightedValue> values(samples.rows());
+    for (Index s = 0; s < samples.rows(); ++s) values[s] = {samples(s, 0), weights[s]};
+    point[0] = weighted_median(values);
+  } else {
+    move_to_geometric_median(samples, weights, point);
+  }
+}
+
+}  // namespace
+
+void require_updatable(const Objective& objective, Fixed fixed) {
+  require(objective.q == 1 || objective.q == 2,
+          "a barycenter needs q = 2 (means) or q = 1 (medians), not q = ", objective.q);
+  if (objective.node_cost != NodeCost::euclidean || fixed == Fixed::features) return;
+  require(objective.feature_power == 1 || objective.feature_power == 2,
+          "a barycenter of features needs feature_power = 2 (means) or 1 (medians), not ",
+          objective.feature_power);
+}
+
+bool have_zero_diagonals(std::span<const Member> members) {
+  for (const Member& member : members) {
+    for (int j = 0; j < member.graph->size(); ++j) {
+      if (member.graph->structure[j][j] != 0) return false;
+    }
+  }
+  return true;
+}
+
+Graph update(const Graph& graph, std::span<const Member> members, const Objective& objective,
+             Fixed fixed, int workers) {
+  const auto size = static_cast<int>(graph.size());
+  int heaviest = 0;
+  graph.weights().maxCoeff(&heaviest);
+  std::vector<Shares> shares;
+  shares.reserve(members.size());
+  for (const Member& member : members) shares.emplace_back(member, size, heaviest);
+
+  NodeData nodes{graph.features(), graph.labels(), graph.weights()};
+  const double power = objective.feature_power;
+  if (fixed != Fixed::features && objective.node_cost == NodeCost::euclidean) {
+    move_each_row(shares, size, nodes.features, [=](auto& samples, auto& weights, auto row) {
+      move_to_center(samples, weights, power, row);
+    });
+  } else if (fixed != Fixed::features && objective.node_cost == NodeCost::hamming) {
+    move_each_row(shares, size, nodes.labels, [=](auto& samples, auto& weights, auto row) {
+      move_to_consensus(samples, weights, power, row);
+    });
+  }
+  Matrix structure = fixed == Fixed::structure ? graph.structure()
+                                               : best_structure(shares, size, objective.q, workers);
+  if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
+  // Past the public constructor, which would normalise the weights again and change their bits.
+  return Graph(std::make_shared<Graph::Data>(Graph::Data{std::move(structure), std::move(nodes)}));
+}
+
+}  // namespace gromov
