@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bindings.h"
+#include "gromov/match.h"
 
 namespace gromov::bindings {
 
@@ -35,6 +36,12 @@ void bind_gromov_wasserstein(nb::module_& module) {
         return run_interruptibly([&] { return fused_gromov_wasserstein(g, h, options, pair); });
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("match", [](const Graph& g, const Graph& h, const FgwOptions& options,
+                         const Matrix& feature_cost) {
+    const MatchResult result =
+        run_interruptibly([&] { return match(g, h, options, feature_cost); });
+    return nb::make_tuple(result.partners, result.cost, result.distance);
+  });
   module.def("lower_bound", [](const Graph& g, const Graph& h, const FgwOptions& options,
                                const Matrix& feature_cost) {
     return run_interruptibly([&] { return lower_bound(g, h, options, feature_cost); });

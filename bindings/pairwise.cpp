@@ -20,6 +20,19 @@ void bind_pairwise(nb::module_& module) {
         return nb::make_tuple(std::move(cost), std::move(distance), std::move(converged));
       },
       nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def(
+      "nearest",
+      [](const std::optional<Graphs>& queries, const Graphs& graphs, int k, const FgwOptions& fgw,
+         int n_jobs, nb::handle progress) {
+        const PairwiseOptions options{fgw, n_jobs};
+        auto [indices, cost, distance, solves] = run_interruptibly(
+            [&] {
+              return queries ? nearest(*queries, graphs, k, options) : nearest(graphs, k, options);
+            },
+            progress);
+        return nb::make_tuple(std::move(indices), std::move(cost), std::move(distance), solves);
+      },
+      nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace gromov::bindings

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 from gromov._barycenter import BarycenterResult, barycenter, recover_edges
 from gromov._graph import Graph
 from gromov._gromov_wasserstein import fused_gromov_wasserstein, gromov_wasserstein, lower_bound
-from gromov._pairwise import PairwiseResult, pairwise
+from gromov._match import MatchResult, match
+from gromov._pairwise import NearestResult, PairwiseResult, nearest, pairwise
 from gromov._result import Result
 from gromov._sliced import (
     SlicedPairwiseResult,
@@ -30,6 +31,8 @@ __all__ = [
     "Dataset",
     "Graph",
     "GraphSVC",
+    "MatchResult",
+    "NearestResult",
     "PairwiseResult",
     "Result",
     "SlicedPairwiseResult",
@@ -39,6 +42,8 @@ __all__ = [
     "gromov_wasserstein",
     "gromov_wasserstein_1d",
     "lower_bound",
+    "match",
+    "nearest",
     "pairwise",
     "read",
     "recover_edges",

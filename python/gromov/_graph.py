@@ -256,8 +256,11 @@ class Graph:
         self._weights: FloatArray | None = (
             None if weights is None else as_weights(weights, f"{graph}weights").copy()
         )
+        rows = np.empty((0, 0)) if features is None else as_rows(features, f"{graph}features")
+        if features is not None and rows.size == 0:
+            raise ValueError(f"{graph}features is empty: its shape is {rows.shape}")
         nodes = _core.NodeData(
-            np.empty((0, 0)) if features is None else as_rows(features, f"{graph}features"),
+            rows,
             np.empty((0, 0), np.int64) if self._labels is None else label_codes(self._labels),
             as_weights(self._weights, "weights"),
             (self._name or "").encode(errors="replace").decode(),

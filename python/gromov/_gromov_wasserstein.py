@@ -7,9 +7,9 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._convert import FloatArray, as_floats, as_matrix
+from gromov._convert import as_floats, as_matrix
 from gromov._graph import Graph, native_graph
-from gromov._options import MAX_ITERATIONS, fgw_options
+from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options
 from gromov._result import Result
 
 
@@ -53,7 +53,7 @@ def fused_gromov_wasserstein(
     shape = len(g), len(h)
     options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
     native = _core.fused_gromov_wasserstein(
-        *graphs, options, _as_feature_cost(feature_cost), _as_init(init, shape)
+        *graphs, options, as_feature_cost(feature_cost), _as_init(init, shape)
     )
     return Result(
         cost=native.cost,
@@ -100,16 +100,7 @@ def lower_bound(
     """
     graphs = native_graph(g, "g"), native_graph(h, "h")
     options = fgw_options(alpha, q, feature_metric, feature_power)
-    return _core.lower_bound(*graphs, options, _as_feature_cost(feature_cost))
-
-
-def _as_feature_cost(feature_cost: Any) -> FloatArray:
-    if feature_cost is None:
-        return np.empty((0, 0))
-    matrix = as_matrix(feature_cost, "feature_cost")
-    if matrix.size == 0:
-        raise ValueError(f"feature_cost is empty: its shape is {matrix.shape}")
-    return matrix
+    return _core.lower_bound(*graphs, options, as_feature_cost(feature_cost))
 
 
 def _as_init(init: Any, shape: tuple[int, int]) -> Any:

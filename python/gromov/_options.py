@@ -2,8 +2,18 @@
 
 from typing import Any
 
+import numpy as np
+
 from gromov import _core
-from gromov._convert import as_choice, as_integer, as_number, as_optional_number, as_seed
+from gromov._convert import (
+    FloatArray,
+    as_choice,
+    as_integer,
+    as_matrix,
+    as_number,
+    as_optional_number,
+    as_seed,
+)
 
 MAX_ITERATIONS = 10_000
 
@@ -27,3 +37,13 @@ def fgw_options(
         as_seed(seed),
         as_integer(max_iterations, "max_iterations"),
     )
+
+
+def as_feature_cost(feature_cost: Any) -> FloatArray:
+    """The matrix; for None the empty one, which the extension reads as not given."""
+    if feature_cost is None:
+        return np.empty((0, 0))
+    matrix = as_matrix(feature_cost, "feature_cost")
+    if matrix.size == 0:
+        raise ValueError(f"feature_cost is empty: its shape is {matrix.shape}")
+    return matrix

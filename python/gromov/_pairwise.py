@@ -22,6 +22,20 @@ class PairwiseResult:
     converged: NDArray[np.bool_]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NearestResult:
+    """A row per query, nearest first; of equal costs the lower index comes first.
+
+    Attributes:
+        solves: The number of pairs that no bound ruled out.
+    """
+
+    indices: NDArray[np.int64]
+    cost: FloatArray
+    distance: FloatArray
+    solves: int
+
+
 def pairwise(
     graphs: Iterable[Graph],
     others: Iterable[Graph] | None = None,
@@ -50,3 +64,33 @@ def pairwise(
     with progress_callback(progress, "Comparing graphs") as callback:
         cost, distance, converged = _core.pairwise(rows, columns, options, threads, callback)
     return PairwiseResult(cost=cost, distance=distance, converged=converged)
+
+
+def nearest(
+    queries: Graph | Iterable[Graph] | None,
+    graphs: Iterable[Graph],
+    k: int,
+    *,
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
+) -> NearestResult:
+    """The k least entries in each row of `pairwise(queries, graphs)`, found with far fewer solves.
+
+    Args:
+        queries: One graph or several. None takes each of `graphs` and leaves itself out.
+    """
+    queries = [queries] if isinstance(queries, Graph) else queries
+    rows = None if queries is None else native_graphs(queries, "queries")
+    columns = native_graphs(graphs, "graphs")
+    options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
+    arguments = rows, columns, as_integer(k, "k"), options, as_integer(n_jobs, "n_jobs")
+    with progress_callback(progress, "Searching") as callback:
+        indices, cost, distance, solves = _core.nearest(*arguments, callback)
+    return NearestResult(indices=indices, cost=cost, distance=distance, solves=solves)

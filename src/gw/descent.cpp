@@ -34,7 +34,7 @@ void Descent::start_from_product() {
 double Descent::start_from_scratch_cost() {
   linear_solver_.restart_greedily(scratch().view());
   take_first_step();
-  return inner_product(scratch().view(), plan_);
+  return inner_product(scratch().view(), plan());
 }
 
 void Descent::take_first_step() {
@@ -54,19 +54,20 @@ void Descent::start_from_plan(const Plan& plan) {
 }
 
 void Descent::set_plan(const Plan& plan) {
-  plan_ = plan;
+  mixture_.assign(plan);
   gradient_.assign(problem_->linear());
-  problem_->add_gradient(plan_, gradient_);
-  value_ = problem_->value(plan_, gradient_);
+  problem_->add_gradient(plan, gradient_);
+  value_ = problem_->value(plan, gradient_);
   iterations_left_ = problem_->objective().max_iterations;
 }
 
 bool Descent::run() {
   for (; iterations_left_ > 0; --iterations_left_) {
     if (++iterations_ % 16 == 0 || gradient_.size() > 10'000) checkpoint();
-    if (!step()) return true;
+    if (!step()) break;
   }
-  return false;
+  mixture_.collapse(add_plans_);
+  return iterations_left_ > 0;
 }
 
 bool Descent::run_exactly() {
@@ -79,7 +80,9 @@ bool Descent::run_exactly() {
 
 bool Descent::step() {
   const Plan& vertex = linear_solver_.solve(gradient_.view());
-  add_plans_(vertex, -1, plan_, direction_);
+  const int worst = mixture_.worst(gradient_.view());
+  const double longest = mixture_[worst].weight;
+  add_plans_(vertex, -1, mixture_[worst].plan, direction_);
   if (direction_.empty()) return false;
 
   // Along the direction the value changes by slope t + curvature t^2.
@@ -87,29 +90,31 @@ bool Descent::step() {
   problem_->add_gradient(direction_, trial_gradient_);
   const double slope = inner_product(gradient_.view(), direction_);
   const double curvature = (inner_product(trial_gradient_.view(), direction_) - slope) / 2;
-  const double length = curvature > 0 ? std::clamp(-slope / (2 * curvature), 0.0, 1.0) : 1.0;
+  const double length =
+      curvature > 0 ? std::clamp(-slope / (2 * curvature), 0.0, longest) : longest;
   const double gain = -length * (slope + length * curvature);
-  if (gain <= problem_->noise(value_)) return false;
+  // Dropping a light part gains little, and says nothing about the next step.
+  const double significance = length == longest ? gain / longest : gain;
+  if (significance <= problem_->noise(value_)) return false;
 
   value_ -= gain;
+  mixture_.shift(worst, vertex, length);
   if (length == 1) {
-    plan_ = vertex;
     std::swap(gradient_, trial_gradient_);
   } else {
-    add_plans_(plan_, length, direction_, next_plan_);
-    std::swap(plan_, next_plan_);
     double* gradient = gradient_[0];
     const double* trial = trial_gradient_[0];
-    for (std::size_t k = 0; k < gradient_.size(); ++k)
+    for (std::size_t k = 0; k < gradient_.size(); ++k) {
       gradient[k] += length * (trial[k] - gradient[k]);
+    }
   }
-  return gain > tolerance();
+  return significance > tolerance();
 }
 
 void Descent::move(const Plan& change, double gain) {
   problem_->add_gradient(change, gradient_);
-  add_plans_(plan_, 1, change, next_plan_);
-  std::swap(plan_, next_plan_);
+  add_plans_(plan(), 1, change, direction_);
+  mixture_.assign(direction_);
   value_ -= gain;
 }
 
@@ -119,8 +124,8 @@ double Descent::tolerance() const {
 
 double Descent::accurate_value() const {
   const std::size_t vertex_entries = gradient_.rows() + gradient_.columns();
-  if (plan_.size() <= 8 * vertex_entries + 1000) return problem_->accurate_value(plan_);
-  return std::max(problem_->value(plan_, gradient_), 0.0);
+  if (plan().size() <= 8 * vertex_entries + 1000) return problem_->accurate_value(plan());
+  return std::max(problem_->value(plan(), gradient_), 0.0);
 }
 
 }  // namespace gromov

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "gw/plan_sum.h"
+#include "gw/mixture.h"
 #include "gw/problem.h"
 #include "transport/linear_solver.h"
 
@@ -12,6 +12,8 @@ namespace gromov {
 ///
 /// The gradient is affine in the plan, so it is updated from the few entries that a step changes,
 /// and the marginals never change, so each linear step starts from the basis of the one before.
+/// Where a step ends between vertices, later ones take weight from the worst vertex so far
+/// (pairwise steps; Lacoste-Julien and Jaggi 2015), which avoids thousands of zigzags.
 class Descent {
  public:
   /// The problem outlives its use. A start follows.
@@ -34,7 +36,7 @@ class Descent {
   /// Adds a change that keeps the marginals and lowers the value by `gain`.
   void move(const Plan& change, double gain);
 
-  const Plan& plan() const { return plan_; }
+  const Plan& plan() const { return mixture_[0].plan; }
   const Grid& gradient() const { return gradient_; }
   double value() const { return value_; }
   /// The least gain that is worth a step.
@@ -58,14 +60,13 @@ class Descent {
   Problem* problem_ = nullptr;
   LinearSolver linear_solver_;
   PlanSum add_plans_;
-  Plan plan_;
+  Mixture mixture_;  ///< Has one part, except during run().
   Grid gradient_;
   double value_ = 0;
   std::int64_t iterations_ = 0;
   int iterations_left_ = 0;
 
   Plan direction_;
-  Plan next_plan_;
   Grid trial_gradient_;
 };
 

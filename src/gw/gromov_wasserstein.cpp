@@ -47,16 +47,11 @@ FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOpti
                                    const PairData& pair) {
   if (!pair.init.empty()) check_init(pair.init, g, h);
   const PreparedPair prepared = prepare_pair(g, h, options, pair.feature_cost);
-  const auto& [objective, rows, columns, swapped, given_cost, isomorphism] = prepared;
+  const auto& [objective, rows, columns, swapped, given_cost] = prepared;
 
   Plan init = pair.init;
   if (swapped) transpose(init);
-  init = isomorphism.empty() || !init.empty() ? in_prepared_numbering(init, rows, columns)
-                                              : isomorphism;
-  Solver solver;
-  Solution solution = given_cost.size() == 0 ? solver.solve(rows, columns, objective, init)
-                                             : solver.solve_in_order(rows, columns, objective, init,
-                                                                     view_of(given_cost));
+  Solution solution = solve_pair(prepared, in_prepared_numbering(init, rows, columns));
   if (swapped) transpose(solution.plan);
   return {solution.cost, root(solution.cost, objective.q),
           in_original_numbering(solution.plan, swapped ? columns : rows, swapped ? rows : columns),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/grid.h"
@@ -22,6 +23,7 @@ struct PreparedGraph {
   Grid means;
   /// One column per node: the means of the parts of its sorted row. See add_profiles().
   Grid profiles;
+  std::array<double, kProfileParts> mean_profile{};
   double mean_square = 0;  ///< Of the structure.
   /// Equal for graphs that are the same up to numbering.
   Fingerprint fingerprint;

@@ -85,8 +85,7 @@ PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& opti
   PreparedPair pair;
   pair.objective = resolve_objective(options, g, h, feature_cost);
   require_memory_to_solve({&g, 1}, {&h, 1}, 1);
-  const bool is_given = pair.objective.node_cost == NodeCost::given;
-  if (is_given) {
+  if (pair.objective.node_cost == NodeCost::given) {
     order_jointly(g, h, feature_cost, pair);
   } else {
     pair.rows = prepare(g, pair.objective);
@@ -94,8 +93,14 @@ PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& opti
     pair.swapped = !goes_first(pair.rows, pair.columns);
   }
   if (pair.swapped) std::swap(pair.rows, pair.columns);
-  if (is_given) pair.isomorphism = find_isomorphism(pair.rows, pair.columns, pair.given_cost);
   return pair;
+}
+
+Solution solve_pair(const PreparedPair& pair, const Plan& init) {
+  const auto& [objective, rows, columns, swapped, given_cost] = pair;
+  if (objective.node_cost != NodeCost::given) return Solver().solve(rows, columns, objective, init);
+  const Plan start = init.empty() ? find_isomorphism(rows, columns, given_cost) : init;
+  return Solver().solve_in_order(rows, columns, objective, start, view_of(given_cost));
 }
 
 }  // namespace gromov

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gw/prepare.h"
+#include "gw/solver.h"
 
 namespace gromov {
 
@@ -12,12 +13,13 @@ struct PreparedPair {
   PreparedGraph columns;
   bool swapped = false;  ///< Whether `rows` is the second graph.
   Matrix given_cost;     ///< Between the prepared nodes; empty unless NodeCost::given.
-  /// With a given cost: a plan that matches the graphs as copies of each other, if there is one.
-  Plan isomorphism;
 };
 
 /// Checks the arguments and the memory first.
 PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& options,
                           const Matrix& feature_cost);
+
+/// `init` and the solution's plan go from `pair.rows` to `pair.columns`.
+Solution solve_pair(const PreparedPair& pair, const Plan& init = {});
 
 }  // namespace gromov

@@ -116,13 +116,14 @@ void Problem::compute_linear(ConstView given_cost) {
 
 void Problem::add_gradient(const Plan& change, Grid& gradient) {
   if (objective_.alpha == 0) return;
+  if (objective_.q != 2) return add_whole_gradient(change, gradient);
+  for (int side = 0; side < sides(); ++side) add_product(side, change, gradient);
+}
+
+void Problem::add_whole_gradient(std::span<const PlanEntry> change, Grid& gradient) const {
   for (int side = 0; side < sides(); ++side) {
-    if (objective_.q == 2) {
-      add_product(side, change, gradient);
-    } else {
-      add_power_differences(gradient, g_->side(side), h_->side(side), change,
-                            2 * objective_.alpha / sides(), objective_.q);
-    }
+    add_power_differences(gradient, g_->side(side), h_->side(side), change,
+                          2 * objective_.alpha / sides(), objective_.q);
   }
 }
 
@@ -201,10 +202,7 @@ void Problem::product_cost(Grid& cost) const {
 void Problem::anchored_cost(int row, int column, Grid& cost) const {
   cost.assign(linear_);
   const PlanEntry anchor{row, column, 1};
-  for (int side = 0; side < sides(); ++side) {
-    add_power_differences(cost, g_->side(side), h_->side(side), {&anchor, 1},
-                          2 * objective_.alpha / sides(), objective_.q);
-  }
+  add_whole_gradient({&anchor, 1}, cost);
 }
 
 void Problem::profile_cost(Grid& cost) const {

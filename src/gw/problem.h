@@ -31,6 +31,9 @@ class Problem {
   /// Adds to a gradient what it changes by when `change` is added to the plan.
   void add_gradient(const Plan& change, Grid& gradient);
 
+  /// The same with no term left out, for changes that alter the marginals. Slower for q = 2.
+  void add_whole_gradient(std::span<const PlanEntry> change, Grid& gradient) const;
+
   /// f(plan), from the gradient there. Its rounding error is up to noise().
   double value(const Plan& plan, const Grid& gradient) const;
   double noise(double value) const { return 1e-14 * (left_out_ + value); }

@@ -54,6 +54,9 @@ void add_profiles(PreparedGraph& graph) {
       step += step->mass_so_far == next ? 1 : 0;
       done = next;
     }
+    for (part = 0; part < kParts; ++part) {
+      graph.mean_profile[part] += graph.weights[node] * graph.profiles[part][node];
+    }
   }
 }
 

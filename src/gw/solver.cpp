@@ -11,7 +11,8 @@ namespace gromov {
 namespace {
 
 constexpr int kBalancedAnchors = 4;
-constexpr int kThoroughAnchors = 48;
+constexpr int kEscapes = 2;
+constexpr int kThoroughRounds = 48;
 
 void assign_identity(const PreparedGraph& graph, Plan& plan) {
   plan.clear();
@@ -70,12 +71,29 @@ void Solver::search() {
   if (is_proven_optimal(rough_bound)) return;
 
   for (int k = 0; k < kBalancedAnchors && !anchors_.empty(); ++k) search_from(anchors_.take_best());
+  escape_from_best();
   if (problem_.objective().effort != Effort::thorough) return;
 
   Random random(problem_.objective().seed);
-  for (int k = 0; k < kThoroughAnchors; ++k) {
+  for (int round = 0; round < kThoroughRounds; ++round) {
+    const double before = best_.cost;
     const int row = random.below(problem_.g().size());
     search_from({row, random.below(problem_.h().size())});
+    if (best_.cost < before) escape_from_best();
+  }
+}
+
+/// Better plans often lie near the best one, so start from its gradient with its own entries
+/// dearer.
+void Solver::escape_from_best() {
+  for (int attempt = 1; attempt <= kEscapes; ++attempt) {
+    Grid& cost = descent_.scratch();
+    cost.assign(problem_.linear());
+    problem_.add_gradient(best_.plan, cost);
+    for (const PlanEntry& entry : best_.plan)
+      cost[entry.row][entry.column] += attempt * best_.cost / 2;
+    descent_.start_from_scratch_cost();
+    finish_start();
   }
 }
 

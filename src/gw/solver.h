@@ -31,6 +31,7 @@ class Solver {
   void search();
   bool is_proven_optimal(double rough_bound);
   void search_from(Anchor anchor);
+  void escape_from_best();
   void finish_start();
   void keep_if_better(bool converged);
 

@@ -20,9 +20,11 @@ Collection prepare_collection(std::span<const Graph> graphs, const Objective& ob
   for (int k = 0; k < count; ++k) {
     const auto [entry, is_new] = known.try_emplace(prepared[k].fingerprint, collection.size());
     collection.index_of.push_back(entry->second);
-    if (!is_new) continue;
-    collection.distinct.push_back(std::move(prepared[k]));
-    collection.first_input.push_back(k);
+    if (is_new) {
+      collection.distinct.push_back(std::move(prepared[k]));
+      collection.inputs.emplace_back();
+    }
+    collection.inputs[entry->second].push_back(k);
   }
   return collection;
 }

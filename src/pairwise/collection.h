@@ -10,9 +10,9 @@ namespace gromov {
 
 /// Prepared graphs, with one for all that are the same up to numbering.
 struct Collection {
-  std::vector<PreparedGraph> distinct;  ///< In the order of their first appearance.
-  std::vector<int> index_of;            ///< By input graph: its place in `distinct`.
-  std::vector<int> first_input;         ///< By distinct graph: the first input that it stands for.
+  std::vector<PreparedGraph> distinct;   ///< In the order of their first appearance.
+  std::vector<int> index_of;             ///< By input graph: its place in `distinct`.
+  std::vector<std::vector<int>> inputs;  ///< By distinct graph: the inputs that it stands for.
 
   int size() const { return static_cast<int>(distinct.size()); }
 };

@@ -41,8 +41,8 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
       checkpoint();
       const Solution& solution =
           solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective);
-      result.cost(rows.first_input[i], columns.first_input[j]) = solution.cost;
-      result.converged(rows.first_input[i], columns.first_input[j]) = solution.converged;
+      result.cost(rows.inputs[i][0], columns.inputs[j][0]) = solution.cost;
+      result.converged(rows.inputs[i][0], columns.inputs[j][0]) = solution.converged;
       ++solved;
     }
     progress.advance(solved);
@@ -58,8 +58,8 @@ PairwiseResult solve_all(const Collection& rows, const Collection& columns,
   for (Index i = 0; i < n; ++i) {
     checkpoint();
     for (Index j = 0; j < m; ++j) {
-      int row = rows.first_input[rows.index_of[i]];
-      int column = columns.first_input[columns.index_of[j]];
+      int row = rows.inputs[rows.index_of[i]][0];
+      int column = columns.inputs[columns.index_of[j]][0];
       if (&rows == &columns && row < column) std::swap(row, column);
       result.cost(i, j) = result.cost(row, column);
       result.converged(i, j) = result.converged(row, column);

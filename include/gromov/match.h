@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "gromov/gromov_wasserstein.h"
+
+namespace gromov {
+
+struct MatchResult {
+  /// For each node of the first graph, its partner in the second, or -1. No partner occurs twice.
+  std::vector<int> partners{};
+  double cost = 0;      ///< The FGW objective of the plan that gives each pair the same mass.
+  double distance = 0;  ///< cost^(1/q).
+};
+
+/// Gives each node of the smaller graph its own node of the larger, at a low cost. Node weights
+/// guide the search; nodes without weight stay unmatched. `feature_cost` is as in PairData.
+MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options = {},
+                  const Matrix& feature_cost = {});
+
+}  // namespace gromov

@@ -1,0 +1,60 @@
+"""One-to-one correspondences between nodes."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from gromov import _core
+from gromov._graph import Graph, native_graph
+from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MatchResult:
+    """A correspondence, in the graphs' node names.
+
+    Attributes:
+        pairs: (node of g, node of h), in the order of g's nodes. No node occurs twice.
+        unmatched: The nodes of g, and those of h, that are in no pair.
+        cost: The FGW objective of the plan that gives each pair the same mass.
+        distance: cost^(1/q).
+    """
+
+    pairs: list[tuple[Hashable, Hashable]]
+    unmatched: tuple[list[Hashable], list[Hashable]]
+    cost: float
+    distance: float
+
+
+def match(
+    g: Graph,
+    h: Graph,
+    *,
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    feature_cost: ArrayLike | None = None,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+) -> MatchResult:
+    """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
+
+    The options are those of `fused_gromov_wasserstein`. Node weights guide the search, but every
+    pair counts the same in the cost. Nodes without weight stay unmatched.
+    """
+    graphs = native_graph(g, "g"), native_graph(h, "h")
+    options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
+    partners, cost, distance = _core.match(*graphs, options, as_feature_cost(feature_cost))
+    taken = set(partners)
+    return MatchResult(
+        pairs=[(g.node_names[i], h.node_names[j]) for i, j in enumerate(partners) if j >= 0],
+        unmatched=(
+            [g.node_names[i] for i, j in enumerate(partners) if j < 0],
+            [name for j, name in enumerate(h.node_names) if j not in taken],
+        ),
+        cost=cost,
+        distance=distance,
+    )

@@ -1,0 +1,77 @@
+#include "gromov/match.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/power.h"
+#include "base/random.h"
+#include "gw/anchors.h"
+#include "gw/matching_search.h"
+#include "gw/prepared_pair.h"
+
+namespace gromov {
+namespace {
+
+constexpr int kThoroughAnchors = 96;
+
+/// The more columns stay unmatched, the more places there are where the rows could go.
+int balanced_anchors(int spare_columns) { return std::clamp(8 * spare_columns, 6, 32); }
+
+/// The optimal plans of each effort up to the objective's, so that more effort only adds starts.
+std::vector<Plan> soft_plans(PreparedPair& pair) {
+  const Effort wanted = pair.objective.effort;
+  std::vector<Plan> plans;
+  for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
+    if (effort > wanted) break;
+    pair.objective.effort = effort;
+    plans.push_back(solve_pair(pair).plan);
+  }
+  return plans;
+}
+
+}  // namespace
+
+MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
+                  const Matrix& feature_cost) {
+  PreparedPair pair = prepare_pair(g, h, options, feature_cost);
+  const std::vector<Plan> plans = soft_plans(pair);
+  const int rows = pair.rows.size();
+  const int columns = pair.columns.size();
+  Problem problem;
+  problem.assign(pair.rows, pair.columns, pair.objective, view_of(pair.given_cost));
+  MatchingSearch search(problem);
+
+  Grid cost;
+  for (const Plan& plan : plans) {
+    cost.assign_zeros(rows, columns);
+    for (const auto [row, column, mass] : plan) cost[row][column] = -mass;
+    search.search_from(cost);
+  }
+  const auto search_from = [&](Anchor anchor) {
+    if (search.best_cost() == 0) return;
+    problem.anchored_cost(anchor.row, anchor.column, cost);
+    search.search_from(cost);
+  };
+  if (options.effort != Effort::fast) {
+    Anchors anchors;
+    anchors.assign(problem);
+    for (int k = 0; k < balanced_anchors(columns - rows) && !anchors.empty(); ++k) {
+      search_from(anchors.take_best());
+    }
+  }
+  Random random(options.seed);
+  for (int k = 0; k < kThoroughAnchors && options.effort == Effort::thorough; ++k) {
+    search_from({random.below(rows), random.below(columns)});
+  }
+
+  MatchResult result{std::vector<int>(g.size(), -1), search.best_cost(),
+                     root(search.best_cost(), options.q)};
+  for (const PlanEntry& entry : search.best()) {
+    const int row = pair.rows.original[entry.row];
+    const int column = pair.columns.original[entry.column];
+    result.partners[pair.swapped ? column : row] = pair.swapped ? row : column;
+  }
+  return result;
+}
+
+}  // namespace gromov

@@ -1,0 +1,60 @@
+"""Work that is too large is refused, and long work can be interrupted."""
+
+import signal
+import time
+
+import numpy as np
+import pytest
+
+from gromov import Graph, gromov_wasserstein, lower_bound, match, nearest, pairwise, wasserstein
+
+
+def points(size, seed=0):
+    return np.random.default_rng(seed).normal(size=(size, 3))
+
+
+def clouds(size, count=2):
+    return [Graph.from_points(points(size, seed)) for seed in range(count)]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: clouds(900_000, 1)[0].structure,
+        lambda: gromov_wasserstein(*clouds(900_000)),
+        lambda: pairwise(clouds(900_000)),
+        lambda: pairwise([Graph([[0]])] * 600_000),
+        lambda: wasserstein(points(900_000), points(900_000)),
+    ],
+)
+def test_too_much_for_the_memory_is_refused_with_the_size(call):
+    with pytest.raises(MemoryError, match=r"needs [\d.]+ GiB"):
+        call()
+
+
+@pytest.mark.parametrize("delay", [0.1, 0.7])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: wasserstein(points(9000), points(9000, 1) ** 3),
+        lambda: gromov_wasserstein(*clouds(3000)),
+        lambda: gromov_wasserstein(*clouds(800), q=1.5),
+        lambda: lower_bound(*clouds(1500)),
+        lambda: match(*clouds(1000), effort="thorough"),
+        lambda: pairwise(clouds(30, 2000), n_jobs=1),
+        lambda: pairwise(clouds(1500, 4), n_jobs=2),
+        lambda: nearest(None, clouds(100, 200), 50),
+    ],
+)
+def test_a_signal_ends_long_work_within_half_a_second(call, delay):
+    """In the process's own CPU time, which other work on the machine does not stretch."""
+    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    started = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, delay)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+    assert time.process_time() - started < delay + 0.5
