@@ -1,9 +1,7 @@
 #include "base/array_checks.h"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <vector>
+#include <cstdint>
 
 #include "base/checks.h"
 
@@ -37,10 +35,20 @@ double checked_total(const VectorRef& masses, Index size, std::string_view name)
     require(std::isfinite(masses[i]), name, "[", i, "] is infinite");
     require(masses[i] >= 0, name, "[", i, "] is negative (", masses[i], ")");
   }
-  std::vector<double> sorted(masses.data(), masses.data() + size);
-  std::sort(sorted.begin(), sorted.end());
-  const double total = std::accumulate(sorted.begin(), sorted.end(), 0.0);
-  require(total > 0, name, " is zero everywhere");
+  const double largest = size > 0 ? masses.maxCoeff() : 0;
+  require(largest > 0, name, " is zero everywhere");
+  // Integers add up the same in any order. Each mass is split into two, for 80 bits in all.
+  __extension__ __int128 units = 0;
+  const int exponent = std::ilogb(largest);
+  const double scale = std::ldexp(1.0, -exponent / 2);
+  const double rest_of_scale = std::ldexp(0x1p40, exponent / 2 - exponent);
+  for (const double mass : masses) {
+    const double scaled = mass * scale * rest_of_scale;
+    const auto whole = static_cast<std::int64_t>(scaled);
+    units += (static_cast<decltype(units)>(whole) << 40) +
+             static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * 0x1p40);
+  }
+  const double total = std::ldexp(static_cast<double>(units), exponent - 80);
   require(std::isfinite(total), name, " is too large: its sum overflows");
   return total;
 }

@@ -77,7 +77,9 @@ void parallel_for(std::int64_t tasks, int workers,
   std::vector<std::jthread> threads;
   try {
     for (int worker = 0; worker < workers; ++worker) threads.emplace_back(run_worker, worker);
-    while (!all_finished()) checkpoint();
+    do {
+      checkpoint();
+    } while (!all_finished());
   } catch (...) {
     fail();
   }

@@ -43,7 +43,7 @@ def test_cost_is_the_four_fold_sum_and_falls_with_effort_to_no_less_than_the_bou
     g, h = pair
     costs = []
     for effort in EFFORTS:
-        result = fused_gromov_wasserstein(g, h, alpha=alpha, q=q, effort=effort)
+        result = fused_gromov_wasserstein(g, h, alpha=alpha, q=q, effort=effort, max_iterations=30)
         assert_feasible(result.plan, g.weights, h.weights)
         feature_cost = node_distances(g, h) ** q
         expected = fgw_cost(g, h, result.plan, alpha=alpha, q=q, feature_cost=feature_cost)

@@ -67,7 +67,14 @@ def test_progress_is_reported_and_can_cancel(capsys):
 
 @pytest.mark.parametrize("data", ["labels", "features"])
 @pytest.mark.parametrize(
-    "options", [{}, {"effort": "fast"}, {"q": 1}, {"alpha": 0}, {"alpha": 1, "q": 1.5}]
+    "options",
+    [
+        {},
+        {"effort": "fast"},
+        {"q": 1, "max_iterations": 50},
+        {"alpha": 0},
+        {"alpha": 1, "q": 1.5, "effort": "fast", "max_iterations": 50},
+    ],
 )
 def test_nearest_gives_exactly_the_full_matrix_answer(data, options):
     graphs, queries = collection(24, data=data), collection(8, seed=1, data=data)

@@ -1,5 +1,6 @@
 #include "kernels/gradient.h"
 
+#include "kernels/isa/power.h"
 #include "kernels/isa/simd.h"
 
 namespace gromov::GROMOV_ISA {
@@ -54,32 +55,15 @@ void add_terms(View<double> out, Term... term) {
 
 void add_power_differences(View<double> out, ConstView a, ConstView b, const PlanEntry* entries,
                            int count, double factor, double order) {
-  const auto add = [=](auto power) {
+  const auto add = [=](auto loss) {
     add_terms(
         out, count, [=](int r) { return a[entries[r].row]; },
         [=](int r) { return b[entries[r].column]; },
-        [=](int r, Doubles x, Doubles y) { return factor * entries[r].mass * power(x - y); });
+        [=](int r, Doubles x, Doubles y) { return factor * entries[r].mass * loss(x - y); });
   };
   if (order == 1) return add([](Doubles step) { return absolute(step); });
   if (order == 2) return add([](Doubles step) { return step * step; });
-
-  // Graph distances repeat, so the last power in each of a few slots saves most calls of pow.
-  constexpr int kSlotBits = 7;
-  double bases[1 << kSlotBits] = {};
-  double powers[1 << kSlotBits] = {};
-  for (const PlanEntry* entry = entries; entry != entries + count; ++entry) {
-    for (int i = 0; i < out.rows; ++i) {
-      for (int j = 0; j < out.columns; ++j) {
-        const double base = __builtin_fabs(a[entry->row][i] - b[entry->column][j]);
-        const auto slot = load<std::uint64_t>(&base) * 0x9e3779b97f4a7c15 >> (64 - kSlotBits);
-        if (bases[slot] != base) {
-          bases[slot] = base;
-          powers[slot] = __builtin_pow(base, order);
-        }
-        out[i][j] += factor * entry->mass * powers[slot];
-      }
-    }
-  }
+  add([=](Doubles step) { return power(step, order); });
 }
 
 void add_mismatches(View<double> out, ConstView a, ConstView b) {
