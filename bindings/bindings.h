@@ -34,6 +34,7 @@ Plan plan_from_python(nb::handle plan);
 void bind_graph(nb::module_& module);
 void bind_weisfeiler_lehman(nb::module_& module);
 void bind_barycenter(nb::module_& module);
+void bind_clustering(nb::module_& module);
 void bind_sliced(nb::module_& module);
 void bind_transport(nb::module_& module);
 void bind_gromov_wasserstein(nb::module_& module);

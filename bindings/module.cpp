@@ -11,4 +11,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_gromov_wasserstein(module);
   bind_pairwise(module);
   bind_barycenter(module);
+  bind_clustering(module);
 }

@@ -22,7 +22,7 @@ from gromov.io._dataset import Dataset
 from gromov.io._read import read
 
 if TYPE_CHECKING:
-    from gromov.estimators import GraphSVC
+    from gromov.estimators import GraphKMeans, GraphKMedoids, GraphSVC
 
 __version__ = "0.1.0"
 
@@ -30,6 +30,8 @@ __all__ = [
     "BarycenterResult",
     "Dataset",
     "Graph",
+    "GraphKMeans",
+    "GraphKMedoids",
     "GraphSVC",
     "MatchResult",
     "NearestResult",

@@ -1,0 +1,221 @@
+"""Clustering of graphs."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from gromov import _core
+from gromov._barycenter import averaged_graph
+from gromov._convert import FloatArray, as_integer, as_number, as_seed
+from gromov._graph import Graph, native_graphs
+from gromov._options import MAX_ITERATIONS, fgw_options
+from gromov._pairwise import PairwiseResult, pairwise
+from gromov._progress import progress_callback
+from gromov.estimators._svc import _as_graphs
+
+
+class _CenterModel(ClusterMixin, TransformerMixin, BaseEstimator):
+    """Clusters that are each stood for by a graph."""
+
+    cluster_centers_: list[Graph]
+    _fitted_options: dict[str, Any]
+
+    def predict(self, X: Iterable[Graph]) -> NDArray[np.intp]:
+        """The cluster of each graph's nearest center."""
+        return self._compare_with_centers(X).cost.argmin(axis=1)
+
+    def transform(self, X: Iterable[Graph]) -> FloatArray:
+        """The distances from each graph (row) to each center."""
+        return self._compare_with_centers(X).distance
+
+    def fit_transform(self, X: Iterable[Graph], y: object = None) -> FloatArray:
+        graphs = list(X) if isinstance(X, Iterator) else X
+        return self.fit(graphs).transform(graphs)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
+        """Settles the defaults that follow the data, so that later graphs cannot change them."""
+        names = "alpha", "q", "feature_metric", "feature_power", "effort", "seed", "max_iterations"
+        options = {name: getattr(self, name) for name in names}
+        if self.alpha is None and all(g.features is None and g.labels is None for g in graphs):
+            options["alpha"] = 1
+        elif self.feature_metric == "auto" and all(g.features is not None for g in graphs):
+            options["feature_metric"] = "euclidean"
+        elif self.feature_metric == "auto" and all(g.labels is not None for g in graphs):
+            options["feature_metric"] = "hamming"
+        return options
+
+    def _compare_with_centers(self, X: Iterable[Graph]) -> PairwiseResult:
+        check_is_fitted(self)
+        return self._compare(_as_graphs(X), self.cluster_centers_, self._fitted_options)
+
+    def _compare(
+        self, graphs: list[Graph], others: list[Graph] | None, options: dict[str, Any]
+    ) -> PairwiseResult:
+        result = pairwise(graphs, others, **options, n_jobs=self.n_jobs, progress=self.progress)
+        if not result.converged.all():
+            message = "a search stopped at max_iterations, so some costs may be too high"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return result
+
+
+class GraphKMeans(_CenterModel):
+    """k-means on graphs, with FGW barycenters as centroids (Vayer et al. 2019).
+
+    Each start draws its centroids from the graphs by k-means++. An empty cluster restarts from the
+    graph that is farthest from its centroid.
+
+    Args:
+        size: The number of nodes of a centroid. By default the graphs' mean.
+        n_init: The number of starts. They run at one effort less, and the best goes on at `effort`.
+        max_rounds: Per start. A round moves the centroids and assigns the graphs.
+        tolerance: The relative fall of the cost at which a round ends the descent.
+        progress: Whether to show a bar on standard error.
+        alpha, q, feature_metric, feature_power, effort, seed, max_iterations, n_jobs: As in
+            `barycenter`.
+
+    Attributes:
+        labels_: Each graph's cluster. They are numbered in the order of their first graphs.
+        cluster_centers_: The centroids, as structure matrices. `recover_edges` gives them edges.
+        inertia_: The sum of the graphs' costs to their centroids.
+        n_iter_: The rounds of the best start.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        size: int | None = None,
+        n_init: int = 10,
+        max_rounds: int = 100,
+        tolerance: float = 1e-4,
+        alpha: float | None = None,
+        q: float = 2,
+        feature_metric: str = "auto",
+        feature_power: float | None = None,
+        effort: str = "balanced",
+        seed: int = 0,
+        max_iterations: int = MAX_ITERATIONS,
+        n_jobs: int = -1,
+        progress: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.size = size
+        self.n_init = n_init
+        self.max_rounds = max_rounds
+        self.tolerance = tolerance
+        self.alpha = alpha
+        self.q = q
+        self.feature_metric = feature_metric
+        self.feature_power = feature_power
+        self.effort = effort
+        self.seed = seed
+        self.max_iterations = max_iterations
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: Iterable[Graph], y: object = None) -> Self:
+        graphs = _as_graphs(X)
+        options = self._solver_options(graphs)
+        arguments = (
+            native_graphs(graphs, "X"),
+            as_integer(self.n_clusters, "n_clusters"),
+            fgw_options(**options),
+            None if self.size is None else as_integer(self.size, "size"),
+            as_integer(self.n_init, "n_init"),
+            as_integer(self.max_rounds, "max_rounds"),
+            as_number(self.tolerance, "tolerance"),
+            as_integer(self.n_jobs, "n_jobs"),
+        )
+        with progress_callback(self.progress, "Clustering graphs") as callback:
+            centroids, labels, cost, rounds, converged = _core.k_means(*arguments, callback)
+        if not converged:
+            message = "k-means stopped at max_rounds or max_iterations before it settled"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        self.cluster_centers_ = [averaged_graph(centroid, graphs) for centroid in centroids]
+        self.labels_, self.inertia_, self.n_iter_ = np.array(labels), cost, rounds
+        self._fitted_options = options
+        return self
+
+    def score(self, X: Iterable[Graph], y: object = None) -> float:
+        """Minus the sum of the graphs' costs to their nearest centroids."""
+        return -float(self._compare_with_centers(X).cost.min(axis=1).sum())
+
+
+class GraphKMedoids(_CenterModel):
+    """k-medoids on the FGW distance matrix: each cluster's center is one of its graphs.
+
+    Each start exchanges medoids for other graphs until none helps (Schubert, Rousseeuw 2021).
+
+    Args:
+        n_init: The number of starts, of which the best is kept.
+        seed: For the starts, and for the solver.
+        progress: Whether to show a bar on standard error.
+        alpha, q, feature_metric, feature_power, effort, max_iterations, n_jobs: As in `pairwise`.
+
+    Attributes:
+        labels_: Each graph's cluster.
+        medoid_indices_: The positions of the medoids among the graphs, ascending.
+        cluster_centers_: The medoids.
+        inertia_: The sum of the graphs' distances to their medoids.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        n_init: int = 10,
+        alpha: float | None = None,
+        q: float = 2,
+        feature_metric: str = "auto",
+        feature_power: float | None = None,
+        effort: str = "balanced",
+        seed: int = 0,
+        max_iterations: int = MAX_ITERATIONS,
+        n_jobs: int = -1,
+        progress: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_init = n_init
+        self.alpha = alpha
+        self.q = q
+        self.feature_metric = feature_metric
+        self.feature_power = feature_power
+        self.effort = effort
+        self.seed = seed
+        self.max_iterations = max_iterations
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: Iterable[Graph], y: object = None) -> Self:
+        graphs = _as_graphs(X)
+        # Checked before the matrix, which may take long.
+        n_clusters = as_integer(self.n_clusters, "n_clusters", 1, len(graphs))
+        n_init = as_integer(self.n_init, "n_init", 1)
+        options = self._solver_options(graphs)
+        distances = self._compare(graphs, None, options).distance
+        medoids, labels, cost = _core.k_medoids(
+            distances, n_clusters, n_init, as_seed(self.seed), self.n_jobs
+        )
+        self.cluster_centers_ = [graphs[medoid] for medoid in medoids]
+        self.labels_, self.medoid_indices_, self.inertia_ = (
+            np.array(labels),
+            np.array(medoids),
+            cost,
+        )
+        self._fitted_options = options
+        return self
+
+    def score(self, X: Iterable[Graph], y: object = None) -> float:
+        """Minus the sum of the graphs' distances to their nearest medoids."""
+        return -float(self._compare_with_centers(X).distance.min(axis=1).sum())
