@@ -1,33 +1,20 @@
 #include "gromov/barycenter.h"
 
-#include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "barycenter/block_descent.h"
 #include "barycenter/resize.h"
+#include "barycenter/search.h"
 #include "base/array_checks.h"
-#include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/parallel.h"
-#include "base/random.h"
 #include "gw/prepare.h"
 #include "transport/plans.h"
 
 namespace gromov {
 namespace {
-
-/// The starts at each effort, with those of the efforts below.
-int start_count(Effort effort) {
-  if (effort == Effort::fast) return 1;
-  return effort == Effort::balanced ? 5 : 17;
-}
-
-/// Starts are compared at this tolerance, and only the best is finished.
-constexpr double kRoughTolerance = 1e-3;
 
 bool has_node_data(const Graph& graph, NodeCost node_cost) {
   if (node_cost == NodeCost::euclidean) return graph.features().size() > 0;
@@ -88,75 +75,23 @@ std::vector<Member> weighted_members(std::span<const PreparedGraph> graphs, cons
   return members;
 }
 
-/// The members in a random order in which the heavy, and those near the size, tend to come first.
-std::vector<const PreparedGraph*> draw_starts(std::span<const Member> members, Index size,
-                                              std::uint64_t seed) {
-  Random random(seed);
-  std::vector<std::pair<double, const PreparedGraph*>> arrivals;
-  for (const Member& member : members) {
-    const auto misfit = static_cast<double>(1 + std::abs(member.graph->size() - size));
-    const double delay = -std::log1p(-random.uniform());
-    arrivals.emplace_back(delay * misfit / member.weight, member.graph);
-  }
-  std::ranges::stable_sort(arrivals, {}, [](const auto& arrival) { return arrival.first; });
-  std::vector<const PreparedGraph*> starts;
-  for (const auto& arrival : arrivals) starts.push_back(arrival.second);
-  return starts;
-}
-
-/// With only the node data that the cost compares, and a diagonal that an update would keep.
-Estimate given_start(const Graph& init, const Vector& weights, const std::vector<Member>& members,
-                     NodeCost node_cost, Fixed fixed) {
+/// Starts with only the node data that the cost compares, and a diagonal that an update would keep.
+Estimate descend_from(const Graph& init, const Vector& weights, const std::vector<Member>& members,
+                      const Objective& objective, Fixed fixed, const BlockDescent& descent) {
   NodeData nodes{.weights = weights};
-  if (node_cost == NodeCost::euclidean) nodes.features = init.features();
-  if (node_cost == NodeCost::hamming) nodes.labels = init.labels();
+  if (objective.node_cost == NodeCost::euclidean) nodes.features = init.features();
+  if (objective.node_cost == NodeCost::hamming) nodes.labels = init.labels();
   Matrix structure = init.structure();
   if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
-  return {Graph(std::move(structure), std::move(nodes)), members};
-}
 
-/// Each effort goes on from the result of the one below, so more of it never gives a higher cost.
-Estimate best_estimate(const std::vector<Member>& members, const Vector& weights,
-                       const Objective& objective, const BarycenterOptions& options,
-                       std::span<Solver> solvers) {
-  const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);
-  const BlockDescent descent(objective, options.fixed, limits, solvers);
-  const auto starts = draw_starts(members, weights.size(), objective.seed);
-  const int all_starts =
-      options.init ? 1 : std::min<int>(start_count(objective.effort), starts.size() + 1);
-  Progress progress(all_starts + 1);
-
-  Estimate best = options.init ? given_start(*options.init, weights, members, objective.node_cost,
-                                             options.fixed)
-                               : Estimate{resize(*starts[0], weights, objective), members};
-  if (objective.node_cost != NodeCost::none && !has_node_data(best.graph, objective.node_cost)) {
-    descent.add_node_data(best);
+  Estimate estimate{Graph(std::move(structure), std::move(nodes)), members};
+  if (objective.node_cost != NodeCost::none && !has_node_data(init, objective.node_cost)) {
+    descent.add_node_data(estimate);
   }
-  descent.run(best, Effort::fast);
-  progress.advance();
-
-  int used = 1;
-  for (const Effort effort : {Effort::balanced, Effort::thorough}) {
-    if (effort > objective.effort || best.cost() == 0) break;
-    std::vector<Estimate> others(std::min(start_count(effort), all_starts) - used,
-                                 {best.graph, members});
-    for_each_descent(static_cast<int>(others.size()), solvers, [&](int k, std::span<Solver> team) {
-      const BlockDescent rough(objective, Fixed::none,
-                               {limits.max_rounds, std::max(limits.tolerance, kRoughTolerance)},
-                               team);
-      Estimate& other = others[k];
-      other.graph = resize(*starts[used + k - 1], weights, objective);
-      other.history = {rough.solve_plans(other, Effort::balanced)};
-      rough.run(other, effort == Effort::thorough ? Effort::balanced : Effort::fast);
-      progress.advance();
-    });
-    used += static_cast<int>(others.size());
-    for (Estimate& other : others) {
-      if (other.cost() < best.cost()) best = std::move(other);
-    }
-    descent.run(best, effort);
+  for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
+    if (effort <= objective.effort) descent.run(estimate, effort);
   }
-  return best;
+  return estimate;
 }
 
 /// In the inputs' numbering. Those without weight are solved only now.
@@ -184,6 +119,7 @@ std::vector<Plan> plans_to_inputs(const Estimate& estimate, std::span<const Prep
 
 BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptions& options) {
   const Objective objective = checked_objective(graphs, options);
+  const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);
   const auto count = std::ssize(graphs);
   const Vector graph_weights = normalised_weights(options.graph_weights, count, "graph_weights");
   const int workers = worker_count(options.n_jobs, count * start_count(objective.effort));
@@ -192,14 +128,16 @@ BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptio
   std::vector<PreparedGraph> prepared(count);
   parallel_for(count, worker_count(options.n_jobs, count),
                [&](std::int64_t k, int) { prepared[k] = prepare(graphs[k], objective); });
-  std::vector<Solver> solvers(workers);
-  Estimate best = best_estimate(weighted_members(prepared, graph_weights), weights, objective,
-                                options, solvers);
+  const std::vector<Member> members = weighted_members(prepared, graph_weights);
 
-  BarycenterResult result{best.graph, best.cost(), {}, std::move(best.history), best.converged};
-  result.plans = plans_to_inputs(
-      best, prepared, BlockDescent(objective, options.fixed, {}, solvers), objective.effort);
-  return result;
+  std::vector<Solver> solvers(workers);
+  const BlockDescent descent(objective, options.fixed, limits, solvers);
+  const Estimate best =
+      options.init
+          ? descend_from(*options.init, weights, members, objective, options.fixed, descent)
+          : search_barycenter(members, weights, objective, limits, solvers);
+  return {best.graph, best.cost(), plans_to_inputs(best, prepared, descent, objective.effort),
+          best.history, best.converged};
 }
 
 }  // namespace gromov

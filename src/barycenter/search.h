@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "barycenter/block_descent.h"
+
+namespace gromov {
+
+/// The starts from the graphs at an effort, with those of the efforts below.
+int start_count(Effort effort);
+
+/// The best of several descents to a barycenter with these node weights. Each effort goes on from
+/// the result of the one below, so more of it never gives a higher cost.
+Estimate search_barycenter(const std::vector<Member>& members, const Vector& weights,
+                           const Objective& objective, DescentLimits limits,
+                           std::span<Solver> solvers);
+
+}  // namespace gromov
