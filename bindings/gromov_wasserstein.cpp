@@ -16,11 +16,14 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .value("auto", FeatureMetric::automatic)
       .value("euclidean", FeatureMetric::euclidean)
       .value("hamming", FeatureMetric::hamming);
+  nb::enum_<Loss>(module, "Loss").value("power", Loss::power).value("kl", Loss::kl);
+  nb::class_<Variant>(module, "Variant").def(nb::init<double, bool, Loss, double>());
   nb::class_<FgwOptions>(module, "FgwOptions")
       .def(nb::init<std::optional<double>, double, FeatureMetric, std::optional<double>, Effort,
                     std::uint64_t, int>(),
            nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-           nb::arg());
+           nb::arg())
+      .def_rw("variant", &FgwOptions::variant);
   nb::class_<FgwResult>(module, "FgwResult")
       .def_ro("cost", &FgwResult::cost)
       .def_ro("distance", &FgwResult::distance)

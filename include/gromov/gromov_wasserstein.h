@@ -21,6 +21,27 @@ enum class FeatureMetric {
   hamming,    ///< The number of label columns that differ.
 };
 
+/// How an entry a of the first structure is compared with an entry b of the second.
+enum class Loss {
+  power,  ///< |a - b|^q.
+  kl,     ///< a log(a / b) - a + b, with 1e-18 added inside logarithms. For structures >= 0, q = 2.
+};
+
+/// Other problems of the same family, for fused_gromov_wasserstein(), gromov_wasserstein() and
+/// pairwise(); other functions refuse them. At most one of `mass`, `semirelaxed` and
+/// `regularization` is set. With `semirelaxed` or Loss::kl, the order of the two graphs matters.
+struct Variant {
+  /// Partial: only this much mass, from 1e-6 to 1, is matched, and the weights are upper limits.
+  double mass = 1;
+  /// The second graph's weights are free. Its nodes without weight still get none.
+  bool semirelaxed = false;
+  Loss loss = Loss::power;
+  /// Entropic, if positive: the plan minimises cost + regularization sum_ij T_ij log T_ij.
+  double regularization = 0;
+
+  friend bool operator==(const Variant&, const Variant&) = default;
+};
+
 /// The cost of a plan T between graphs with structures C and C' and node data a and a' is
 ///   (1 - alpha) sum_ij d(a_i, a'_j)^feature_power T_ij
 ///     + alpha sum_ijkl |C_ik - C'_jl|^q T_ij T_kl.
@@ -33,13 +54,14 @@ struct FgwOptions {
   Effort effort = Effort::balanced;
   std::uint64_t seed = 0;
   int max_iterations = 10'000;  ///< Per descent.
+  Variant variant{};
 };
 
 /// What can be given for one pair of graphs only. Empty means "not given".
 struct PairData {
   /// Non-negative, g.size() x h.size(); stands for d(a_i, a'_j)^feature_power.
   Matrix feature_cost{};
-  /// A plan with the graphs' weights as marginals, from which the first descent starts.
+  /// A feasible plan, from which the first descent starts.
   Plan init{};
 };
 

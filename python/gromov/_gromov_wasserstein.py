@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gromov import _core
 from gromov._convert import as_floats, as_matrix
 from gromov._graph import Graph, native_graph
-from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options
+from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
 from gromov._result import Result
 
 
@@ -26,6 +26,10 @@ def fused_gromov_wasserstein(
     init: ArrayLike | None = None,
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    mass: float = 1,
+    semirelaxed: bool = False,
+    loss: str = "power",
+    regularization: float = 0,
 ) -> Result:
     """Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019).
 
@@ -48,10 +52,17 @@ def fused_gromov_wasserstein(
         init: A plan, dense or sparse, from which the first descent starts.
         seed: For the random starts of "thorough".
         max_iterations: The most steps of one descent.
+        mass: Below 1, only this much is matched, and the weights are upper limits (partial FGW).
+        semirelaxed: Sets the weights of h free, to find g in h or to partition g by h.
+        loss: "power" is |a − b|^q. "kl" is a log(a / b) − a + b, for structures that are not
+            negative; the order of the graphs then matters.
+        regularization: If positive, the plan is soft: it minimises the cost plus this times
+            Σ T log T (entropic FGW). `cost` is without that term.
     """
     graphs = native_graph(g, "g"), native_graph(h, "h")
     shape = len(g), len(h)
     options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
+    options.variant = variant(mass, semirelaxed, loss, regularization)
     native = _core.fused_gromov_wasserstein(
         *graphs, options, as_feature_cost(feature_cost), _as_init(init, shape)
     )
@@ -73,13 +84,28 @@ def gromov_wasserstein(
     init: ArrayLike | None = None,
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    mass: float = 1,
+    semirelaxed: bool = False,
+    loss: str = "power",
+    regularization: float = 0,
 ) -> Result:
     """Gromov-Wasserstein (Mémoli 2011): cost = min Σ_ijkl |C_ik − C'_jl|^q T_ij T_kl.
 
     This is `fused_gromov_wasserstein` with alpha=1, which ignores features and labels.
     """
     return fused_gromov_wasserstein(
-        g, h, alpha=1, q=q, effort=effort, init=init, seed=seed, max_iterations=max_iterations
+        g,
+        h,
+        alpha=1,
+        q=q,
+        effort=effort,
+        init=init,
+        seed=seed,
+        max_iterations=max_iterations,
+        mass=mass,
+        semirelaxed=semirelaxed,
+        loss=loss,
+        regularization=regularization,
     )
 
 

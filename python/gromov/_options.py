@@ -47,3 +47,13 @@ def as_feature_cost(feature_cost: Any) -> FloatArray:
     if matrix.size == 0:
         raise ValueError(f"feature_cost is empty: its shape is {matrix.shape}")
     return matrix
+
+
+def variant(mass: float, semirelaxed: bool, loss: str, regularization: float) -> Any:
+    """The value for FgwOptions.variant."""
+    return _core.Variant(
+        as_number(mass, "mass"),
+        bool(semirelaxed),
+        as_choice(loss, _core.Loss, "loss"),
+        as_number(regularization, "regularization"),
+    )

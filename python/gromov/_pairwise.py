@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._convert import FloatArray, as_integer
 from gromov._graph import Graph, native_graphs
-from gromov._options import MAX_ITERATIONS, fgw_options
+from gromov._options import MAX_ITERATIONS, fgw_options, variant
 from gromov._progress import ProgressCallback, progress_callback
 
 
@@ -47,6 +47,10 @@ def pairwise(
     effort: str = "balanced",
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    mass: float = 1,
+    semirelaxed: bool = False,
+    loss: str = "power",
+    regularization: float = 0,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
 ) -> PairwiseResult:
@@ -60,6 +64,7 @@ def pairwise(
     rows = native_graphs(graphs, "graphs")
     columns = None if others is None else native_graphs(others, "others")
     options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
+    options.variant = variant(mass, semirelaxed, loss, regularization)
     threads = as_integer(n_jobs, "n_jobs")
     with progress_callback(progress, "Comparing graphs") as callback:
         cost, distance, converged = _core.pairwise(rows, columns, options, threads, callback)

@@ -28,6 +28,7 @@ Objective checked_objective(std::span<const Graph> graphs, const BarycenterOptio
   const auto namer = [&](std::size_t k) {
     return k < graphs.size() ? concatenate("graphs[", k, "]") : "init";
   };
+  refuse_variants(options.fgw, "barycenter");
   const Objective objective = resolve_objective(options.fgw, graphs, namer);
   require_updatable(objective, options.fixed);
   require(options.fixed != Fixed::features || objective.node_cost != NodeCost::none,

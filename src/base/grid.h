@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <span>
 
 #include "base/view.h"
 
@@ -44,6 +45,7 @@ class Grid {
   std::size_t size() const { return view_.rows * view_.stride; }
   double* operator[](int row) { return view_[row]; }
   const double* operator[](int row) const { return view_[row]; }
+  std::span<double> values() { return {view_.data, size()}; }
   View<double> view() { return view_; }
   ConstView view() const { return view_; }
 

@@ -34,6 +34,7 @@ KMeansResult result_of(const Clusters& clusters, const Collection& collection) {
 }  // namespace
 
 KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeansOptions& options) {
+  refuse_variants(options.fgw, "k_means");
   const Objective objective =
       resolve_for_lists({options.fgw, options.n_jobs}, graphs, "graphs", {}, "");
   const auto count = static_cast<int>(graphs.size());

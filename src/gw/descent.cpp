@@ -15,7 +15,7 @@ constexpr double kRelativeTolerance = 1e-9;
 
 void Descent::assign(Problem& problem) {
   problem_ = &problem;
-  linear_solver_.set_marginals(problem.g().weights, problem.h().weights);
+  linear_step_.assign(problem);
   add_plans_.reshape(problem.g().size(), problem.h().size());
   iterations_ = 0;
 }
@@ -24,33 +24,33 @@ void Descent::start_from_product() {
   problem_->product_cost(scratch());
   // The nodes are sorted by mean distance, which solves this step but for the features.
   if (problem_->objective().node_cost == NodeCost::euclidean) {
-    linear_solver_.restart_greedily(scratch().view());
+    linear_step_.restart_greedily(scratch());
   } else {
-    linear_solver_.restart_in_order();
+    linear_step_.restart_in_order();
   }
   take_first_step();
 }
 
 double Descent::start_from_scratch_cost() {
-  linear_solver_.restart_greedily(scratch().view());
+  linear_step_.restart_greedily(scratch());
   take_first_step();
   return inner_product(scratch().view(), plan());
 }
 
 void Descent::take_first_step() {
-  set_plan(linear_solver_.solve(scratch().view()));
+  set_plan(linear_step_.solve(scratch()));
   ++iterations_;
   --iterations_left_;
 }
 
 double Descent::exact_scratch_cost() {
-  linear_solver_.make_exact();
-  return inner_product(scratch().view(), linear_solver_.solve(scratch().view()));
+  linear_step_.make_exact();
+  return inner_product(scratch().view(), linear_step_.solve(scratch()));
 }
 
 void Descent::start_from_plan(const Plan& plan) {
   set_plan(plan);
-  linear_solver_.restart_greedily(gradient_.view());
+  linear_step_.restart_greedily(gradient_);
 }
 
 void Descent::set_plan(const Plan& plan) {
@@ -72,14 +72,14 @@ bool Descent::run() {
 
 bool Descent::run_exactly() {
   if (!run()) return false;
-  if (linear_solver_.is_exact()) return true;
-  linear_solver_.make_exact();
+  if (linear_step_.is_exact()) return true;
+  linear_step_.make_exact();
   --iterations_;  // The last step is taken again.
   return run();
 }
 
 bool Descent::step() {
-  const Plan& vertex = linear_solver_.solve(gradient_.view());
+  const Plan& vertex = linear_step_.solve(gradient_);
   const int worst = mixture_.worst(gradient_.view());
   const double longest = mixture_[worst].weight;
   add_plans_(vertex, -1, mixture_[worst].plan, direction_);

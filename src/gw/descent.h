@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "gw/linear_step.h"
 #include "gw/mixture.h"
 #include "gw/problem.h"
-#include "transport/linear_solver.h"
 
 namespace gromov {
 
@@ -58,7 +58,7 @@ class Descent {
   bool step();
 
   Problem* problem_ = nullptr;
-  LinearSolver linear_solver_;
+  LinearStep linear_step_;
   PlanSum add_plans_;
   Mixture mixture_;  ///< Has one part, except during run().
   Grid gradient_;

@@ -14,15 +14,18 @@ namespace {
 
 constexpr double kMarginalTolerance = 1e-6;
 
-void require_marginal(const Vector& sums, const Vector& weights, const char* line) {
+/// `may_be_less` allows sums below the weights.
+void require_marginal(const Vector& sums, const Vector& weights, const char* line,
+                      bool may_be_less) {
+  const Vector excess = sums - weights;
   Index worst = 0;
-  const double error = (sums - weights).cwiseAbs().maxCoeff(&worst);
+  const double error = may_be_less ? excess.maxCoeff(&worst) : excess.cwiseAbs().maxCoeff(&worst);
   require(error <= kMarginalTolerance * weights.maxCoeff(),
           "init is not a plan for these graphs: ", line, " ", worst, " sums to ", sums[worst],
           ", but its node weighs ", weights[worst]);
 }
 
-void check_init(Plan init, const Graph& g, const Graph& h) {
+void check_init(Plan init, const Graph& g, const Graph& h, const Variant& variant) {
   Vector row_sums = Vector::Zero(g.size());
   Vector column_sums = Vector::Zero(h.size());
   sort_by_position(init);
@@ -37,15 +40,19 @@ void check_init(Plan init, const Graph& g, const Graph& h) {
     row_sums[row] += mass;
     column_sums[column] += mass;
   }
-  require_marginal(row_sums, g.weights(), "row");
-  require_marginal(column_sums, h.weights(), "column");
+  require_marginal(row_sums, g.weights(), "row", variant.mass < 1);
+  // Free weights are still 0 where the graph's are.
+  const Vector column_limits = variant.semirelaxed ? h.weights().cwiseSign().eval() : h.weights();
+  require_marginal(column_sums, column_limits, "column", variant.mass < 1 || variant.semirelaxed);
+  require(std::abs(row_sums.sum() - variant.mass) <= kMarginalTolerance * variant.mass,
+          "init moves a mass of ", row_sums.sum(), ", but ", variant.mass, " is needed");
 }
 
 }  // namespace
 
 FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
                                    const PairData& pair) {
-  if (!pair.init.empty()) check_init(pair.init, g, h);
+  if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
   const PreparedPair prepared = prepare_pair(g, h, options, pair.feature_cost);
   const auto& [objective, rows, columns, swapped, given_cost] = prepared;
 

@@ -25,7 +25,8 @@ bool LocalSearch::improve(const Problem& problem, Descent& descent) {
   const int max_entries = kMaxDensity * (problem.g().size() + problem.h().size());
   for (int round = 0; round < kMaxRounds && std::ssize(descent.plan()) <= max_entries; ++round) {
     if (q == 2) {
-      find_best_partners(problem, descent, [=](double d, double e) { return -8 * alpha * d * e; });
+      const double factor = -4 * alpha * problem.cross_weight();
+      find_best_partners(problem, descent, [=](double d, double e) { return factor * d * e; });
     } else {
       find_best_partners(problem, descent, [=](double d, double e) {
         return 4 * alpha * (absolute_power(d - e, q) - absolute_power(d, q) - absolute_power(e, q));
@@ -45,13 +46,11 @@ void LocalSearch::find_best_partners(const Problem& problem, const Descent& desc
                                      Curvature curvature) {
   const Plan& plan = descent.plan();
   const ConstView gradient = descent.gradient().view();
-  const auto separation_in = [](const PreparedGraph& graph) {
-    return [c = graph.side(0), turned = graph.side(1)](int i, int k) {
-      return (c[i][k] + turned[i][k] - c[i][i] - c[k][k]) / 2;
-    };
+  const auto separation_in = [](ConstView c, ConstView turned) {
+    return [=](int i, int k) { return (c[i][k] + turned[i][k] - c[i][i] - c[k][k]) / 2; };
   };
-  const auto between_rows = separation_in(problem.g());
-  const auto between_columns = separation_in(problem.h());
+  const auto between_rows = separation_in(problem.g().side(0), problem.g().side(1));
+  const auto between_columns = separation_in(problem.column_factor(0), problem.column_factor(1));
   const double threshold = -descent.tolerance();
 
   swaps_.clear();

@@ -12,6 +12,7 @@ namespace gromov {
 
 double lower_bound(const Graph& g, const Graph& h, const FgwOptions& options,
                    const Matrix& feature_cost) {
+  refuse_variants(options, "lower_bound");
   FgwOptions without_search = options;
   without_search.effort = Effort::fast;
   const PreparedPair pair = prepare_pair(g, h, without_search, feature_cost);

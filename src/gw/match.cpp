@@ -33,10 +33,12 @@ std::vector<Plan> soft_plans(PreparedPair& pair) {
 
 MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
                   const Matrix& feature_cost) {
+  refuse_variants(options, "match");
   PreparedPair pair = prepare_pair(g, h, options, feature_cost);
   const std::vector<Plan> plans = soft_plans(pair);
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
+  pair.objective.has_free_marginals = true;
   Problem problem;
   problem.assign(pair.rows, pair.columns, pair.objective, view_of(pair.given_cost));
   MatchingSearch search(problem);

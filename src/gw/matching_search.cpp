@@ -13,7 +13,7 @@ constexpr double kRelativeTolerance = 1e-10;
 
 }  // namespace
 
-MatchingSearch::MatchingSearch(const Problem& problem) : problem_(problem) {
+MatchingSearch::MatchingSearch(Problem& problem) : problem_(problem) {
   // One more row, at no cost, takes the columns that stay unmatched.
   const int rows = problem.g().size();
   const int columns = problem.h().size();
@@ -52,7 +52,7 @@ Plan MatchingSearch::best_assignment(const Grid& cost) {
 void MatchingSearch::set_matching(const Plan& matching) {
   matching_ = matching;
   gradient_.assign(problem_.linear());
-  problem_.add_whole_gradient(matching_, gradient_);
+  problem_.add_gradient(matching_, gradient_);
   cost_ = problem_.accurate_value(matching_);
 }
 
@@ -81,7 +81,7 @@ bool MatchingSearch::move_single_rows() {
       const double change =
           inner_product(gradient_.view(), move) + problem_.interaction(move, move);
       if (change >= -kRelativeTolerance * before) continue;
-      problem_.add_whole_gradient(move, gradient_);
+      problem_.add_gradient(move, gradient_);
       entry.column = to;
       owner[to] = row;
       owner[from] = other;

@@ -11,7 +11,7 @@ namespace gromov {
 /// same mass. There are at least as many columns as rows.
 class MatchingSearch {
  public:
-  explicit MatchingSearch(const Problem& problem);
+  explicit MatchingSearch(Problem& problem);
 
   /// Takes the best matching for a linear cost, improves it, and keeps it if it is the best so far.
   void search_from(const Grid& cost);
@@ -26,7 +26,7 @@ class MatchingSearch {
   bool reassign_all();
   bool move_single_rows();
 
-  const Problem& problem_;
+  Problem& problem_;
   LinearSolver linear_solver_;
   Grid assignment_cost_;
   Plan matching_;

@@ -11,6 +11,21 @@
 namespace gromov {
 namespace {
 
+void check_variant(const Variant& variant, double q) {
+  require(variant.mass >= 1e-6 && variant.mass <= 1, "mass must be between 1e-6 and 1, not ",
+          variant.mass);
+  require(variant.regularization == 0 ||
+              (variant.regularization > 1e-290 && std::isfinite(variant.regularization)),
+          "regularization must be a finite number of at least 0, not ", variant.regularization);
+  require(variant.loss == Loss::power || q == 2, "the loss 'kl' has no order, so q = ", q,
+          " cannot go with it; use feature_power for the features");
+  require(variant.mass == 1 || !variant.semirelaxed,
+          "mass and semirelaxed cannot be combined: the first limits the second graph's weights, "
+          "which the other sets free");
+  require(variant.regularization == 0 || (variant.mass == 1 && !variant.semirelaxed),
+          "regularization is not supported together with mass or semirelaxed");
+}
+
 Objective checked_options(const FgwOptions& options) {
   require_order(options.q, "q");
   const double alpha = options.alpha.value_or(0.5);
@@ -20,8 +35,15 @@ Objective checked_options(const FgwOptions& options) {
           "feature_power must be a positive number, not ", feature_power);
   require(options.max_iterations >= 1, "max_iterations must be at least 1, not ",
           options.max_iterations);
-  return {alpha,          options.q,    NodeCost::none,        feature_power,
-          options.effort, options.seed, options.max_iterations};
+  check_variant(options.variant, options.q);
+  return {.alpha = alpha,
+          .q = options.q,
+          .feature_power = feature_power,
+          .effort = options.effort,
+          .seed = options.seed,
+          .max_iterations = options.max_iterations,
+          .variant = options.variant,
+          .has_free_marginals = options.variant.mass < 1 || options.variant.semirelaxed};
 }
 
 Index feature_columns(const Graph& graph) { return graph.features().cols(); }
@@ -67,6 +89,11 @@ void check_feature_cost(const Matrix& cost, const FgwOptions& options, Index row
 }
 
 }  // namespace
+
+void refuse_variants(const FgwOptions& options, const char* function) {
+  require(options.variant == Variant{}, function,
+          " takes none of mass, semirelaxed, loss and regularization");
+}
 
 Objective resolve_objective(const FgwOptions& options, std::span<const Graph> graphs,
                             const GraphNamer& namer) {

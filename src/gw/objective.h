@@ -21,7 +21,17 @@ struct Objective {
   Effort effort = Effort::balanced;
   std::uint64_t seed = 0;
   int max_iterations = 0;
+  Variant variant{};
+  bool has_free_marginals = false;
+
+  /// Whether swapping the graphs only transposes the problem.
+  bool is_symmetric() const { return !variant.semirelaxed && variant.loss == Loss::power; }
+  /// Whether copies of one graph cost 0.
+  bool is_exact() const { return variant.regularization == 0; }
 };
+
+/// For the functions that solve the plain problem only.
+void refuse_variants(const FgwOptions& options, const char* function);
 
 /// What messages call the graph at an index, if it has no name.
 using GraphNamer = std::function<std::string(std::size_t)>;

@@ -70,10 +70,35 @@ void copy_structure(const Matrix& structure, PreparedGraph& prepared) {
       prepared.means[1][k] += prepared.weights[i] * value;
     }
     prepared.means[0][i] = mean;
+    prepared.mean += prepared.weights[i] * mean;
     prepared.mean_square += prepared.weights[i] * mean_square;
   }
   if (!is_symmetric(prepared.structure.view())) {
     assign_transposed(prepared.transposed, prepared.structure.view());
+  }
+}
+
+void add_logarithms(const Graph& graph, PreparedGraph& prepared) {
+  constexpr double kFloor = 1e-18;  // POT's, so that the costs agree.
+  const int size = prepared.size();
+  prepared.logarithm.assign_zeros(size, size);
+  prepared.log_means.assign_zeros(2, size);
+  for (int i = 0; i < size; ++i) {
+    checkpoint();
+    for (int k = 0; k < size; ++k) {
+      const double value = prepared.structure[i][k];
+      if (value < 0) {
+        refuse(describe(graph, "a graph"), " has structure[", prepared.original[i], ", ",
+               prepared.original[k], "] = ", value, ", but the loss 'kl' takes no negative values");
+      }
+      const double logarithm = prepared.logarithm[i][k] = std::log(value + kFloor);
+      prepared.log_means[0][i] += prepared.weights[k] * logarithm;
+      prepared.log_means[1][k] += prepared.weights[i] * logarithm;
+      prepared.mean_entropy += prepared.weights[i] * prepared.weights[k] * value * (logarithm - 1);
+    }
+  }
+  if (!prepared.is_symmetric()) {
+    assign_transposed(prepared.transposed_logarithm, prepared.logarithm.view());
   }
 }
 
@@ -124,6 +149,7 @@ PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective,
   for (const int node : prepared.original) prepared.weights.push_back(graph.weights()[node]);
   require_no_overflow(graph, objective, structure.cwiseAbs().maxCoeff());
   copy_structure(structure, prepared);
+  if (objective.variant.loss == Loss::kl) add_logarithms(graph, prepared);
 
   const auto columns = static_cast<int>(data_columns(graph, objective.node_cost));
   prepared.node_data.assign_zeros(columns, prepared.size());

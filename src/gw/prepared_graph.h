@@ -24,7 +24,15 @@ struct PreparedGraph {
   /// One column per node: the means of the parts of its sorted row. See add_profiles().
   Grid profiles;
   std::array<double, kProfileParts> mean_profile{};
+  double mean = 0;         ///< Of the structure.
   double mean_square = 0;  ///< Of the structure.
+
+  /// For the KL loss only: the same for the structure's logarithms, and the mean of c (log c - 1).
+  Grid logarithm;
+  Grid transposed_logarithm;
+  Grid log_means;
+  double mean_entropy = 0;
+
   /// Equal for graphs that are the same up to numbering.
   Fingerprint fingerprint;
 
@@ -33,6 +41,9 @@ struct PreparedGraph {
   /// The structure for side 0, and its transpose for side 1.
   ConstView side(int which) const {
     return which == 0 || is_symmetric() ? structure.view() : transposed.view();
+  }
+  ConstView log_side(int which) const {
+    return which == 0 || is_symmetric() ? logarithm.view() : transposed_logarithm.view();
   }
 };
 

@@ -33,9 +33,10 @@ void order_jointly(const Graph& g, const Graph& h, const Matrix& cost, PreparedP
     }
     return canonical_order(view_of(joint), node_data);
   };
-  pair.swapped = m < n;
+  const bool may_swap = pair.objective.is_symmetric();
+  pair.swapped = may_swap && m < n;
   CanonicalOrder order = order_with_rows(pair.swapped ? 1 : 0);
-  if (n == m) {
+  if (may_swap && n == m) {
     CanonicalOrder reversed = order_with_rows(1);
     pair.swapped = reversed.fingerprint < order.fingerprint;
     if (pair.swapped) order = std::move(reversed);
@@ -90,7 +91,7 @@ PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& opti
   } else {
     pair.rows = prepare(g, pair.objective);
     pair.columns = prepare(h, pair.objective);
-    pair.swapped = !goes_first(pair.rows, pair.columns);
+    pair.swapped = pair.objective.is_symmetric() && !goes_first(pair.rows, pair.columns);
   }
   if (pair.swapped) std::swap(pair.rows, pair.columns);
   return pair;
@@ -99,7 +100,11 @@ PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& opti
 Solution solve_pair(const PreparedPair& pair, const Plan& init) {
   const auto& [objective, rows, columns, swapped, given_cost] = pair;
   if (objective.node_cost != NodeCost::given) return Solver().solve(rows, columns, objective, init);
-  const Plan start = init.empty() ? find_isomorphism(rows, columns, given_cost) : init;
+  Plan start = init;
+  if (init.empty() && objective.is_exact()) {
+    start = find_isomorphism(rows, columns, given_cost);
+    for (PlanEntry& entry : start) entry.mass *= objective.variant.mass;
+  }
   return Solver().solve_in_order(rows, columns, objective, start, view_of(given_cost));
 }
 

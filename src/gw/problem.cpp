@@ -1,7 +1,6 @@
 #include "gw/problem.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/cancellation.h"
@@ -13,57 +12,14 @@
 namespace gromov {
 namespace {
 
-/// Rows of the plan that are multiplied at a time: their product with C' stays in the cache.
-constexpr int kPanelRows = 64;
-
-/// Calls add(band, first_row) on bands of `out` that are each a few milliseconds of work at most.
-template <class Add>
-void for_each_band(Grid& out, std::size_t terms, Add add) {
-  const auto affordable = static_cast<int>((1 << 20) / (terms * out.columns() + 1));
-  const int rows = padded(affordable + 1);
-  for (int begin = 0; begin < out.rows(); begin += rows) {
-    if (rows < out.rows()) checkpoint();
-    add(View<double>{out[begin], std::min(rows, out.rows() - begin), out.columns(),
-                     out.view().stride},
-        begin);
-  }
-}
-
-void add_power_differences(Grid& out, ConstView a, ConstView b, std::span<const PlanEntry> entries,
-                           double factor, double order) {
-  constexpr std::size_t kEntriesAtATime = 128;
-  for (std::size_t done = 0; done < entries.size(); done += kEntriesAtATime) {
-    if (done > 0) checkpoint();
-    const auto count = static_cast<int>(std::min(kEntriesAtATime, entries.size() - done));
-    for_each_band(out, count, [&](View<double> band, int first_row) {
-      const ConstView a_band{a.data + first_row, a.rows, band.rows, a.stride};
-      kernels<GradientKernels>().add_power_differences(band, a_band, b, &entries[done], count,
-                                                       factor, order);
-    });
-  }
-}
-
-/// out[i][j] += factor sum_k |a[k][i] - b[k][j]|^order over the first `rows` rows.
-void add_column_distances(Grid& out, const Grid& a, const Grid& b, int rows, double factor,
-                          double order) {
-  std::array<PlanEntry, 32> diagonal;
-  for (int done = 0; done < rows; done += diagonal.size()) {
-    const int count = std::min<int>(diagonal.size(), rows - done);
-    for (int k = 0; k < count; ++k) diagonal[k] = {done + k, done + k, 1};
-    add_power_differences(out, a.view(), b.view(), std::span(diagonal).first(count), factor, order);
-  }
-}
-
-/// sum_{x in a, y in b} mass_x mass_y power(C[x.row][y.row] - C'[x.column][y.column])
-template <class Power>
-double sum_over_pairs(ConstView c, ConstView d, std::span<const PlanEntry> a,
-                      std::span<const PlanEntry> b, Power power) {
+/// sum_{x in a, y in b} mass_x mass_y loss(x)(y)
+template <class Loss>
+double sum_over_pairs(std::span<const PlanEntry> a, std::span<const PlanEntry> b, Loss loss) {
   double total = 0;
   for (const PlanEntry& x : a) {
-    const double* c_row = c[x.row];
-    const double* d_row = d[x.column];
+    const auto loss_from_x = loss(x);
     double sum = 0;
-    for (const PlanEntry& y : b) sum += y.mass * power(c_row[y.row] - d_row[y.column]);
+    for (const PlanEntry& y : b) sum += y.mass * loss_from_x(y);
     total += x.mass * sum;
   }
   return total;
@@ -76,7 +32,12 @@ void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objec
   g_ = &g;
   h_ = &h;
   objective_ = objective;
-  left_out_ = objective.q == 2 ? objective.alpha * (g.mean_square + h.mean_square) : 0;
+  separable_at_product_ = 0;
+  if (is_kl()) {
+    separable_at_product_ = objective.alpha * (g.mean_entropy + h.mean);
+  } else if (objective.q == 2) {
+    separable_at_product_ = objective.alpha * (g.mean_square + h.mean_square);
+  }
   compute_linear(given_cost);
 }
 
@@ -101,7 +62,7 @@ void Problem::compute_linear(ConstView given_cost) {
   }
 
   const double weight = 1 - objective_.alpha;
-  const std::span values(linear_[0], linear_.size());
+  const std::span values = linear_.values();
   if (power == 1) {
     for (double& value : values) value *= weight;
   } else if (power == 0.5) {
@@ -114,58 +75,86 @@ void Problem::compute_linear(ConstView given_cost) {
   }
 }
 
-void Problem::add_gradient(const Plan& change, Grid& gradient) {
+void Problem::add_gradient(std::span<const PlanEntry> change, Grid& gradient) {
   if (objective_.alpha == 0) return;
-  if (objective_.q != 2) return add_whole_gradient(change, gradient);
-  for (int side = 0; side < sides(); ++side) add_product(side, change, gradient);
+  const double weight = 2 * objective_.alpha / sides();
+  for (int side = 0; side < sides(); ++side) {
+    if (objective_.q == 2) {
+      product_.add(gradient, -weight * cross_weight(), g_->side(side), change, column_factor(side));
+    } else {
+      add_power_differences(gradient, g_->side(side), h_->side(side), change, weight, objective_.q);
+    }
+  }
+  if (objective_.q == 2 && objective_.has_free_marginals) add_separable_terms(change, gradient);
 }
 
-void Problem::add_whole_gradient(std::span<const PlanEntry> change, Grid& gradient) const {
+void Problem::add_separable_terms(std::span<const PlanEntry> change, Grid& gradient) {
+  const int rows = gradient.rows();
+  const int columns = gradient.columns();
+  separable_.assign_zeros(4, std::max(rows, columns));
+  double* row_change = separable_[0];
+  double* column_change = separable_[1];
+  double* row_term = separable_[2];
+  double* column_term = separable_[3];
+  for (const auto [row, column, mass] : change) {
+    row_change[row] += 2 * objective_.alpha / sides() * mass;
+    column_change[column] += 2 * objective_.alpha / sides() * mass;
+  }
   for (int side = 0; side < sides(); ++side) {
-    add_power_differences(gradient, g_->side(side), h_->side(side), change,
-                          2 * objective_.alpha / sides(), objective_.q);
+    for (int k = 0; k < rows; ++k) {
+      const double* c = g_->side(side)[k];
+      const double* factor = is_kl() ? g_->log_side(side)[k] : c;
+      const double offset = is_kl() ? 1 : 0;
+      const double mass = row_change[k];
+      for (int i = 0; i < rows && mass != 0; ++i) row_term[i] += mass * c[i] * (factor[i] - offset);
+    }
+    for (int l = 0; l < columns; ++l) {
+      const double* d = h_->side(side)[l];
+      const double mass = column_change[l];
+      for (int j = 0; j < columns && mass != 0; ++j) {
+        column_term[j] += mass * (is_kl() ? d[j] : d[j] * d[j]);
+      }
+    }
+  }
+  for (int i = 0; i < rows; ++i) {
+    double* row = gradient[i];
+    for (int j = 0; j < columns; ++j) row[j] += row_term[i] + column_term[j];
   }
 }
 
-/// gradient -= 4 alpha C^T (change C') / sides, over only the rows that `change` touches.
-void Problem::add_product(int side, const Plan& change, Grid& gradient) {
-  const GradientKernels& kernel = kernels<GradientKernels>();
-  const ConstView c = g_->side(side);
-  for (int begin = 0; begin < c.rows; begin += kPanelRows) {
-    std::array<bool, kPanelRows + 1> touched{};
-    panel_entries_.resize(change.size());
-    int count = 0;
-    for (const auto [row, column, mass] : change) {
-      const int local = std::min<unsigned>(row - begin, kPanelRows);
-      touched[local] = true;
-      panel_entries_[count] = {local, column, mass};
-      count += local < kPanelRows ? 1 : 0;
+void Problem::dense_gradient(const Grid& plan, Grid& gradient) {
+  gradient.assign(linear_);
+  if (objective_.q == 2) {
+    for (int side = 0; side < sides(); ++side) {
+      product_.add(gradient, -2 * objective_.alpha / sides() * cross_weight(), g_->side(side), plan,
+                   column_factor(side));
     }
-    if (count == 0) continue;
-
-    std::array<int, kPanelRows> panel_row;
-    std::array<const double*, kPanelRows> c_rows;
-    int rows = 0;
-    for (int local = 0; local < std::min(kPanelRows, c.rows - begin); ++local) {
-      panel_row[local] = rows;
-      c_rows[rows] = c[begin + local];
-      rows += touched[local] ? 1 : 0;
-    }
-    for (int k = 0; k < count; ++k) panel_entries_[k].row = panel_row[panel_entries_[k].row];
-
-    panel_.assign_zeros(rows, h_->size());
-    kernel.add_sparse_product(panel_.view(), h_->side(side), panel_entries_.data(), count,
-                              -4 * objective_.alpha / sides());
-    for_each_band(gradient, rows / 8, [&](View<double> band, int) {
-      kernel.add_outer_products(band, c_rows.data(), panel_.view());
-      for (int r = 0; r < rows; ++r) c_rows[r] += band.rows;
-    });
+    return;
+  }
+  dense_row_.resize(plan.columns());
+  for (int i = 0; i < plan.rows(); ++i) {
+    for (int j = 0; j < plan.columns(); ++j) dense_row_[j] = {i, j, plan[i][j]};
+    add_gradient(dense_row_, gradient);
   }
 }
 
 double Problem::value(const Plan& plan, const Grid& gradient) const {
   const double twice = inner_product(linear_.view(), plan) + inner_product(gradient.view(), plan);
-  return left_out_ + twice / 2;
+  return (objective_.has_free_marginals ? 0 : separable_at_product_) + twice / 2;
+}
+
+double Problem::value(const Grid& plan, const Grid& gradient) const {
+  double twice = 0;
+  for (int i = 0; i < plan.rows(); ++i) {
+    double row = 0;
+    for (int j = 0; j < plan.columns(); ++j) row += plan[i][j] * (linear_[i][j] + gradient[i][j]);
+    twice += row;
+  }
+  return separable_at_product_ + twice / 2;
+}
+
+double Problem::noise(double value) const {
+  return 1e-14 * (std::abs(separable_at_product_) * (is_kl() ? 64 : 1) + std::abs(value));
 }
 
 double Problem::accurate_value(const Plan& plan) const {
@@ -176,7 +165,7 @@ double Problem::accurate_value(const Plan& plan) const {
     const auto entry = entries.subspan(k, 1);
     sum += directed_interaction(entry, entry) + 2 * interaction(entry, entries.first(k));
   }
-  return sum;
+  return std::max(sum, 0.0);  // The terms of the KL loss can round to just below 0.
 }
 
 double Problem::interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const {
@@ -186,23 +175,41 @@ double Problem::interaction(std::span<const PlanEntry> a, std::span<const PlanEn
 
 double Problem::directed_interaction(std::span<const PlanEntry> a,
                                      std::span<const PlanEntry> b) const {
-  const auto sum = [&](auto power) {
-    return objective_.alpha * sum_over_pairs(g_->side(0), h_->side(0), a, b, power);
+  const auto sum_of_powers = [&](auto power) {
+    return sum_over_pairs(a, b, [&](const PlanEntry& x) {
+      return [power, c = g_->structure[x.row], d = h_->structure[x.column]](const PlanEntry& y) {
+        return power(c[y.row] - d[y.column]);
+      };
+    });
   };
-  if (objective_.q == 2) return sum([](double step) { return step * step; });
-  return sum([q = objective_.q](double step) { return absolute_power(step, q); });
+  const auto divergence = [&](const PlanEntry& x) {
+    return [c = g_->structure[x.row], log_c = g_->logarithm[x.row], d = h_->structure[x.column],
+            log_d = h_->logarithm[x.column]](const PlanEntry& y) {
+      return c[y.row] * (log_c[y.row] - log_d[y.column]) + (d[y.column] - c[y.row]);
+    };
+  };
+  const double q = objective_.q;
+  if (is_kl()) return objective_.alpha * sum_over_pairs(a, b, divergence);
+  if (q == 2) return objective_.alpha * sum_of_powers([](double step) { return step * step; });
+  return objective_.alpha * sum_of_powers([q](double step) { return absolute_power(step, q); });
 }
 
 void Problem::product_cost(Grid& cost) const {
   cost.assign(linear_);
-  add_column_distances(cost, g_->means, h_->means, sides(), 2 * objective_.alpha / sides(),
-                       objective_.q);
+  const double weight = 2 * objective_.alpha / sides();
+  if (is_kl()) {
+    // Up to separable terms, |x - y|^2 / 2 is -x y.
+    add_column_distances(cost, g_->means, h_->log_means, sides(), weight / 2, 2);
+  } else {
+    add_column_distances(cost, g_->means, h_->means, sides(), weight * objective_.variant.mass,
+                         objective_.q);
+  }
 }
 
-void Problem::anchored_cost(int row, int column, Grid& cost) const {
+void Problem::anchored_cost(int row, int column, Grid& cost) {
   cost.assign(linear_);
-  const PlanEntry anchor{row, column, 1};
-  add_whole_gradient({&anchor, 1}, cost);
+  const PlanEntry anchor{row, column, objective_.variant.mass};
+  add_gradient({&anchor, 1}, cost);
 }
 
 void Problem::profile_cost(Grid& cost) const {

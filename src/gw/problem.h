@@ -1,10 +1,10 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "base/grid.h"
 #include "gromov/plan.h"
+#include "gw/matrix_updates.h"
 #include "gw/objective.h"
 #include "gw/prepared_graph.h"
 
@@ -12,8 +12,9 @@ namespace gromov {
 
 /// The cost of plans between two prepared graphs: f(T) = <linear, T> + Q(T, T), with Q symmetric.
 ///
-/// For q = 2, gradients leave out the terms that depend on the row or on the column alone. Those
-/// are the same for every plan, and vanish on a change that keeps the marginals.
+/// The squared and the KL loss have the form u(a) + v(b) - cross_weight a factor(b) (Peyre, Cuturi,
+/// Solomon 2016), which turns a gradient into matrix products. Its separable terms, from u and v,
+/// are the same for all plans with the same marginals, so they are left out unless those are free.
 class Problem {
  public:
   /// The arguments outlive their use. `given_cost` is read only for NodeCost::given, and is in the
@@ -29,14 +30,18 @@ class Problem {
   const Grid& linear() const { return linear_; }
 
   /// Adds to a gradient what it changes by when `change` is added to the plan.
-  void add_gradient(const Plan& change, Grid& gradient);
+  void add_gradient(std::span<const PlanEntry> change, Grid& gradient);
 
-  /// The same with no term left out, for changes that alter the marginals. Slower for q = 2.
-  void add_whole_gradient(std::span<const PlanEntry> change, Grid& gradient) const;
+  /// The gradient at a dense plan with the graphs' weights as marginals.
+  void dense_gradient(const Grid& plan, Grid& gradient);
 
   /// f(plan), from the gradient there. Its rounding error is up to noise().
   double value(const Plan& plan, const Grid& gradient) const;
-  double noise(double value) const { return 1e-14 * (left_out_ + value); }
+  double value(const Grid& plan, const Grid& gradient) const;
+  double noise(double value) const;
+
+  double cross_weight() const { return is_kl() ? 1 : 2; }
+  ConstView column_factor(int side) const { return is_kl() ? h_->log_side(side) : h_->side(side); }
 
   /// f(plan) as a sum of non-negative terms, so accurate however small it is.
   double accurate_value(const Plan& plan) const;
@@ -48,7 +53,7 @@ class Problem {
   void product_cost(Grid& cost) const;
 
   /// The gradient at a plan that has all its mass on one pair of nodes.
-  void anchored_cost(int row, int column, Grid& cost) const;
+  void anchored_cost(int row, int column, Grid& cost);
 
   /// A cost whose optimal transport is a lower bound of f. Needs the graphs' profiles.
   void profile_cost(Grid& cost) const;
@@ -56,19 +61,21 @@ class Problem {
  private:
   /// Asymmetric structures count once as they are and once transposed.
   int sides() const { return g_->is_symmetric() && h_->is_symmetric() ? 1 : 2; }
+  bool is_kl() const { return objective_.variant.loss == Loss::kl; }
 
   void compute_linear(ConstView given_cost);
-  void add_product(int side, const Plan& change, Grid& gradient);
+  void add_separable_terms(std::span<const PlanEntry> change, Grid& gradient);
   double directed_interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
 
   const PreparedGraph* g_ = nullptr;
   const PreparedGraph* h_ = nullptr;
   Objective objective_;
   Grid linear_;
-  double left_out_ = 0;
+  double separable_at_product_ = 0;
 
-  Grid panel_;
-  Plan panel_entries_;
+  TripleProduct product_;
+  Grid separable_;
+  Plan dense_row_;
 };
 
 }  // namespace gromov

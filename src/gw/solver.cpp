@@ -14,27 +14,29 @@ constexpr int kBalancedAnchors = 4;
 constexpr int kEscapes = 2;
 constexpr int kThoroughRounds = 48;
 
-void assign_identity(const PreparedGraph& graph, Plan& plan) {
+void assign_identity(const PreparedGraph& graph, double mass, Plan& plan) {
   plan.clear();
-  for (int node = 0; node < graph.size(); ++node) plan.push_back({node, node, graph.weights[node]});
+  for (int node = 0; node < graph.size(); ++node) {
+    plan.push_back({node, node, mass * graph.weights[node]});
+  }
 }
 
 }  // namespace
 
 const Solution& Solver::solve(const PreparedGraph& g, const PreparedGraph& h,
                               const Objective& objective, const Plan& init) {
-  if (g.size() == h.size() && g.fingerprint == h.fingerprint) {
-    assign_identity(g, best_.plan);
+  const bool are_near_copies = objective.is_exact() &&
+                               g.fingerprint.coarse == h.fingerprint.coarse &&
+                               g.weights == h.weights;
+  if (are_near_copies && g.fingerprint == h.fingerprint) {
+    assign_identity(g, objective.variant.mass, best_.plan);
     best_ = {0, std::move(best_.plan), true, 0};
     return best_;
   }
-  const bool swapped = !goes_first(g, h);
+  const bool swapped = objective.is_symmetric() && !goes_first(g, h);
   init_ = init;
   if (swapped) transpose(init_);
-  if (init.empty() && g.size() == h.size() && g.fingerprint.coarse == h.fingerprint.coarse &&
-      g.weights == h.weights) {
-    assign_identity(g, init_);
-  }
+  if (are_near_copies && init.empty()) assign_identity(g, objective.variant.mass, init_);
   solve_in_order(swapped ? h : g, swapped ? g : h, objective, init_, {});
   if (swapped) transpose(best_.plan);
   return best_;
@@ -44,6 +46,15 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
                                        const Objective& objective, const Plan& init,
                                        ConstView given_cost) {
   problem_.assign(g, h, objective, given_cost);
+  if (objective.is_exact()) {
+    solve_exactly(init, objective.effort);
+  } else {
+    solve_entropically(init);
+  }
+  return best_;
+}
+
+void Solver::solve_exactly(const Plan& init, Effort effort) {
   descent_.assign(problem_);
   if (init.empty()) {
     descent_.start_from_product();
@@ -54,13 +65,34 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
   best_.plan = descent_.plan();
   best_.cost = descent_.accurate_value();
 
-  const bool is_linear = objective.alpha == 0 || g.size() == 1 || h.size() == 1;
-  if (objective.effort != Effort::fast && !is_linear && best_.cost > 0) search();
+  const Objective& objective = problem_.objective();
+  const bool has_one_plan =
+      !objective.has_free_marginals && std::min(problem_.g().size(), problem_.h().size()) == 1;
+  if (effort != Effort::fast && objective.alpha > 0 && !has_one_plan && best_.cost > 0) {
+    search(effort);
+  }
   best_.iterations = descent_.iterations();
-  return best_;
 }
 
-void Solver::search() {
+/// Each effort above `fast` adds a start: the best unregularised plan that it finds.
+void Solver::solve_entropically(const Plan& init) {
+  std::int64_t iterations = 0;
+  for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
+    if (effort > problem_.objective().effort) break;
+    const bool is_first = effort == Effort::fast;
+    if (!is_first) solve_exactly(init, effort);
+    const bool converged = entropic_descent_.run(problem_, is_first ? init : best_.plan);
+    iterations += entropic_descent_.iterations() + (is_first ? 0 : best_.iterations);
+    if (!is_first && entropic_descent_.value() >= best_entropic_.cost) continue;
+    best_entropic_.cost = entropic_descent_.value();
+    best_entropic_.converged = converged;
+    entropic_descent_.read_plan(best_entropic_.plan);
+  }
+  std::swap(best_, best_entropic_);
+  best_.iterations = iterations;
+}
+
+void Solver::search(Effort effort) {
   anchors_.assign(problem_);
   fixed_points_.clear();
   finish_start();
@@ -72,7 +104,7 @@ void Solver::search() {
 
   for (int k = 0; k < kBalancedAnchors && !anchors_.empty(); ++k) search_from(anchors_.take_best());
   escape_from_best();
-  if (problem_.objective().effort != Effort::thorough) return;
+  if (effort != Effort::thorough) return;
 
   Random random(problem_.objective().seed);
   for (int round = 0; round < kThoroughRounds; ++round) {
@@ -100,7 +132,8 @@ void Solver::escape_from_best() {
 /// `rough_bound` comes from a linear step that may be inexact, so it is only a hint.
 bool Solver::is_proven_optimal(double rough_bound) {
   const double slack = problem_.noise(best_.cost);
-  if (best_.cost > rough_bound + slack) return false;
+  if (best_.cost <= slack) return true;
+  if (problem_.objective().variant != Variant{} || best_.cost > rough_bound + slack) return false;
   problem_.profile_cost(descent_.scratch());
   return best_.cost <= descent_.exact_scratch_cost() + slack;
 }

@@ -2,6 +2,7 @@
 
 #include "gw/anchors.h"
 #include "gw/descent.h"
+#include "gw/entropic_descent.h"
 #include "gw/local_search.h"
 
 namespace gromov {
@@ -28,7 +29,9 @@ class Solver {
                                  ConstView given_cost);
 
  private:
-  void search();
+  void solve_exactly(const Plan& init, Effort effort);
+  void solve_entropically(const Plan& init);
+  void search(Effort effort);
   bool is_proven_optimal(double rough_bound);
   void search_from(Anchor anchor);
   void escape_from_best();
@@ -39,7 +42,9 @@ class Solver {
   Descent descent_;
   LocalSearch local_search_;
   Anchors anchors_;
+  EntropicDescent entropic_descent_;
   Solution best_;
+  Solution best_entropic_;
   Plan init_;
   std::vector<double> fixed_points_;  ///< The values at which descents have ended.
 };

@@ -40,6 +40,9 @@ struct SimplexKernels {
   PricedArc (*cheapest_arc)(ConstView cost, int begin, int end, const double* row_potential,
                             const double* column_potential);
 
+  /// The largest absolute value of a matrix with padded rows.
+  double (*largest_size)(ConstView values);
+
   /// Rounds padded `cost` to integers in `rounded`, whose rows are padded to kCostPadding, and
   /// pivots until the tree is optimal for those. Returns the number of pivots.
   int (*optimise_rounded)(ConstView cost, View<std::int32_t> rounded, MaskTree& tree);

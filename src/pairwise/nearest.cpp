@@ -111,6 +111,7 @@ Collection prepare_with_profiles(std::span<const Graph> graphs, Objective object
 NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> graphs, int k,
                       const PairwiseOptions& options) {
   check_k(k, std::ssize(graphs));
+  refuse_variants(options.fgw, "nearest");
   const Objective objective = resolve_for_lists(options, queries, "queries", graphs, "graphs");
   return search_all(prepare_with_profiles(queries, objective, options.n_jobs),
                     prepare_with_profiles(graphs, objective, options.n_jobs), objective, k,
@@ -118,6 +119,7 @@ NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> gra
 }
 
 NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOptions& options) {
+  refuse_variants(options.fgw, "nearest");
   const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
   check_k(k, std::ssize(graphs) - 1);
   const Collection collection = prepare_with_profiles(graphs, objective, options.n_jobs);

@@ -19,13 +19,17 @@ void require_memory_for_result(std::size_t rows, std::size_t columns) {
                  concatenate("the ", rows, " x ", columns, " distance matrix"));
 }
 
-/// Solves each distinct pair into the cell of its first inputs. If the collections are one object,
-/// only those below the diagonal.
+/// Whether the matrix is symmetric, so that its lower triangle says all.
+bool is_mirrored(const Collection& rows, const Collection& columns, const Objective& objective) {
+  return &rows == &columns && objective.is_symmetric();
+}
+
+/// Solves each distinct pair into the cell of its first inputs.
 void solve_distinct(const Collection& rows, const Collection& columns, const Objective& objective,
                     int n_jobs, PairwiseResult& result) {
-  const bool is_square = &rows == &columns;
+  const bool mirrored = is_mirrored(rows, columns, objective);
   const std::int64_t cells = std::int64_t{rows.size()} * columns.size();
-  const std::int64_t pairs = is_square ? (cells - rows.size()) / 2 : cells;
+  const std::int64_t pairs = mirrored ? (cells + rows.size()) / 2 : cells;
   const int workers = worker_count(n_jobs, pairs);
   // Long enough to spare the shared counters, and short enough for the workers to end together.
   const std::int64_t run = std::clamp<std::int64_t>(pairs / (256 * workers), 1, 64);
@@ -37,7 +41,7 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
     for (std::int64_t cell = task * run; cell < std::min(cells, (task + 1) * run); ++cell) {
       const auto i = static_cast<int>(cell / columns.size());
       const auto j = static_cast<int>(cell % columns.size());
-      if (is_square && j >= i) continue;
+      if (mirrored && j > i) continue;
       checkpoint();
       const Solution& solution =
           solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective);
@@ -60,7 +64,7 @@ PairwiseResult solve_all(const Collection& rows, const Collection& columns,
     for (Index j = 0; j < m; ++j) {
       int row = rows.inputs[rows.index_of[i]][0];
       int column = columns.inputs[columns.index_of[j]][0];
-      if (&rows == &columns && row < column) std::swap(row, column);
+      if (is_mirrored(rows, columns, objective) && row < column) std::swap(row, column);
       result.cost(i, j) = result.cost(row, column);
       result.converged(i, j) = result.converged(row, column);
       result.distance(i, j) = root(result.cost(i, j), objective.q);

@@ -60,7 +60,7 @@ def test_progress_is_reported_and_can_cancel(capsys):
 
     with pytest.raises(InterruptedError) as stopped:
         pairwise(graphs, effort="thorough", progress=stop)
-    assert 0 <= stopped.value.args[0] < stopped.value.args[1] == 300 * 299 // 2
+    assert 0 <= stopped.value.args[0] < stopped.value.args[1] == 300 * 301 // 2
     pairwise(graphs[:2], progress=True)
     assert "100%" in capsys.readouterr().err
 

@@ -50,6 +50,17 @@ PricedArc cheapest_arc(ConstView cost, int begin, int end, const double* row_pot
   return best;
 }
 
+double largest_size(ConstView values) {
+  Doubles negated{};
+  for (int row = 0; row < values.rows; ++row) {
+    for (int j = 0; j < values.columns; j += kDoubleLanes) {
+      const Doubles size = absolute(load<Doubles>(values[row] + j));
+      negated = lane_numbers<Longs>() < values.columns - j ? lesser(negated, -size) : negated;
+    }
+  }
+  return -least_lane(negated);
+}
+
 /// Takes from each row and column a constant, which changes no optimal plan, and spreads what is
 /// left over the integers that a sum along any cycle can bear.
 void round_costs(ConstView cost, View<std::int32_t> rounded, int tag_bits) {
@@ -103,6 +114,7 @@ int optimise_rounded(ConstView cost, View<std::int32_t> rounded, MaskTree& tree)
 }  // namespace gromov::GROMOV_ISA
 
 const gromov::SimplexKernels& gromov::SimplexKernels::GROMOV_ISA() {
-  static constexpr SimplexKernels kTable{GROMOV_ISA::cheapest_arc, GROMOV_ISA::optimise_rounded};
+  static constexpr SimplexKernels kTable{GROMOV_ISA::cheapest_arc, GROMOV_ISA::largest_size,
+                                         GROMOV_ISA::optimise_rounded};
   return kTable;
 }
