@@ -32,6 +32,7 @@ nb::tuple plan_to_python(const Plan& plan);
 Plan plan_from_python(nb::handle plan);
 
 void bind_graph(nb::module_& module);
+void bind_sample(nb::module_& module);
 void bind_weisfeiler_lehman(nb::module_& module);
 void bind_barycenter(nb::module_& module);
 void bind_clustering(nb::module_& module);

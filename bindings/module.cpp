@@ -5,6 +5,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // Graphs that users still hold at exit are no fault of theirs to be told about.
   nb::set_leak_warnings(false);
   bind_graph(module);
+  bind_sample(module);
   bind_weisfeiler_lehman(module);
   bind_sliced(module);
   bind_transport(module);

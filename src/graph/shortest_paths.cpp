@@ -23,6 +23,8 @@ double mean_edge_length(const std::vector<Edge>& edges) {
   return std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(lengths.size());
 }
 
+}  // namespace
+
 void fill_unreachable(Matrix& distances, const EdgeList& list) {
   const std::span values(distances.data(), distances.size());
   if (std::find(values.begin(), values.end(), kInfinity) == values.end()) return;
@@ -31,8 +33,6 @@ void fill_unreachable(Matrix& distances, const EdgeList& list) {
   std::replace(values.begin(), values.end(), kInfinity,
                list.options.unreachable.value_or(largest + mean_edge_length(list.edges)));
 }
-
-}  // namespace
 
 PathSearch::PathSearch(Index size, const EdgeList& list) : first_arc_(size + 1) {
   const auto for_each_arc = [&](auto visit) {

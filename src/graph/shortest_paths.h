@@ -32,6 +32,9 @@ class PathSearch {
   std::vector<std::pair<double, int>> frontier_;
 };
 
+/// Replaces each infinite distance by the list's value for unreachable pairs.
+void fill_unreachable(Matrix& distances, const EdgeList& list);
+
 /// All distances, with the list's value for unreachable pairs. Symmetric if it is undirected.
 Matrix shortest_paths(Index size, const EdgeList& list);
 

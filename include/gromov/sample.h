@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "gromov/graph.h"
+
+namespace gromov {
+
+struct SampleResult {
+  /// The chosen nodes with their data, and the structure that they have in the whole graph.
+  Graph graph;
+  /// Their positions in the whole graph, in the order chosen.
+  std::vector<Index> nodes;
+};
+
+/// Chooses `size` well-spread nodes, each the farthest from those before it. A graph of at most
+/// `size` nodes is returned whole. The whole graph's structure matrix is never built.
+///
+/// A component gets its first node once the sample's spacing falls below the component's own
+/// extent, so that stray fragments do not use up the sample. Ties are broken by the nodes' data,
+/// surroundings and distances to the sample; the numbering decides only where all of those agree.
+SampleResult sample(const Graph& graph, Index size);
+
+}  // namespace gromov

@@ -1,0 +1,31 @@
+"""Reduces a large graph or cloud to a few well-spread nodes."""
+
+from typing import Any
+
+from gromov import _core
+from gromov._convert import as_integer
+from gromov._graph import Graph, native_graph
+
+
+def sample(graph: Graph, size: int) -> Graph:
+    """`size` nodes of a graph, each the farthest from those before it.
+
+    They keep their names, their data and the structure that they have in the whole graph, whose
+    matrix is never built. A graph of at most `size` nodes is returned as it is.
+    """
+    native, nodes = _core.sample(native_graph(graph, "graph"), as_integer(size, "size"))
+    if len(nodes) == len(graph):
+        return graph
+
+    def kept(values: Any) -> Any:
+        return None if values is None else values[nodes]
+
+    return graph._replace(
+        source={"matrix": native.structure()}
+        if graph.points is None
+        else graph._source | {"points": graph.points[nodes]},
+        features=kept(graph.features),
+        labels=kept(graph.labels),
+        weights=kept(graph._weights),
+        node_names=[graph.node_names[node] for node in nodes],
+    )

@@ -1,0 +1,196 @@
+#include "gromov/sample.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "graph/graph_data.h"
+#include "graph/point_distances.h"
+#include "graph/shortest_paths.h"
+
+namespace gromov {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr int kNeighbourhoodRadius = 4;
+
+/// One hash per node of what the numbering does not affect. They break ties.
+using Keys = std::vector<std::uint64_t>;
+using DistancesFrom = std::function<Vector(Index node)>;
+
+std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value + 0.0); }
+
+template <class Values>
+void extend_keys(Keys& keys, const Values& rows) {
+  for (Index node = 0; node < rows.rows(); ++node) {
+    for (Index k = 0; k < rows.cols(); ++k) {
+      keys[node] = extend_hash(keys[node], bits_of(static_cast<double>(rows(node, k))));
+    }
+  }
+}
+
+Keys keys_of_node_data(const Graph& graph) {
+  Keys keys(graph.size());
+  extend_keys(keys, graph.features());
+  extend_keys(keys, graph.labels());
+  extend_keys(keys, graph.weights());
+  return keys;
+}
+
+void extend_keys_by_neighbours(Keys& keys, const std::vector<Edge>& edges) {
+  Keys around(keys.size());
+  for (const auto& [source, target, length] : edges) {
+    around[source] += extend_hash(keys[target], bits_of(length));
+    around[target] += extend_hash(keys[source], bits_of(length));
+  }
+  std::transform(keys.begin(), keys.end(), around.begin(), keys.begin(), extend_hash);
+}
+
+double sum_in_sorted_order(Vector values) {
+  std::sort(values.begin(), values.end());
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+/// `gap` starts as each node's distance from some point of its component. Once the sample reaches
+/// the node, it is the distance from the sample.
+std::vector<Index> farthest_points(Index count, Vector gap, Keys keys,
+                                   const DistancesFrom& distances_from) {
+  std::vector<Index> nodes;
+  std::vector<bool> reached(gap.size());
+  while (std::ssize(nodes) < count) {
+    checkpoint();
+    Index farthest = 0;
+    for (Index node = 1; node < gap.size(); ++node) {
+      if (std::pair(gap[node], keys[node]) > std::pair(gap[farthest], keys[farthest])) {
+        farthest = node;
+      }
+    }
+    nodes.push_back(farthest);
+    const Vector distances = distances_from(farthest);
+    extend_keys(keys, distances);
+    for (Index node = 0; node < gap.size(); ++node) {
+      if (distances[node] == kInfinity) continue;
+      gap[node] = reached[node] ? std::min(gap[node], distances[node]) : distances[node];
+      reached[node] = true;
+    }
+    gap[farthest] = -kInfinity;
+  }
+  return nodes;
+}
+
+NodeData node_data_of(const Graph& graph, const std::vector<Index>& nodes) {
+  NodeData data{.weights = graph.weights()(nodes), .name = graph.name()};
+  const auto every_column = Eigen::indexing::all;
+  if (graph.features().size() > 0) data.features = graph.features()(nodes, every_column);
+  if (graph.labels().size() > 0) data.labels = graph.labels()(nodes, every_column);
+  return data;
+}
+
+void require_memory_for_structure(Index count) {
+  const auto nodes = static_cast<double>(count);
+  require_memory(nodes * nodes * sizeof(double), concatenate("a sample of ", count, " nodes"));
+}
+
+SampleResult sample_of(const Graph& graph, const Matrix& structure, Index count) {
+  require_memory_for_structure(count);
+  Vector remoteness(graph.size());
+  for (Index node = 0; node < graph.size(); ++node) {
+    checkpoint();
+    remoteness[node] = sum_in_sorted_order(structure.row(node));
+  }
+  const auto nodes = farthest_points(count, remoteness, keys_of_node_data(graph),
+                                     [&](Index node) -> Vector { return structure.row(node); });
+  return {Graph(structure(nodes, nodes), node_data_of(graph, nodes)), nodes};
+}
+
+SampleResult sample_of(const Graph& graph, const PointCloud& cloud, Index count) {
+  const auto distances_to = [&](const MatrixRef& point) -> Vector {
+    return point_distances(point, cloud.points, cloud.metric).row(0);
+  };
+  Matrix centre(1, cloud.points.cols());
+  for (Index axis = 0; axis < centre.cols(); ++axis) {
+    checkpoint();
+    centre(axis) = sum_in_sorted_order(cloud.points.col(axis)) / static_cast<double>(graph.size());
+  }
+  Keys keys = keys_of_node_data(graph);
+  extend_keys(keys, cloud.points);
+  const auto nodes = farthest_points(count, distances_to(centre), std::move(keys), [&](Index node) {
+    return distances_to(cloud.points.row(node));
+  });
+  return {Graph::from_points(cloud.points(nodes, Eigen::indexing::all), cloud.metric,
+                             node_data_of(graph, nodes)),
+          nodes};
+}
+
+/// Each node's distance from the end of the longest edge of its component.
+Vector distances_within_components(const std::vector<Edge>& edges, const Keys& keys,
+                                   PathSearch& search) {
+  std::vector<double> longest(keys.size());
+  for (const auto& [source, target, length] : edges) {
+    for (const int end : {source, target}) longest[end] = std::max(longest[end], length);
+  }
+  std::vector<int> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](int a, int b) {
+    return std::pair(longest[a], keys[a]) > std::pair(longest[b], keys[b]);
+  });
+  Vector distances = Vector::Constant(std::ssize(keys), kInfinity);
+  for (const int node : order) {
+    if (distances[node] < kInfinity) continue;
+    search.lower_to_distances_from(node, std::span(distances.data(), distances.size()));
+  }
+  return distances;
+}
+
+SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
+  require(list.options.structure == EdgeStructure::shortest_path, describe(graph, "the graph"),
+          " has the structure 'adjacency', but sampling needs distances");
+  require_memory_for_structure(count);
+  Keys keys = keys_of_node_data(graph);
+  for (int round = 0; round < kNeighbourhoodRadius; ++round) {
+    checkpoint();
+    extend_keys_by_neighbours(keys, list.edges);
+  }
+
+  // The sample is spread without regard to direction, and then measured with it.
+  PathSearch search(graph.size(), EdgeList{list.edges, {.directed = false}});
+  const auto distances_from = [&](Index node) {
+    Vector distances = Vector::Constant(graph.size(), kInfinity);
+    search.lower_to_distances_from(static_cast<int>(node),
+                                   std::span(distances.data(), distances.size()));
+    return distances;
+  };
+  const auto nodes = farthest_points(count, distances_within_components(list.edges, keys, search),
+                                     keys, distances_from);
+  search = PathSearch(graph.size(), list);
+  Matrix structure(count, count);
+  for (Index k = 0; k < count; ++k) {
+    checkpoint();
+    structure.row(k) = distances_from(nodes[k])(nodes);
+  }
+  if (!list.options.directed) structure = structure.cwiseMin(structure.transpose()).eval();
+  fill_unreachable(structure, list);
+  return {Graph(std::move(structure), node_data_of(graph, nodes)), nodes};
+}
+
+}  // namespace
+
+SampleResult sample(const Graph& graph, Index size) {
+  require(size >= 1, "the size of a sample must be at least 1, not ", size);
+  if (size >= graph.size()) {
+    std::vector<Index> nodes(graph.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+    return {graph, std::move(nodes)};
+  }
+  return std::visit([&](const auto& source) { return sample_of(graph, source, size); },
+                    graph.data().source);
+}
+
+}  // namespace gromov
