@@ -1,0 +1,9 @@
+"""Pictures of graphs, plans and distances, drawn with Matplotlib (the extra "plot").
+
+Each function draws on `ax`, or on a new figure without one, and returns the axes.
+"""
+
+from gromov.plot._graphs import barycenter, matching
+from gromov.plot._matrices import distance_map, distance_matrix, plan
+
+__all__ = ["barycenter", "distance_map", "distance_matrix", "matching", "plan"]
