@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
+from gromov import plot
 from gromov._barycenter import BarycenterResult, barycenter, recover_edges
 from gromov._graph import Graph
 from gromov._gromov_wasserstein import fused_gromov_wasserstein, gromov_wasserstein, lower_bound
 from gromov._match import MatchResult, match
 from gromov._pairwise import NearestResult, PairwiseResult, nearest, pairwise
 from gromov._result import Result
+from gromov._sample import sample
 from gromov._sliced import (
     SlicedPairwiseResult,
     SlicedResult,
@@ -20,6 +22,7 @@ from gromov._transport import transport, wasserstein
 from gromov._weisfeiler_lehman import weisfeiler_lehman
 from gromov.io._dataset import Dataset
 from gromov.io._read import read
+from gromov.io._write import write
 
 if TYPE_CHECKING:
     from gromov.estimators import GraphKMeans, GraphKMedoids, GraphSVC
@@ -47,14 +50,17 @@ __all__ = [
     "match",
     "nearest",
     "pairwise",
+    "plot",
     "read",
     "recover_edges",
+    "sample",
     "sliced_gromov_wasserstein",
     "sliced_pairwise",
     "sliced_wasserstein",
     "transport",
     "wasserstein",
     "weisfeiler_lehman",
+    "write",
 ]
 
 

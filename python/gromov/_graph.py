@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
-from gromov import _core, _networkx
+from gromov import _core, _molecules, _networkx, _pyg
 from gromov._convert import (
     FloatArray,
     as_choice,
@@ -135,6 +135,67 @@ class Graph:
             weights=_networkx.node_values(graph, weights, "weights"),
             name=(graph.name or None) if name is None else name,
             node_names=graph.nodes,
+        )
+
+    @classmethod
+    def from_rdkit(
+        cls,
+        molecule: Any,
+        *,
+        structure: str = "shortest_path",
+        unreachable: float | None = None,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """From an RDKit molecule: its atoms in their order, labelled by element, and its bonds."""
+        if not hasattr(molecule, "GetBonds"):
+            hint = ", which is what RDKit returns for bad input" if molecule is None else ""
+            raise TypeError(f"molecule must be an RDKit Mol, not {type(molecule).__name__}{hint}")
+        return cls.from_edges(
+            _molecules.bonds(molecule),
+            size=molecule.GetNumAtoms(),
+            structure=structure,
+            unreachable=unreachable,
+            features=features,
+            labels=_molecules.elements(molecule) if labels is None else labels,
+            weights=weights,
+            name=_molecules.title(molecule) if name is None else name,
+        )
+
+    @classmethod
+    def from_pyg(
+        cls,
+        data: Any,
+        *,
+        length: str | None = None,
+        structure: str | None = None,
+        unreachable: float | None = None,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """From a PyTorch Geometric `Data` object: its `edge_index` or, without one, its `pos`.
+
+        `features`, `labels`, `weights` and `length` each name an attribute or give the values.
+        Unless `features` or `labels` is given, `x` becomes features if it holds real numbers and
+        labels if it holds integers. The graph is directed unless every edge has its reverse.
+        """
+        nodes = _pyg.node_arguments(data, features, labels, weights) | {"name": name}
+        points = _pyg.points(data, structure)
+        if points is not None:
+            return cls.from_points(points, structure=structure or "euclidean", **nodes)
+        size, ends, lengths, directed = _pyg.edges(data, length)
+        return cls.from_edges(
+            ends,
+            lengths=lengths,
+            size=size,
+            directed=directed,
+            structure=structure or "shortest_path",
+            unreachable=unreachable,
+            **nodes,
         )
 
     @classmethod

@@ -21,6 +21,7 @@ class Dataset(Sequence[Graph]):
     def __init__(self, graphs: Iterable[Graph], *, targets: ArrayLike | None = None) -> None:
         self._graphs = tuple(graphs)
         native_graphs(self._graphs, "graphs")
+        self._attributes: dict[str, dict[str, str | None]] = {}  # For `gromov info`.
         self._targets = None if targets is None else read_only(np.array(targets, ndmin=1))
         if self._targets is not None and len(self._targets) != len(self):
             raise ValueError(f"targets has {len(self._targets)} entries for {len(self)} graphs")

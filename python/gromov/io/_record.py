@@ -1,29 +1,208 @@
-"""A graph as a file holds it, before options choose among its attributes."""
+"""A graph as a file holds it, and how options turn it into a Graph."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gromov import _core
+from gromov._convert import FloatArray
 from gromov._graph import Graph
+from gromov.io._messages import listed
+from gromov.io._options import Options
+
+EDGE_STRUCTURES = tuple(_core.EdgeStructure.__members__)
+POINT_STRUCTURES = tuple(_core.PointMetric.__members__)
 
 
 @dataclass
 class Record:
-    name: str
-    size: int
-    ends: NDArray[np.integer]
-    node_attributes: dict[str, Any] = field(default_factory=dict)
-    target: Any = None
+    """Node and edge attributes hold one value or row each, and None where it is missing."""
 
-    def graph(self, structure: str, unreachable: float | None) -> Graph:
-        return Graph.from_edges(
+    size: int
+    ends: NDArray[np.integer] | None = None
+    points: FloatArray | None = None
+    matrix: FloatArray | None = None
+    name: str | None = None
+    name_is_reliable: bool = True
+    node_names: Sequence[Hashable] | None = None
+    node_attributes: dict[str, Any] = field(default_factory=dict)
+    edge_attributes: dict[str, Any] = field(default_factory=dict)
+    graph_attributes: dict[str, Any] = field(default_factory=dict)
+    defaults: Options = field(default_factory=Options)
+    """What the format itself says about its attributes."""
+
+    def settled(self, options: Options) -> Options:
+        """The user's options, completed by the format's."""
+        given = {key: value for key, value in vars(options).items() if value is not None}
+        return replace(self.defaults, **given)
+
+    def graph(self, name: str, options: Options) -> Graph:
+        chosen = self.settled(options)
+        nodes: dict[str, Any] = {
+            "features": self._features(chosen.features),
+            "labels": self._labels(chosen.labels),
+            "weights": self._numbers("node", chosen.weights, flat=True),
+            "name": name,
+            "node_names": self.node_names,
+        }
+        if self.matrix is not None:
+            _refuse(options, ["structure", "length", "unreachable"], "a structure matrix")
+            return Graph(self.matrix, **nodes)
+        structure = chosen.structure or ("euclidean" if self.ends is None else "shortest_path")
+        if structure in POINT_STRUCTURES:
+            _refuse(options, ["length", "unreachable"], f"the structure {structure!r}")
+            if self.points is None:
+                raise ValueError(f"it has no coordinates, which the structure {structure!r} needs")
+            return Graph.from_points(self.points, structure=structure, **nodes)
+        if self.ends is None:
+            raise ValueError(f"it has no edges, which the structure {structure!r} needs")
+        graph = Graph.from_edges(
             self.ends,
+            lengths=self._numbers("edge", chosen.length, flat=True) if len(self.ends) else None,
             size=self.size,
+            directed=bool(chosen.directed),
             structure=structure,
-            unreachable=unreachable,
-            features=self.node_attributes.get("attributes"),
-            labels=self.node_attributes.get("labels"),
-            name=self.name,
+            unreachable=chosen.unreachable if structure == "shortest_path" else options.unreachable,
+            **(nodes | {"node_names": None}),
         )
+        return graph if self.node_names is None else graph._replace(node_names=self.node_names)
+
+    def target(self, options: Options) -> Any:
+        if (name := self.settled(options).target) is None:
+            return None
+        value = look_up(self.graph_attributes, name, "graph attribute")
+        if value is None:
+            raise ValueError(f"it has no value for the target {name!r}")
+        return value
+
+    def attribute_uses(self, options: Options) -> dict[str, dict[str, str | None]]:
+        """For nodes, edges and the graph: each attribute, with the option that uses it, if any."""
+        chosen = self.settled(options)
+
+        def uses(attributes: Mapping[str, Any], **named: Sequence[str | None] | None) -> Any:
+            use_of = {
+                str(name).casefold(): use for use in named for name in named[use] or () if name
+            }
+            return {name: use_of.get(name.casefold()) for name in attributes}
+
+        return {
+            "node": uses(
+                self.node_attributes,
+                labels=chosen.labels,
+                features=chosen.features,
+                weights=[chosen.weights],
+            ),
+            "edge": uses(self.edge_attributes, length=[chosen.length]),
+            "graph": uses(self.graph_attributes, target=[chosen.target]),
+        }
+
+    def _features(self, names: Sequence[str] | None) -> FloatArray | None:
+        columns: list[Any] = [self._numbers("node", name) for name in names or ()]
+        return np.column_stack(columns) if columns else None
+
+    def _labels(self, names: Sequence[str] | None) -> NDArray[Any] | None:
+        columns = [
+            values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
+            for values in (self._values("node", name) for name in names or ())
+        ]
+        return np.column_stack(columns) if len(columns) > 1 else next(iter(columns), None)
+
+    def _numbers(self, owner: str, name: str | None, flat: bool = False) -> FloatArray | None:
+        if name is None:
+            return None
+        values = self._values(owner, name)
+        if not isinstance(values, np.ndarray):
+            rows = [self._number_row(owner, name, k, value) for k, value in enumerate(values)]
+            if len({row.shape for row in rows}) > 1:
+                raise ValueError(f"the {owner} attribute {name!r} holds vectors of several lengths")
+            values = np.array(rows)
+        if flat and values.size != len(values):
+            raise ValueError(f"the {owner} attribute {name!r} holds vectors, not single numbers")
+        return np.asarray(values.ravel() if flat else values, dtype=np.float64)
+
+    def _number_row(self, owner: str, name: str, position: int, value: Any) -> FloatArray:
+        is_vector_text = isinstance(value, str) and value.startswith(("[", "("))
+        try:
+            numbers = re.findall(r"[^][(),\s]+", value) if is_vector_text else value
+            return np.array(numbers, dtype=np.float64).ravel()
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"{self._describe(owner, position)} has {value!r} as {name!r}, which is not a "
+                "number in the form 1234.5"
+            ) from None
+
+    def _values(self, owner: str, name: str) -> Any:
+        attributes = self.node_attributes if owner == "node" else self.edge_attributes
+        values = look_up(attributes, name, f"{owner} attribute")
+        if not isinstance(values, np.ndarray) and None in values:
+            raise ValueError(f"{self._describe(owner, values.index(None))} has no {name!r}")
+        return values
+
+    def _describe(self, owner: str, position: int) -> str:
+        names = self.node_names or range(self.size)
+        if owner == "node" or self.ends is None:
+            return f"node {names[position]!r}"
+        return f"the edge {tuple(names[end] for end in self.ends[position])}"
+
+
+def look_up(values: Mapping[str, Any], name: str, kind: str) -> Any:
+    """By the exact name or, failing that, in any letter case."""
+    if name in values:
+        return values[name]
+    alike = [key for key in values if key.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise ValueError(f"it has no {kind} {name!r}; it has {listed(values, 20)}")
+    return values[alike[0]]
+
+
+def record_of_nodes(
+    nodes: Mapping[Hashable, Mapping[str, Any]],
+    edges: Sequence[tuple[Hashable, Hashable, Mapping[str, Any]]],
+    directed: bool = False,
+) -> Record:
+    """From the attributes of each node by its name, and (source, target, attributes) triples."""
+    position = {name: k for k, name in enumerate(nodes)}
+    try:
+        ends = [(position[source], position[target]) for source, target, _ in edges]
+    except KeyError as error:
+        raise ValueError(f"an edge names the node {error}, which is not among the nodes") from None
+    attributes = _columns(list(nodes.values()))
+    return Record(
+        len(nodes),
+        np.array(ends, dtype=np.int32).reshape(-1, 2),
+        points=_coordinates(attributes),
+        node_names=list(nodes),
+        node_attributes=attributes,
+        edge_attributes=_columns([data for _, _, data in edges]),
+        defaults=Options(directed=directed),
+    )
+
+
+def distances_along(points: FloatArray, ends: NDArray[np.integer]) -> FloatArray:
+    return np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1)
+
+
+def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return {str(key): [row.get(key) for row in rows] for key in keys}
+
+
+def _coordinates(attributes: Mapping[str, list[Any]]) -> FloatArray | None:
+    """From the attributes x, y and perhaps z, or pos or position, if they are all numbers."""
+    columns = {key.lower(): values for key, values in attributes.items()}
+    axes = ["x", "y", "z"] if {"x", "y"} <= columns.keys() else ["pos", "position"]
+    try:
+        points = np.column_stack([np.array(columns[a], float) for a in axes if a in columns])
+    except (TypeError, ValueError):
+        return None
+    return points
+
+
+def _refuse(options: Options, names: Sequence[str], subject: str) -> None:
+    for name in names:
+        if getattr(options, name) is not None:
+            raise ValueError(f"the option {name} does not apply to {subject}")

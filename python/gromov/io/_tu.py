@@ -1,6 +1,7 @@
 """The TU format: one dataset as a few tables, NAME_A.txt, NAME_graph_indicator.txt and so on."""
 
 import io
+import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -11,48 +12,120 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov.io._members import Member
+from gromov.io._messages import errors_about, listed
+from gromov.io._options import Options
 from gromov.io._record import Record
+from gromov.io._stored import check_version, restored
+from gromov.io._table import parse_table
 
-_PART = re.compile(r"(.+)_(A|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt", re.I)
+PART = re.compile(
+    r"(.+)_(A|graph_indicator|(?:graph|node|edge)_(?:labels|attributes)|gromov)\.(?:txt|json)", re.I
+)
 
 Parts = dict[str, Member]
 
 
 def find_datasets(members: Iterable[Member]) -> dict[PurePath, Parts]:
+    """The files of each dataset, under its folder and name."""
     found: dict[PurePath, Parts] = {}
     for member in members:
-        if match := _PART.fullmatch(member.path.name):
+        if match := PART.fullmatch(member.path.name):
             found.setdefault(member.path.with_name(match[1]), {})[match[2].lower()] = member
-    return {path: parts for path, parts in found.items() if "graph_indicator" in parts}
+    return {
+        path: parts
+        for path, parts in found.items()
+        if "graph_indicator" in parts or {"a", "graph_labels"} <= parts.keys()
+    }
 
 
 def read_tu(name: str, parts: Parts) -> Iterator[Record]:
-    if "a" not in parts:
-        raise ValueError(f"{name}_A.txt is missing")
-    graph_ids, graph_of = np.unique(_table(parts["graph_indicator"], np.int64), return_inverse=True)
-    graph_of = graph_of.ravel()
-    ends = _table(parts["a"], np.int64).reshape(-1, 2) - 1
-    nodes = _groups(graph_of, len(graph_ids))
-    edges = _groups(graph_of[ends[:, 0]], len(graph_ids))
+    for part in ("A", "graph_indicator"):
+        if part.lower() not in parts:
+            raise ValueError(f"{name}_{part}.txt is missing; give the dataset's folder or zip")
+    ids, graph_of = np.unique(_integers(parts["graph_indicator"], 1)[:, 0], return_inverse=True)
+    ends = _edge_ends(parts["a"], graph_of)
+    nodes, edges = _groups(graph_of, len(ids)), _groups(graph_of[ends[:, 0]], len(ids))
     position = np.empty(len(graph_of), dtype=np.int32)
     for group in nodes:
         position[group] = np.arange(len(group))
-    columns = {
-        key: _table(parts[f"node_{key}"], dtype)
-        for key, dtype in [("labels", np.int64), ("attributes", np.float64)]
-        if f"node_{key}" in parts
-    }
-    if "labels" in columns and columns["labels"].shape[1] == 1:
-        columns["labels"] = columns["labels"][:, 0]
-    targets = _table(parts["graph_labels"], np.int64)[:, 0] if "graph_labels" in parts else None
-    for graph_id, own_nodes, own_edges in zip(graph_ids, nodes, edges, strict=True):
-        yield Record(
-            f"{name}_{graph_id}",
+    of_nodes = _attributes(parts, "node", [len(graph_of)])
+    of_edges = _attributes(parts, "edge", [len(ends)])
+    of_graphs = _graph_attributes(name, parts, ids)
+    stored = _stored(parts.get("gromov"), len(ids), of_nodes)
+    defaults = Options(
+        labels=["labels"] if "labels" in of_nodes else None,
+        features=["attributes"] if "attributes" in of_nodes else None,
+        target=next(iter(of_graphs), None),
+    )
+    for k, (own_nodes, own_edges) in enumerate(zip(nodes, edges, strict=True)):
+        record = Record(
             len(own_nodes),
             position[ends[own_edges]],
-            {key: values[own_nodes] for key, values in columns.items()},
-            None if targets is None else targets[graph_id - 1],
+            name=f"{name}_{ids[k]}",
+            node_attributes={key: values[own_nodes] for key, values in of_nodes.items()},
+            edge_attributes={key: values[own_edges] for key, values in of_edges.items()},
+            graph_attributes={key: values[k] for key, values in of_graphs.items()},
+            defaults=defaults,
         )
+        yield record if stored is None else restored(record, stored[k])
+
+
+def _edge_ends(member: Member, graph_of: NDArray[Any]) -> NDArray[np.int64]:
+    ends = _integers(member, 2) - 1
+
+    def refuse_any(wrong: Any, cause: str) -> None:
+        if wrong.any():
+            source, target = ends[wrong][0] + 1
+            raise ValueError(f"{member.path.name}: the edge ({source}, {target}) {cause}")
+
+    outside = ((ends < 0) | (ends >= len(graph_of))).any(axis=1)
+    refuse_any(outside, f"names a node outside 1 to {len(graph_of)}")
+    refuse_any(graph_of[ends[:, 0]] != graph_of[ends[:, 1]], "joins two graphs")
+    return ends
+
+
+def _attributes(parts: Parts, owner: str, counts: list[int]) -> dict[str, NDArray[Any]]:
+    """The owner's labels and attributes, each with one of `counts` rows. One column is flat."""
+    found = {}
+    for key in ("labels", "attributes"):
+        if (member := parts.get(f"{owner}_{key}")) is not None:
+            values = _integers(member) if key == "labels" else _numbers(member)
+            if len(values) not in counts:
+                raise ValueError(
+                    f"{member.path.name} has {len(values)} rows for {counts[0]} {owner}s"
+                )
+            found[key] = values[:, 0] if values.shape[1] == 1 else values
+    return found
+
+
+def _graph_attributes(name: str, parts: Parts, ids: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """A row belongs to the graph id of its number, or else to the ids that occur, in turn."""
+    if len(ids) == 0:
+        raise ValueError(f"{name}_graph_indicator.txt is empty")
+    member = parts.get("graph_labels") or parts.get("graph_attributes")
+    rows = len(ids) if member is None else len(_numbers(member))
+    if rows == len(ids) or not 1 <= ids[0] <= ids[-1] <= rows:
+        return _attributes(parts, "graph", [len(ids)])
+    empty = np.setdiff1d(np.arange(1, rows + 1), ids)
+    warnings.warn(
+        f"{name}: left out the graph ids that have no nodes, and their targets: {listed(empty)}",
+        stacklevel=2,
+    )
+    return {key: values[ids - 1] for key, values in _attributes(parts, "graph", [rows]).items()}
+
+
+def _stored(member: Member | None, count: int, of_nodes: dict[str, NDArray[Any]]) -> Any:
+    """The description of each graph. Turns the codes in `of_nodes` back into labels."""
+    if member is None:
+        return None
+    with errors_about(member.path.name):
+        stored = json.loads(member.text())
+        check_version(stored)
+        if len(stored.get("graphs", ())) != count:
+            raise ValueError(f"it does not describe these {count} graphs; remove it")
+    if stored.get("label_values") and "labels" in of_nodes:
+        of_nodes["labels"] = np.array(stored["label_values"], dtype=object)[of_nodes["labels"]]
+    return stored["graphs"]
 
 
 def _groups(group_of: NDArray[Any], count: int) -> list[NDArray[np.intp]]:
@@ -60,6 +133,24 @@ def _groups(group_of: NDArray[Any], count: int) -> list[NDArray[np.intp]]:
     return np.split(np.argsort(group_of, kind="stable"), np.cumsum(sizes)[:-1])
 
 
-def _table(member: Member, dtype: type) -> NDArray[Any]:
-    with warnings.catch_warnings(action="ignore"):
-        return np.loadtxt(io.StringIO(member.text()), dtype, delimiter=",", ndmin=2)
+def _integers(member: Member, columns: int | None = None) -> NDArray[np.int64]:
+    values = _numbers(member)
+    if columns is not None and len(values) and values.shape[1] != columns:
+        raise ValueError(f"{member.path.name} has {values.shape[1]} columns, not {columns}")
+    wrong = ~(np.abs(values) < 2**53) | (values != np.floor(values))
+    if wrong.any():
+        raise ValueError(f"{member.path.name} holds {values[wrong][0]}, not a whole number")
+    return values.astype(np.int64).reshape(-1, columns or values.shape[1])
+
+
+def _numbers(member: Member) -> NDArray[np.float64]:
+    with errors_about(member.path.name):
+        text = member.text()
+        if not text.strip():
+            return np.empty((0, 1))
+        try:  # Ten times faster on the millions of lines of a clean file.
+            return np.loadtxt(io.StringIO(text), delimiter=",", ndmin=2)
+        except ValueError:
+            table = parse_table(text)
+            table = table.with_header_above_numbers() or table
+            return table.numbers(range(table.width))

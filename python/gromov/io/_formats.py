@@ -1,0 +1,125 @@
+"""Which files hold graphs, and which reader each one needs."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+
+from gromov.io._members import Member
+from gromov.io._messages import listed
+from gromov.io._molecule_files import read_sdf, read_smiles
+from gromov.io._network_files import read_gml, read_graphml, read_node_link
+from gromov.io._options import Options
+from gromov.io._record import Record
+from gromov.io._shape_files import read_mesh, read_swc
+from gromov.io._tabular import TABLE_FORMATS, read_matrix_market, read_npy, read_table
+from gromov.io._tu import PART, find_datasets, read_tu
+
+# A reader yields an error in place of one bad graph, and raises if it cannot go on.
+Records = Iterator[Record | ValueError]
+
+_READERS: dict[str, Callable[[Member, Options], Records]] = {
+    "graphml": read_graphml,
+    "gml": read_gml,
+    "json": read_node_link,
+    "sdf": read_sdf,
+    "smiles": read_smiles,
+    "off": read_mesh,
+    "obj": read_mesh,
+    "ply": read_mesh,
+    "swc": read_swc,
+}
+FORMATS = (*TABLE_FORMATS, *_READERS)
+
+_FORMAT_OF_SUFFIX = {f".{name}": name for name in _READERS} | {
+    ".mol": "sdf",
+    ".sd": "sdf",
+    ".smi": "smiles",
+    ".edges": "edges",
+    ".edgelist": "edges",
+}
+_ARRAY_READERS = {".npy": read_npy, ".mtx": read_matrix_market}
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+SUFFIXES = (*_FORMAT_OF_SUFFIX, *_ARRAY_READERS, *_TABLE_SUFFIXES)
+
+_DOCUMENTATION = re.compile(r"(readme|licen[cs]e|citation|copying)(\..*)?|.*\.md", re.I)
+_TARGET_TABLE = re.compile(r"(labels|targets|classes)\.[ct]sv", re.I)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or the files of a TU dataset, to read graphs from."""
+
+    path: PurePath
+    shown: str
+    records: Callable[[], Records]
+
+
+def find_sources(
+    members: Sequence[Member], options: Options, node_table: Member | None
+) -> tuple[list[Source], list[Member]]:
+    """The sources in the order of `members`, and the tables of targets that lie among them."""
+    datasets = find_datasets(members)
+    dataset_of = {part.path: path for path, parts in datasets.items() for part in parts.values()}
+    node_tables = _node_tables(members)
+    if node_table is not None:
+        node_tables = dict.fromkeys((member.path for member in members), node_table)
+    companions = {table.path for table in node_tables.values()}
+    has_own_format = bool(datasets) or any(m.suffix in _FORMAT_OF_SUFFIX for m in members)
+    suffixes = set(SUFFIXES)
+    if options.format is None and (has_own_format or any(m.suffix == ".mtx" for m in members)):
+        suffixes -= {*_TABLE_SUFFIXES, ".npy"}  # Beside other graphs, these are usually notes.
+
+    sources, target_tables, unread = [], [], []
+    for member in members:
+        if (path := dataset_of.get(member.path)) is not None:
+            if parts := datasets.pop(path, None):
+                shown = str(PurePath(member.shown).parent)
+                sources.append(Source(path, shown, partial(read_tu, path.name, parts)))
+        elif _TARGET_TABLE.fullmatch(member.path.name) and len(members) > 1:
+            target_tables.append(member)
+        elif member.path in companions or (
+            _DOCUMENTATION.fullmatch(member.path.name) and not member.named_by_user
+        ):
+            continue
+        elif member.named_by_user or member.suffix in suffixes:
+            records = partial(_read, member, options, node_tables.get(member.path))
+            sources.append(Source(member.path, member.shown, records))
+        else:
+            unread.append(member.shown)
+    if unread:
+        warnings.warn(f"not taken as graphs: {listed(unread)}", stacklevel=3)
+    return sources, target_tables
+
+
+def _read(member: Member, options: Options, node_table: Member | None) -> Records:
+    if member.suffix in _ARRAY_READERS:
+        kind = options.format if options.format in TABLE_FORMATS else None
+        return _ARRAY_READERS[member.suffix](member, replace(options, format=kind))
+    kind = _FORMAT_OF_SUFFIX.get(member.suffix, options.format)
+    options = replace(options, format=kind)
+    if kind in _READERS:
+        return _READERS[kind](member, options)
+    if kind is None and member.suffix not in _TABLE_SUFFIXES:
+        raise ValueError(
+            "its name does not tell its format; give the option format, one of "
+            + ", ".join(FORMATS)
+        )
+    if kind is None and PART.fullmatch(member.path.name):
+        raise ValueError("it looks like one part of a TU dataset; give the whole folder or zip")
+    return read_table(member, options, node_table)
+
+
+def _node_tables(members: Iterable[Member]) -> dict[PurePath, Member]:
+    """Pairs edges.csv with nodes.csv, and NAME_edges.csv or NAME.edges with NAME_nodes.csv."""
+    tables = [m for m in members if m.suffix in (*_TABLE_SUFFIXES, ".edges", ".edgelist", ".nodes")]
+
+    def graph_name(member: Member, role: str) -> tuple[PurePath, str] | None:
+        match = re.fullmatch(rf"(?:(.*)[-_. ])?{role}(\.\w+)?", member.path.name.lower())
+        return match and (member.path.parent, match[1] or "")
+
+    nodes = {key: table for table in tables if (key := graph_name(table, "nodes"))}
+    edges = {table.path: key for table in tables if (key := graph_name(table, "edge(?:s|list)"))}
+    return {path: nodes[key] for path, key in edges.items() if key in nodes}

@@ -1,0 +1,104 @@
+"""SDF, MOL and SMILES, through RDKit. Hydrogens are left out, so that all three agree."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gromov._extras import import_extra
+from gromov._molecules import ATOM_ATTRIBUTES, bonds, title
+from gromov.io._members import Member
+from gromov.io._options import Options
+from gromov.io._record import Record
+from gromov.io._table import Table, find_word, parse_table, value_of
+
+SMILES_NAMES = ("smiles", "canonicalsmiles", "isomericsmiles")
+_TITLE_NAMES = ("name", "title", "id", "molid", "compoundid", "compound", "cid")
+
+
+def read_sdf(member: Member, options: Options) -> Iterator[Record | ValueError]:
+    chem = import_extra("rdkit.Chem", "molecules")
+    blocks = re.split(r"(?m)^\$\$\$\$.*\n?", member.text())
+    for number, block in enumerate(filter(str.strip, blocks), 1):
+        lines = block.split("\n")
+        # Three header lines, any of them blank, precede the counts line.
+        counts = next((k for k, line in enumerate(lines) if re.search(r"V[23]000\s*$", line)), 3)
+        lines = (["", "", "", *lines])[counts:]
+        supplier = chem.SDMolSupplier()
+        with _silence():
+            supplier.SetData("\n".join([*lines, "", "$$$$", ""]), sanitize=False, removeHs=False)
+            molecule = next(iter(supplier), None)
+        place = f"molecule {number}" + (f" ({lines[0].strip()})" if lines[0].strip() else "")
+        if molecule is None:
+            yield ValueError(f"{place}: its block of atoms and bonds is malformed")
+        else:
+            properties = {
+                key: value_of(molecule.GetProp(key).strip()) for key in molecule.GetPropNames()
+            }
+            yield _record(molecule, place, title(molecule), properties)
+
+
+def read_smiles(member: Member, options: Options) -> Iterator[Record | ValueError]:
+    """Lines of a SMILES and perhaps a name, or a table with a column named "smiles"."""
+    text = member.text()
+    if re.search(r"(?im)^(?!\s*#).*(\b|_)smiles\b", text[:4096]):
+        table = parse_table(text).with_header_where(
+            lambda row: find_word(row, SMILES_NAMES) is not None
+        )
+        if table is not None:
+            yield from smiles_records(table)
+            return
+    for number, line in enumerate(text.split("\n"), 1):
+        smiles, *name = re.split(r"[\s,;]+", line.strip(), maxsplit=1)
+        if smiles and not smiles.startswith("#"):
+            yield _from_smiles(smiles, number, "".join(name) or None, {})
+
+
+def smiles_records(table: Table) -> Iterator[Record | ValueError]:
+    column, title_column = table.find(SMILES_NAMES) or 0, table.find(_TITLE_NAMES)
+    columns = {name: table.values(k) for k, name in enumerate(table.names) if name and k != column}
+    for k, (row, line) in enumerate(zip(table.rows, table.lines, strict=True)):
+        name = None if title_column is None else row[title_column] or None
+        yield _from_smiles(row[column], line, name, {key: of[k] for key, of in columns.items()})
+
+
+def _from_smiles(
+    smiles: str, line: int, name: str | None, properties: dict[str, Any]
+) -> Record | ValueError:
+    with _silence():
+        molecule = import_extra("rdkit.Chem", "molecules").MolFromSmiles(smiles, sanitize=False)
+    # RDKit skips characters that are not ASCII at either end.
+    if molecule is None or not smiles or not smiles.isascii():
+        return ValueError(f"line {line}: {smiles!r} is not valid SMILES")
+    return _record(molecule, f"line {line}", name, properties)
+
+
+def _record(
+    molecule: Any, place: str, name: str | None, properties: dict[str, Any]
+) -> Record | ValueError:
+    for atom in molecule.GetAtoms():
+        atom.SetProp("name", f"{atom.GetSymbol()}{atom.GetIdx() + 1}")
+    try:
+        with _silence():
+            molecule = import_extra("rdkit.Chem", "molecules").RemoveHs(molecule, sanitize=True)
+    except (ValueError, RuntimeError) as error:
+        return ValueError(f"{place}: {error}")
+    atoms = list(molecule.GetAtoms())
+    return Record(
+        len(atoms),
+        np.array(bonds(molecule), dtype=np.int32).reshape(-1, 2),
+        points=molecule.GetConformer().GetPositions() if molecule.GetNumConformers() else None,
+        name=name,
+        name_is_reliable=not molecule.GetNumConformers(),
+        node_names=[atom.GetProp("name") for atom in atoms],
+        node_attributes={key: list(map(value, atoms)) for key, value in ATOM_ATTRIBUTES.items()},
+        edge_attributes={"order": [bond.GetBondTypeAsDouble() for bond in molecule.GetBonds()]},
+        graph_attributes=properties,
+        defaults=Options(labels=["element"]),
+    )
+
+
+def _silence() -> Any:
+    """RDKit would print what the errors here already say."""
+    return import_extra("rdkit.rdBase", "molecules").BlockLogs()

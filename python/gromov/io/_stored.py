@@ -1,0 +1,98 @@
+"""What `write` stores beside nodes and edges, so that a graph reads back whole.
+
+GraphML and TU have no place for a structure matrix, so each nonzero entry is stored as an edge.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gromov._edges import Edges, edges_of_adjacency
+from gromov._graph import Graph
+from gromov.io._options import Options
+from gromov.io._record import Record
+
+VERSION = 1
+
+
+def stored_edges(graph: Graph) -> Edges:
+    if graph._edges is not None:
+        return graph._edges.distinct()
+    if graph.points is not None:
+        return Edges(len(graph), np.empty((0, 2), np.int32), np.empty(0), directed=False)
+    return edges_of_adjacency(graph.structure)
+
+
+def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> dict[str, Any]:
+    """`attributes` names those that hold the labels, the features and the edge length."""
+    return {
+        "version": VERSION,
+        "name": graph.name,
+        "target": target,
+        "structure": graph._source.get("structure", "matrix"),
+        "unreachable": graph._source.get("unreachable"),
+        "directed": bool(edges.directed),
+        "node_names": None if graph._node_names is None else [*map(_plain, graph.node_names)],
+        "weights": None if graph._weights is None else graph._weights.tolist(),
+        "points": None if graph.points is None else graph.points.tolist(),
+        **attributes,
+    }
+
+
+def check_version(stored: Any) -> None:
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if not isinstance(version, int):
+        raise ValueError("its gromov description has no version")
+    if version > VERSION:
+        raise ValueError(f"it was stored in format {version}; upgrade gromov to read it")
+
+
+def restored(record: Record, stored: Mapping[str, Any]) -> Record:
+    check_version(stored)
+    try:
+        return _restored(record, stored)
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"its gromov description is damaged at {error}") from None
+
+
+def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
+    record.name = stored["name"]
+    names = stored["node_names"]
+    record.node_names = None if names is None else [*map(_hashable, names)]
+    if stored["points"] is not None:
+        record.points = np.array(stored["points"], dtype=np.float64)
+    if stored["weights"] is not None:
+        record.node_attributes["weight"] = np.array(stored["weights"], dtype=np.float64)
+    if stored["target"] is not None:
+        record.graph_attributes["target"] = stored["target"]
+    is_matrix = stored["structure"] == "matrix"
+    record.defaults = Options(
+        directed=stored["directed"],
+        length=stored["length"],
+        structure="adjacency" if is_matrix else stored["structure"],
+        unreachable=stored["unreachable"],
+    )
+    if is_matrix:
+        record.matrix, record.ends = record.graph("", Options()).structure, None
+    record.defaults = replace(
+        record.defaults,
+        labels=stored["labels"],
+        features=stored["features"],
+        weights=None if stored["weights"] is None else "weight",
+        target=None if stored["target"] is None else "target",
+    )
+    return record
+
+
+def _plain(name: Any) -> Any:
+    """A node's name as JSON can hold it."""
+    if isinstance(name, tuple):
+        return [*map(_plain, name)]
+    name = name.item() if isinstance(name, np.generic) else name
+    return name if isinstance(name, str | int | float) else str(name)
+
+
+def _hashable(name: Any) -> Any:
+    return tuple(map(_hashable, name)) if isinstance(name, list) else name

@@ -1,0 +1,82 @@
+"""Each graph's class or value, from a table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gromov.io._formats import SUFFIXES
+from gromov.io._members import Member
+from gromov.io._messages import errors_about, listed
+from gromov.io._record import look_up
+from gromov.io._table import Table, parse_table
+
+_TARGET_NAMES = ("target", "class", "label", "type")
+
+
+def targets_from_tables(
+    members: Sequence[Member], names: Sequence[str], column: str | None
+) -> list[Any]:
+    found: dict[str, Any] = {}
+    for member in members:
+        with errors_about(member.shown):
+            found |= _targets_by_name(parse_table(member.text()), names, column)
+    if missing := [name for name in names if found.get(name) is None]:
+        raise ValueError(f"{listed(m.shown for m in members)}: no target for {listed(missing)}")
+    return [found[name] for name in names]
+
+
+def as_targets(values: Sequence[Any]) -> NDArray[Any]:
+    """Numbers if all are numbers, and otherwise text."""
+    is_text = [isinstance(value, str) for value in values]
+    if not any(is_text):
+        return np.array(values)
+    try:
+        numbers = np.array(values, dtype=np.float64)
+    except ValueError:
+        return np.array(list(map(str, values)))
+    are_codes = any(text and value.isdigit() for text, value in zip(is_text, values, strict=True))
+    return np.array(list(map(str, values))) if are_codes else numbers
+
+
+def _targets_by_name(table: Table, names: Sequence[str], column: str | None) -> dict[str, Any]:
+    """The column that names the most graphs is the key."""
+    known = _spellings(names)
+    graphs = [[_graph_named(cell, known) for cell in table.cells(k)] for k in range(table.width)]
+    key = max(range(table.width), key=lambda k: len(set(graphs[k]) - {None}))
+    if graphs[key][0] is None:
+        table = table.with_header(0)
+    others = {name: k for k, name in enumerate(table.names) if k != key and name}
+    if column is not None:
+        chosen = look_up(others, column, "column")
+    else:
+        chosen = next(iter(others.values())) if len(others) == 1 else table.find(_TARGET_NAMES)
+    if chosen is None:
+        raise ValueError(f"say which column is the target with the option target: {listed(others)}")
+    found: dict[str, Any] = {}
+    for cell, value, line in zip(table.cells(key), table.values(chosen), table.lines, strict=True):
+        name = _graph_named(cell, known)
+        if name is not None and found.setdefault(name, value) != value:
+            raise ValueError(f"line {line} gives {name!r} a second, different target")
+    return found
+
+
+def _spellings(names: Sequence[str]) -> dict[str, str]:
+    """Each graph under its name and, where only one graph has it, its name without folders."""
+    short = {name: PurePosixPath(name).name.casefold() for name in names}
+    uses = Counter(short.values())
+    unique = {spelling: name for name, spelling in short.items() if uses[spelling] == 1}
+    return unique | {name: name for name in names}
+
+
+def _graph_named(cell: str, known: dict[str, str]) -> str | None:
+    """A cell may add folders in front of a name, and the extension behind it."""
+    path = PurePosixPath(cell.replace("\\", "/"))
+    while path.suffix.lower() in (*SUFFIXES, ".gz"):
+        path = path.with_suffix("")
+    tails = ("/".join(path.parts[k:]) for k in range(len(path.parts)))
+    spellings = [cell, *tails, path.name.casefold()]
+    return next((known[spelling] for spelling in spellings if spelling in known), None)

@@ -1,0 +1,177 @@
+"""Graphs to GraphML and to the TU format."""
+
+import gzip
+import json
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gromov._edges import Edges
+from gromov._graph import Graph
+from gromov.io._atomic import atomic_path, scratch_beside
+from gromov.io._dataset import Dataset
+from gromov.io._options import StrPath
+from gromov.io._stored import VERSION, description, stored_edges
+from gromov.io._tu import PART
+
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def write(
+    graphs: Graph | Iterable[Graph], path: StrPath, *, targets: ArrayLike | None = None
+) -> None:
+    """Saves one graph or many, so that `read` gives them back whole and other programs read them.
+
+    Args:
+        path: NAME.graphml or NAME.graphml.gz for GraphML; NAME.zip, or a name without an extension,
+            for a TU archive or folder. The output appears whole or not at all.
+        targets: One per graph. By default those of a `Dataset`.
+    """
+    if targets is None and isinstance(graphs, Dataset):
+        targets = graphs.targets
+    dataset = Dataset([graphs] if isinstance(graphs, Graph) else graphs, targets=targets)
+    if not dataset:
+        raise ValueError("graphs is empty, so there is nothing to write")
+    path = Path(path).expanduser()
+    if path.name.lower().endswith((".graphml", ".graphml.gz")):
+        with atomic_path(path) as draft:
+            _write_graphml(dataset, draft)
+    elif path.suffix.lower() == ".zip":
+        with atomic_path(path) as draft:
+            _write_tu(dataset, draft.parent / "content" / path.stem)
+            archive = shutil.make_archive(
+                str(draft.parent / "packed"), "zip", draft.parent / "content"
+            )
+            shutil.move(archive, draft)
+    elif not path.suffix or path.is_dir():
+        _replace_tu_folder(dataset, path.resolve())
+    else:
+        raise ValueError(f"cannot write {path}: give a .graphml file, a .zip or a folder")
+
+
+def _targets(dataset: Dataset) -> list[Any]:
+    return [None] * len(dataset) if dataset.targets is None else dataset.targets.tolist()
+
+
+def _write_graphml(dataset: Dataset, path: Path) -> None:
+    from networkx.readwrite.graphml import GraphMLWriter
+
+    writer = GraphMLWriter()
+    for graph, target in zip(dataset, _targets(dataset), strict=True):
+        writer.add_graph_element(_for_graphml(graph, target))
+    with gzip.open(path, "wb") if path.suffix.lower() == ".gz" else path.open("wb") as file:
+        writer.dump(file)
+
+
+def _for_graphml(graph: Graph, target: Any) -> Any:
+    import networkx
+
+    ids = [_NOT_XML.sub(" ", str(name)) for name in graph.node_names]
+    if len(set(ids)) < len(ids):
+        ids = [str(k) for k in range(len(graph))]
+    labels, features = (
+        _scalar_columns("label", graph.labels),
+        _scalar_columns("feature", graph.features),
+    )
+    for label in (label for column in labels.values() for label in column):
+        if label == "" or _NOT_XML.search(str(label)):
+            raise ValueError(f"GraphML cannot hold the label {label!r}; write a TU folder")
+    edges = stored_edges(graph)
+    stored = description(
+        graph, edges, target, labels=[*labels], features=[*features], length="length"
+    )
+    result = (networkx.DiGraph if edges.directed else networkx.Graph)(gromov=json.dumps(stored))
+    columns = labels | features | _scalar_columns("position", graph.points)
+    result.add_nodes_from(
+        (node, {name: values[k] for name, values in columns.items()}) for k, node in enumerate(ids)
+    )
+    for (source, end), length in zip(edges.ends.tolist(), edges.lengths.tolist(), strict=True):
+        result.add_edge(ids[source], ids[end], length=length)
+    return result
+
+
+def _scalar_columns(name: str, values: NDArray[Any] | None) -> dict[str, list[Any]]:
+    """GraphML has no vectors."""
+    columns = [] if values is None else values.reshape(len(values), -1).T.tolist()
+    return {name if len(columns) == 1 else f"{name}_{k}": of for k, of in enumerate(columns)}
+
+
+def _replace_tu_folder(dataset: Dataset, folder: Path) -> None:
+    if folder.exists():
+        names = [file.name for file in folder.iterdir()] if folder.is_dir() else [""]
+        parts = (PART.fullmatch(name) for name in names)
+        is_ours = all(part and part[1] == folder.name for part in parts)
+        if names and not (is_ours and f"{folder.name}_gromov.json" in names):
+            raise ValueError(f"cannot write {folder}: it exists and holds something else")
+    with scratch_beside(folder) as scratch:
+        _write_tu(dataset, draft := scratch / "new" / folder.name)
+        if folder.exists():
+            folder.rename(scratch / "old")
+        draft.rename(folder)
+
+
+def _write_tu(dataset: Dataset, folder: Path) -> None:
+    edges = [stored_edges(graph) for graph in dataset]
+    arcs = [e if e.directed else _in_both_directions(e) for e in edges]
+    sizes = [len(graph) for graph in dataset]
+    first_ids = np.cumsum([1, *sizes[:-1]])
+    labels, label_values = _as_codes(_stacked([graph.labels for graph in dataset], "labels"))
+    features = _stacked([graph.features for graph in dataset], "features")
+    lengths = np.concatenate([e.lengths for e in arcs])
+    tables = {
+        "A": np.vstack([e.ends + first for e, first in zip(arcs, first_ids, strict=True)]),
+        "graph_indicator": np.repeat(np.arange(1, len(dataset) + 1), sizes),
+        "node_labels": labels,
+        "node_attributes": features,
+        "edge_attributes": None if np.all(lengths == 1) else lengths,
+    }
+    if dataset.targets is not None:
+        is_real = dataset.targets.dtype.kind == "f"
+        tables["graph_attributes" if is_real else "graph_labels"] = (
+            dataset.targets if is_real else _as_codes(dataset.targets)[0]
+        )
+    attributes: dict[str, Any] = {
+        "labels": None if labels is None else ["labels"],
+        "features": None if features is None else ["attributes"],
+        "length": None if tables["edge_attributes"] is None else "attributes",
+    }
+    described = zip(dataset, edges, _targets(dataset), strict=True)
+    stored = {
+        "version": VERSION,
+        "label_values": label_values,
+        "graphs": [description(*each, **attributes) for each in described],
+    }
+    folder.mkdir(parents=True)
+    (folder / f"{folder.name}_gromov.json").write_text(json.dumps(stored), encoding="ascii")
+    for part, values in tables.items():
+        if values is not None:
+            style = "%.17g" if values.dtype.kind == "f" else "%d"
+            np.savetxt(folder / f"{folder.name}_{part}.txt", values, style, delimiter=", ")
+
+
+def _in_both_directions(edges: Edges) -> Edges:
+    both = np.vstack([edges.ends, edges.ends[:, ::-1]])
+    return Edges(edges.size, both, np.tile(edges.lengths, 2), directed=True).distinct()
+
+
+def _stacked(arrays: Sequence[Any], name: str) -> NDArray[Any] | None:
+    widths = {0 if array is None else array[:1].size for array in arrays}
+    if len(widths) > 1:
+        raise ValueError(
+            f"a TU dataset needs as many columns of {name} in every graph; write GraphML"
+        )
+    return None if 0 in widths else np.vstack([array.reshape(len(array), -1) for array in arrays])
+
+
+def _as_codes(values: NDArray[Any] | None) -> tuple[NDArray[Any] | None, list[Any] | None]:
+    """Values as the small integers that TU has, and what each stands for if not for itself."""
+    if values is None or (values.dtype.kind in "iu" and np.abs(values.astype(float)).max() < 2**53):
+        return values, None
+    code_of: dict[Any, int] = {}
+    codes = [code_of.setdefault(value, len(code_of)) for value in values.ravel().tolist()]
+    return np.reshape(codes, values.shape), list(code_of)

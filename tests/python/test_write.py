@@ -1,0 +1,75 @@
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import gromov
+from gromov import Graph
+
+DESTINATIONS = ["out.graphml", "out.graphml.gz", "out", "out.zip"]
+
+
+def graphs(labels):
+    rng = np.random.default_rng(0)
+
+    def nodes():
+        return {"features": rng.normal(size=(3, 2)), "labels": labels}
+
+    return [
+        Graph.from_edges([("a", "<b>"), ("<b>", "é")], lengths=[0.1, 0], name="x & y", **nodes()),
+        Graph.from_edges([(0, 1)], size=3, directed=True, unreachable=7, name="d", **nodes()),
+        Graph.from_edges([(0, 1), (2, 2)], structure="adjacency", name="a", **nodes()),
+        Graph(rng.normal(size=(3, 3)), weights=[0.1, 0, 0.7], name="m", **nodes()),
+        Graph(np.zeros((3, 3)), node_names=[(0, 1), "1", 1], name="z", **nodes()),
+        Graph.from_points(rng.normal(size=(3, 4)), structure="chebyshev", name="p", **nodes()),
+    ]
+
+
+@pytest.mark.parametrize("name", DESTINATIONS)
+@pytest.mark.parametrize(
+    ("labels", "targets"),
+    [(None, None), ([5, -1, 2**60], [*"uvuvuv"]), ([["C", 1], ["1", 2], [1, 2]], np.arange(6) / 7)],
+)
+def test_graphs_read_back_whole(tmp_path, name, labels, targets):
+    gromov.write(graphs(None)[:1], tmp_path / name)
+    gromov.write(graphs(labels), tmp_path / name, targets=targets)
+    data = gromov.read(tmp_path / name)
+    assert np.array_equal(data.targets, targets)
+    for before, after in zip(graphs(labels), data, strict=True):
+        assert (after.name, list(after.node_names)) == (before.name, list(before.node_names))
+        for part in ("structure", "features", "labels", "weights", "points"):
+            assert np.array_equal(getattr(after, part), getattr(before, part)), part
+        assert (after.adjacency is None) == (before.adjacency is None)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_other_programs_read_the_output(tmp_path):
+    path = Graph.from_edges([("a", "b"), ("b", "c")], labels=["C", "O", "C"])
+    gromov.write(path, tmp_path / "g.graphml")
+    assert dict(nx.read_graphml(tmp_path / "g.graphml").nodes("label")) == {
+        "a": "C",
+        "b": "O",
+        "c": "C",
+    }
+    gromov.write([path, path], tmp_path / "D", targets=[3, 4])
+    assert (tmp_path / "D/D_A.txt").read_text().startswith("1, 2\n2, 1\n2, 3\n3, 2\n4, 5\n")
+    (tmp_path / "D/D_gromov.json").unlink()
+    assert gromov.read(tmp_path / "D").targets.tolist() == [3, 4]
+
+
+def test_nothing_else_is_overwritten(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for path in (tmp_path, tmp_path / "notes.txt"):
+        with pytest.raises(ValueError, match="cannot write"):
+            gromov.write(graphs(None), path)
+    with pytest.raises(ValueError, match="as many columns of labels"):
+        gromov.write(graphs(None) + graphs([1, 2, 3]), tmp_path / "D")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_newer_version_is_refused(tmp_path):
+    gromov.write(graphs(None), tmp_path / "D")
+    (tmp_path / "D/D_gromov.json").write_text(json.dumps({"version": 2}))
+    with pytest.raises(ValueError, match="format 2; upgrade"):
+        gromov.read(tmp_path / "D")
