@@ -1,11 +1,60 @@
-import gromov
-from gromov.cli._options import Fgw, Names, Paths, Reading, two_graphs
-from gromov.cli._output import print_fields, warn_unless_converged
+import json
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gromov import plot as draw
+from gromov.cli._methods import Method
+from gromov.cli._options import Jobs, Names, Paths, Plot, Reading, two_graphs
+from gromov.cli._output import (
+    TABLE_SUFFIXES,
+    output_file,
+    print_fields,
+    warn_unless_converged,
+    write_rows,
+)
+from gromov.cli._pictures import SQUARE, WIDE, picture_file
 
 
-def distance(paths: Paths, reading: Reading, fgw: Fgw, names: Names = None) -> None:
+def distance(
+    paths: Paths,
+    reading: Reading,
+    method: Method,
+    names: Names = None,
+    plan: Annotated[
+        Path | None, typer.Option(help="Write the plan to this .csv or .tsv file, a row per mass.")
+    ] = None,
+    plot: Plot = None,
+    plot_plan: Annotated[Path | None, typer.Option(help="Draw the plan as a heat map.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    n_jobs: Jobs = -1,
+) -> None:
     """The distance between two graphs or point clouds."""
-    g, h = two_graphs(reading.read(paths), names)
-    result = gromov.fused_gromov_wasserstein(g, h, **fgw.keywords)
-    print_fields({"distance": result.distance, "cost": result.cost})
+    if method.is_sliced and (plan or plot or plot_plan):
+        raise ValueError(f"--method {method.method} has no plan to write or draw")
+    with (
+        output_file(plan, TABLE_SUFFIXES, [*paths, *reading.tables]) as plan_file,
+        picture_file(plot, WIDE) as graph_axes,
+        picture_file(plot_plan, SQUARE) as plan_axes,
+    ):
+        g, h = two_graphs(method.read(reading, paths), names)
+        result = method.between(g, h, n_jobs)
+        if plan_file:
+            entries = result.plan.tocoo()
+            masses = zip(entries.row, entries.col, entries.data.tolist(), strict=True)
+            rows = [(g.node_names[i], h.node_names[j], mass) for i, j, mass in masses]
+            write_rows(plan_file, [(g.name, h.name, "mass"), *rows])
+        if graph_axes:
+            draw.matching(g, h, result, ax=graph_axes)
+        if plan_axes:
+            draw.plan(result, g, h, ax=plan_axes)
+    fields = {"distance": result.distance, "cost": result.cost}
+    if method.is_sliced and not math.isnan(result.standard_error):
+        fields["standard_error"] = result.standard_error
+    if as_json:
+        print(json.dumps({"version": 1, **fields, "converged": result.converged}, indent=2))
+    else:
+        print_fields(fields)
     warn_unless_converged(result.converged)

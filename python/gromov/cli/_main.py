@@ -14,6 +14,8 @@ from gromov.cli._demo import demo
 from gromov.cli._distance import distance
 from gromov.cli._groups import with_groups_expanded
 from gromov.cli._info import info
+from gromov.cli._match import match
+from gromov.cli._nearest import nearest
 from gromov.cli._output import note
 from gromov.cli._pairwise import pairwise
 
@@ -21,6 +23,8 @@ COMMANDS: list[Callable[..., None]] = [
     info,
     distance,
     pairwise,
+    nearest,
+    match,
     classify,
     demo,
 ]

@@ -1,0 +1,28 @@
+import gromov
+from gromov import plot as draw
+from gromov.cli._options import CsvOutput, Fgw, Names, Paths, Plot, Reading, two_graphs
+from gromov.cli._output import TABLE_SUFFIXES, note, output_file, write_rows
+from gromov.cli._pictures import WIDE, picture_file
+
+
+def match(
+    paths: Paths,
+    reading: Reading,
+    fgw: Fgw,
+    names: Names = None,
+    output: CsvOutput = None,
+    plot: Plot = None,
+) -> None:
+    """A one-to-one correspondence between the nodes of two graphs."""
+    with (
+        picture_file(plot, WIDE) as axes,
+        output_file(output, TABLE_SUFFIXES, [*paths, *reading.tables]) as file,
+    ):
+        g, h = two_graphs(reading.read(paths), names)
+        result = gromov.match(g, h, **fgw.keywords)
+        only_in_g, only_in_h = result.unmatched
+        unmatched = [*((node, "") for node in only_in_g), *(("", node) for node in only_in_h)]
+        write_rows(file, [(g.name, h.name), *result.pairs, *unmatched])
+        if axes:
+            draw.matching(g, h, result, ax=axes)
+    note(f"{len(result.pairs)} pairs, {len(unmatched)} unmatched, distance {result.distance:.6g}")

@@ -1,0 +1,97 @@
+"""The choice of distance in `distance` and `pairwise`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import gromov
+from gromov._convert import FloatArray
+from gromov.cli._options import Fgw, Reading
+from gromov.cli._output import show_progress
+
+_clouds = partial(typer.Option, rich_help_panel="Point clouds")
+_SEARCH = ("q", "effort", "seed", "max_iterations")
+_OPTIONS_OF = {
+    "fgw": ("alpha", "feature_metric", "feature_power", *_SEARCH),
+    "gw": _SEARCH,
+    "wasserstein": ("p",),
+    "sliced-wasserstein": ("p", "projections", "seed"),
+    "sliced-gw": ("projections", "rotation_invariant", "seed"),
+}
+
+
+@dataclass(frozen=True)
+class Method(Fgw):
+    """A distance with its options. An option of another distance is an error."""
+
+    method: Annotated[
+        Literal["fgw", "gw", "wasserstein", "sliced-wasserstein", "sliced-gw"],
+        typer.Option(help="The last three compare coordinates.", rich_help_panel="Distance"),
+    ] = "fgw"
+    p: Annotated[float, _clouds("--p", help="The order of a Wasserstein distance.")] = 2
+    projections: Annotated[int, _clouds(help="The directions of a sliced distance.")] = 200
+    rotation_invariant: Annotated[
+        bool, _clouds("--rotation-invariant", help="Let sliced-gw turn and mirror a cloud.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value != getattr(Method, name) and name not in ("method", *_OPTIONS_OF[self.method]):
+                raise ValueError(
+                    f"--{name.replace('_', '-')} does not apply to --method {self.method}"
+                )
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _OPTIONS_OF[self.method]}
+
+    @property
+    def is_sliced(self) -> bool:
+        return self.method.startswith("sliced")
+
+    def read(self, reading: Reading, paths: Sequence[Path]) -> gromov.Dataset:
+        if self.method in ("fgw", "gw"):
+            return reading.read(paths)
+        if reading.structure not in (None, "euclidean"):
+            raise ValueError(f"--method {self.method} needs the structure euclidean")
+        return replace(reading, format=reading.format or "points", structure="euclidean").read(
+            paths
+        )
+
+    def between(self, g: gromov.Graph, h: gromov.Graph, n_jobs: int) -> Any:
+        if self.method == "fgw":
+            return gromov.fused_gromov_wasserstein(g, h, **self.keywords)
+        if self.method == "gw":
+            return gromov.gromov_wasserstein(g, h, **self.keywords)
+        clouds = _points(g), _points(h), g.weights, h.weights
+        if self.method == "wasserstein":
+            return gromov.wasserstein(*clouds, **self.keywords)
+        if self.method == "sliced-gw":
+            return gromov.sliced_gromov_wasserstein(*clouds, **self.keywords, n_jobs=n_jobs)
+        return gromov.sliced_wasserstein(*clouds, **self.keywords, n_jobs=n_jobs)
+
+    def pairwise(self, rows: gromov.Dataset, columns: gromov.Dataset | None, n_jobs: int) -> Any:
+        keywords = self.keywords | {"n_jobs": n_jobs, "progress": show_progress()}
+        if self.method in ("fgw", "gw"):
+            return gromov.pairwise(rows, columns, **{"alpha": 1} | keywords)
+        if keywords.pop("rotation_invariant", False) or not self.is_sliced:
+            option = "--rotation-invariant" if self.is_sliced else "--method wasserstein"
+            raise ValueError(f"{option} compares one pair at a time; use gromov distance")
+        return gromov.sliced_pairwise(
+            map(_points, rows),
+            None if columns is None else map(_points, columns),
+            method="gromov_wasserstein" if self.method == "sliced-gw" else "wasserstein",
+            weights=[graph.weights for graph in rows],
+            other_weights=None if columns is None else [graph.weights for graph in columns],
+            **keywords,
+        )
+
+
+def _points(graph: gromov.Graph) -> FloatArray:
+    if graph.points is None:
+        raise ValueError(f"graph {graph.name!r} has no coordinates")
+    return graph.points
