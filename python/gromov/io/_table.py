@@ -59,7 +59,8 @@ class Table:
 
     def with_header_above_numbers(self) -> "Table | None":
         """If the first row has words above every column of numbers."""
-        first, *rest = self.rows[:_LINES_TO_INSPECT]
+        first = self.rows[0]
+        rest = [row for row in self.rows[:_LINES_TO_INSPECT] if row != first]
         numeric = [k for k in range(self.width) if rest and all(is_number(r[k]) for r in rest)]
         has_words = bool(numeric) and not any(is_number(first[k]) for k in numeric)
         is_complete = all(first[k] for k in numeric if k > 0)
@@ -138,9 +139,11 @@ def parse_table(text: str) -> Table:
     if not numbered:
         raise ValueError("it is empty")
     plain = [line for _, line in numbered if not _is_marked(line)] or [numbered[0][1]]
-    separator, width = _layout(plain[-_LINES_TO_INSPECT:])
+    plain = plain[-_LINES_TO_INSPECT:]
+    separator, width = _layout(plain)
     # "#tag,b" can be an edge, but not among numbers or between spaces.
-    marks_are_comments = separator == " " or is_number(next(_split(plain[-1:], separator))[0])
+    numeric_rows = sum(is_number(row[0].strip()) for row in _split(plain, separator))
+    marks_are_comments = separator == " " or 2 * numeric_rows > len(plain)
     numbered = [
         (number, line)
         for k, (number, line) in enumerate(numbered)
@@ -148,7 +151,8 @@ def parse_table(text: str) -> Table:
         or (len(next(_split([line], separator))) == width and not (marks_are_comments and k > 0))
     ]
     rows, lines = _rows(numbered, separator)
-    titles = _count_titles(rows, separator)
+    is_r_header = separator == " " and '" "' in numbered[0][1]
+    titles = 0 if is_r_header else _count_titles(rows, separator)
     rows, lines = rows[titles:], lines[titles:]
     return Table(_rectangular(rows, lines), lines, separator, has_title=titles > 0)
 
