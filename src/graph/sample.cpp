@@ -59,9 +59,10 @@ double sum_in_sorted_order(Vector values) {
 }
 
 /// `gap` starts as each node's distance from some point of its component. Once the sample reaches
-/// the node, it is the distance from the sample.
+/// the node, it is the distance from the sample. `edges` only serve to break ties.
 std::vector<Index> farthest_points(Index count, Vector gap, Keys keys,
-                                   const DistancesFrom& distances_from) {
+                                   const DistancesFrom& distances_from,
+                                   const std::vector<Edge>& edges = {}) {
   std::vector<Index> nodes;
   std::vector<bool> reached(gap.size());
   while (std::ssize(nodes) < count) {
@@ -75,6 +76,7 @@ std::vector<Index> farthest_points(Index count, Vector gap, Keys keys,
     nodes.push_back(farthest);
     const Vector distances = distances_from(farthest);
     extend_keys(keys, distances);
+    if (!edges.empty()) extend_keys_by_neighbours(keys, edges);
     for (Index node = 0; node < gap.size(); ++node) {
       if (distances[node] == kInfinity) continue;
       gap[node] = reached[node] ? std::min(gap[node], distances[node]) : distances[node];
@@ -168,7 +170,7 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
     return distances;
   };
   const auto nodes = farthest_points(count, distances_within_components(list.edges, keys, search),
-                                     keys, distances_from);
+                                     keys, distances_from, list.edges);
   search = PathSearch(graph.size(), list);
   Matrix structure(count, count);
   for (Index k = 0; k < count; ++k) {
