@@ -74,5 +74,5 @@ def test_a_graph_too_large_for_its_matrix():
 def test_the_nearest_neuron_is_usually_of_the_same_type(data_dir):
     neurons = gromov.read(data_dir / "medulla_neurons_swc.zip", sample=100)
     assert len(neurons) == 88
-    nearest = gromov.nearest(None, neurons, 1).indices[:, 0]
+    nearest = gromov.nearest(None, neurons, 1, effort="fast").indices[:, 0]
     assert np.mean(neurons.targets[nearest] == neurons.targets) >= 0.88

@@ -14,10 +14,13 @@ from gromov.cli._options import Fgw, Reading
 from gromov.cli._output import show_progress
 
 _clouds = partial(typer.Option, rich_help_panel="Point clouds")
+_variant = partial(typer.Option, rich_help_panel="Variants of fgw and gw")
+_FEATURES = ("alpha", "feature_metric", "feature_power")
 _SEARCH = ("q", "effort", "seed", "max_iterations")
+_VARIANTS = ("mass", "semirelaxed", "loss", "regularization")
 _OPTIONS_OF = {
-    "fgw": ("alpha", "feature_metric", "feature_power", *_SEARCH),
-    "gw": _SEARCH,
+    "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),
+    "gw": (*_SEARCH, *_VARIANTS),
     "wasserstein": ("p",),
     "sliced-wasserstein": ("p", "projections", "seed"),
     "sliced-gw": ("projections", "rotation_invariant", "seed"),
@@ -32,6 +35,16 @@ class Method(Fgw):
         Literal["fgw", "gw", "wasserstein", "sliced-wasserstein", "sliced-gw"],
         typer.Option(help="The last three compare coordinates.", rich_help_panel="Distance"),
     ] = "fgw"
+    mass: Annotated[float, _variant(help="Below 1, match only this much of each graph.")] = 1
+    semirelaxed: Annotated[
+        bool, _variant("--semirelaxed", help="Set the weights of the second graph free.")
+    ] = False
+    loss: Annotated[
+        Literal["power", "kl"], _variant(help="How two entries of structure are compared.")
+    ] = "power"
+    regularization: Annotated[
+        float, _variant(help="If positive, the weight of the entropy that makes the plan soft.")
+    ] = 0
     p: Annotated[float, _clouds("--p", help="The order of a Wasserstein distance.")] = 2
     projections: Annotated[int, _clouds(help="The directions of a sliced distance.")] = 200
     rotation_invariant: Annotated[
@@ -75,9 +88,10 @@ class Method(Fgw):
         return gromov.sliced_wasserstein(*clouds, **self.keywords, n_jobs=n_jobs)
 
     def pairwise(self, rows: gromov.Dataset, columns: gromov.Dataset | None, n_jobs: int) -> Any:
-        keywords = self.keywords | {"n_jobs": n_jobs, "progress": show_progress()}
+        keywords: dict[str, Any] = {"n_jobs": n_jobs, "progress": show_progress(), **self.keywords}
         if self.method in ("fgw", "gw"):
-            return gromov.pairwise(rows, columns, **{"alpha": 1} | keywords)
+            keywords.setdefault("alpha", 1)
+            return gromov.pairwise(rows, columns, **keywords)
         if keywords.pop("rotation_invariant", False) or not self.is_sliced:
             option = "--rotation-invariant" if self.is_sliced else "--method wasserstein"
             raise ValueError(f"{option} compares one pair at a time; use gromov distance")

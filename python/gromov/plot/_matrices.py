@@ -63,7 +63,7 @@ def distance_matrix(
         if groups is not None:
             _name_ticks(axis, np.cumsum(sizes) - sizes / 2 - 0.5, kinds)
         if names is not None and (groups is None or axis is ax.yaxis):
-            _name_ticks(axis, range(len(order)), [names[k] for k in order])
+            _name_ticks(axis, range(len(order)), [names[int(k)] for k in order])
     return ax
 
 
