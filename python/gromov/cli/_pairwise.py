@@ -1,15 +1,20 @@
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import gromov
 from gromov import plot as draw
+from gromov._pairwise import StoredResult
+from gromov._tiled.cluster import connect
 from gromov.cli._methods import Method
 from gromov.cli._options import Jobs, Paths, Plot, Reading
 from gromov.cli._output import (
     MATRIX_SUFFIXES,
     note,
     output_file,
+    show_progress,
     warn_unless_converged,
     write_matrix,
 )
@@ -24,7 +29,10 @@ def pairwise(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", help="A .csv, .tsv or .npy file. By default CSV is printed."
+            "--output",
+            "-o",
+            help="A .csv, .tsv or .npy file, or a .zarr store, which the same command continues "
+            "after an interruption. By default CSV is printed.",
         ),
     ] = None,
     others: Annotated[
@@ -34,20 +42,35 @@ def pairwise(
     plot: Plot = None,
     plot_map: Annotated[Path | None, typer.Option(help="Draw a 2-D map of the graphs.")] = None,
     n_jobs: Jobs = -1,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Solve on the workers of this Dask scheduler."),
+    ] = None,
 ) -> None:
     """The matrix of distances between all graphs."""
     if others and (plot or plot_map):
         raise ValueError("a picture needs the distances within one dataset, so not --others")
+    store = output if output and output.suffix.lower() == ".zarr" else None
+    is_tiled = store is not None or scheduler is not None
+    if is_tiled and method.method not in ("fgw", "gw"):
+        raise ValueError(f"{'a .zarr store' if store else '--scheduler'} needs --method fgw or gw")
+    inputs = [*paths, *(others or [])]
+    if store and any(store.resolve().is_relative_to(path.resolve()) for path in inputs):
+        raise ValueError(f"cannot write {store} among the inputs: the next run would read it")
     with picture_file(plot, SQUARE) as matrix_axes, picture_file(plot_map, SQUARE) as map_axes:
         # Innermost, so that the matrix is kept even if drawing fails.
         with output_file(
-            output, MATRIX_SUFFIXES, [*paths, *(others or []), *reading.tables]
+            None if store else output, (*MATRIX_SUFFIXES, ".zarr"), [*inputs, *reading.tables]
         ) as file:
             rows = method.read(reading, paths)
             columns = method.read(reading, others) if others else None
-            result = method.pairwise(rows, columns, n_jobs)
-            matrix = result.cost if cost else result.distance
-            write_matrix(file, matrix, rows.names, (columns or rows).names)
+            if is_tiled:
+                result = _in_tiles(method, rows, columns, n_jobs, store, scheduler)
+            else:
+                result = method.pairwise(rows, columns, n_jobs)
+            if not store:
+                matrix = result.cost if cost else result.distance
+                write_matrix(file, matrix, rows.names, (columns or rows).names)
         if matrix_axes:
             classes = (
                 None if rows.targets is None or are_real_values(rows.targets) else rows.targets
@@ -55,6 +78,32 @@ def pairwise(
             draw.distance_matrix(result.distance, groups=classes, names=rows.names, ax=matrix_axes)
         if map_axes:
             draw.distance_map(result.distance, groups=rows.targets, names=rows.names, ax=map_axes)
-    warn_unless_converged(method.is_sliced or result.converged)
-    if output:
-        note(f"wrote a {matrix.shape[0]} x {matrix.shape[1]} matrix to {output}")
+    if isinstance(result, StoredResult):
+        warn_unless_converged(result._all_converged())
+    else:
+        warn_unless_converged(method.is_sliced or result.converged)
+    size = f"{len(rows)} x {len(columns or rows)}"
+    if store:
+        note(f"{store} holds the whole {size} matrix")
+    elif output:
+        note(f"wrote a {size} matrix to {output}")
+
+
+def _in_tiles(
+    method: Method,
+    rows: gromov.Dataset,
+    columns: gromov.Dataset | None,
+    n_jobs: int,
+    store: Path | None,
+    scheduler: str | None,
+) -> gromov.PairwiseResult:
+    keywords: dict[str, Any] = {"alpha": 1, "progress": show_progress(), **method.keywords}
+    with nullcontext() if scheduler is None else connect(scheduler) as client:
+        try:
+            return gromov.pairwise(
+                rows, columns, **keywords, n_jobs=n_jobs, out=store, client=client
+            )
+        except KeyboardInterrupt:
+            if store:
+                note(f"interrupted; the same command continues {store}")
+            raise

@@ -1,0 +1,40 @@
+"""A digest of graphs. Stores hold it, so it is part of their format and must never change."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from gromov._graph import Graph
+from gromov._labels import label_codes
+
+
+def fingerprint(graphs: Iterable[Graph]) -> str:
+    """SHA-256 of all that distances depend on, as it was given and not as it is computed."""
+    digest = hashlib.sha256()
+    for graph in graphs:
+        for name, values in _parts(graph):
+            if values is not None:
+                array = np.asarray(values)
+                array = array.astype("<f8" if array.dtype.kind == "f" else "<i8", copy=False)
+                digest.update(f"{name} {'x'.join(map(str, array.shape))}\n".encode())
+                digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def _parts(graph: Graph) -> Iterator[tuple[str, Any]]:
+    yield "nodes", len(graph)
+    if graph._edges is not None:
+        edges = graph._edges.distinct()
+        yield f"edges {graph._source['structure']}", edges.ends
+        yield "lengths", edges.lengths
+        yield "directed", edges.directed
+        yield "unreachable", graph._source["unreachable"]
+    elif graph.points is not None:
+        yield f"points {graph._source['structure']}", graph.points
+    else:
+        yield "matrix", graph.structure
+    yield "features", graph.features
+    yield "labels", None if graph.labels is None else label_codes(graph.labels)
+    yield "weights", graph._weights

@@ -1,0 +1,163 @@
+"""A distance matrix to compute, and its division into tiles."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gromov import _core
+from gromov._convert import FloatArray, as_integer
+from gromov._graph import Graph, native_graphs
+from gromov._options import fgw_options, variant
+
+Shape = tuple[int, int]
+
+# Rough seconds for a pair of graphs of n and m nodes, over (n m)^1.25. No result depends on them.
+_PACE = {"fast": 2e-8, "balanced": 2e-7, "thorough": 1.5e-6}
+# So that equal options are stored alike, however they were given.
+_TYPES = {
+    "q": float,
+    "seed": int,
+    "max_iterations": int,
+    "mass": float,
+    "semirelaxed": bool,
+    "regularization": float,
+}
+
+
+class Tile(NamedTuple):
+    """A position in the grid of tiles."""
+
+    row: int
+    column: int
+
+
+class Matrices(NamedTuple):
+    cost: FloatArray
+    distance: FloatArray
+    converged: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Grid:
+    shape: Shape
+    tile_shape: Shape
+    is_symmetric: bool
+
+    def tiles(self) -> Iterator[Tile]:
+        """Those to solve: of a symmetric matrix, the lower triangle."""
+        rows, columns = (-(-n // k) for n, k in zip(self.shape, self.tile_shape, strict=True))
+        for row in range(rows):
+            for column in range(row + 1 if self.is_symmetric else columns):
+                yield Tile(row, column)
+
+    def cells(self, tile: Tile) -> tuple[slice, slice]:
+        rows, columns = (
+            slice(place * step, min((place + 1) * step, size))
+            for place, step, size in zip(tile, self.tile_shape, self.shape, strict=True)
+        )
+        return rows, columns
+
+    def is_diagonal(self, tile: Tile) -> bool:
+        """Whether the tile is its own mirror image."""
+        return self.is_symmetric and tile.row == tile.column
+
+    def pairs(self, tile: Tile) -> int:
+        rows, columns = (span.stop - span.start for span in self.cells(tile))
+        return rows * (rows + 1) // 2 if self.is_diagonal(tile) else rows * columns
+
+    def images(self, tile: Tile) -> list[Tile]:
+        """The tile and, if there is one, its mirror image."""
+        has_mirror = self.is_symmetric and tile.row != tile.column
+        return [tile, Tile(tile.column, tile.row)] if has_mirror else [tile]
+
+    def place(self, tile: Tile, values: Matrices, into: Sequence[Any]) -> None:
+        """Fills the tile's images in three arrays, `cost` last."""
+        for array, part in reversed(list(zip(into, values, strict=True))):
+            for image in self.images(tile):
+                array[self.cells(image)] = part if image == tile else part.T
+
+
+@dataclass(frozen=True)
+class Job:
+    """Checked inputs of `pairwise`. `options` are of built-in types and leave nothing to be decided
+    from the graphs, so a tile has the bits that it has in the whole matrix.
+    """
+
+    graphs: list[Graph]
+    others: list[Graph] | None
+    options: dict[str, Any]
+    is_symmetric: bool
+
+    @classmethod
+    def checked(
+        cls, graphs: Iterable[Graph], others: Iterable[Graph] | None, options: dict[str, Any]
+    ) -> "Job":
+        rows = _as_list(graphs, "graphs")
+        columns = None if others is None else _as_list(others, "others")
+        alpha, metric, feature_power, is_symmetric = _core.tile_options(
+            _natives(rows), _natives(columns), native_options(**options)
+        )
+        settled = options | {name: kind(options[name]) for name, kind in _TYPES.items()}
+        settled |= {"alpha": alpha, "feature_metric": metric.name, "feature_power": feature_power}
+        return cls(rows, columns, settled, is_symmetric)
+
+    @property
+    def columns(self) -> list[Graph]:
+        return self.graphs if self.others is None else self.others
+
+    def grid(self, tile_shape: Shape | None = None) -> Grid:
+        shape = len(self.graphs), len(self.columns)
+        return Grid(shape, tile_shape or _tile_shape(self), self.is_symmetric)
+
+    def threads(self, grid: Grid, n_jobs: int) -> int:
+        """How many tiles this machine solves at once. Raises unless they fit its memory."""
+        graphs = _natives(self.graphs), _natives(self.others)
+        return _core.tile_threads(*graphs, *grid.tile_shape, as_integer(n_jobs, "n_jobs"))
+
+
+def native_options(
+    mass: float, semirelaxed: bool, loss: str, regularization: float, **plain: Any
+) -> Any:
+    options = fgw_options(**plain)
+    options.variant = variant(mass, semirelaxed, loss, regularization)
+    return options
+
+
+def solve_tile(
+    rows: list[Graph],
+    columns: list[Graph] | None,
+    options: dict[str, Any],
+    poll: Callable[[], None] = lambda: None,
+) -> Matrices:
+    """On this thread, without the GIL. `poll` runs every 50 ms, and cancels by raising."""
+    return Matrices(*_core.tile(_natives(rows), _natives(columns), native_options(**options), poll))
+
+
+def _tile_shape(job: Job) -> Shape:
+    """A thousand tiles would suit any number of threads, but a tile should take long enough to
+    hide its overhead, be cheap to lose, and not add to millions of files.
+    """
+    n, m = len(job.graphs), len(job.columns)
+    seconds = _PACE[job.options["effort"]] * math.prod(
+        np.mean([len(graph) ** 1.25 for graph in side]) for side in (job.graphs, job.columns)
+    )
+    pairs = np.clip(n * m / 32**2, 0.25 / seconds, 4 / seconds)
+    pairs = int(np.clip(max(pairs, n * m / 256**2), 1, 512**2))
+    short = min(n, m, math.isqrt(pairs))
+    long = short if job.is_symmetric else min(max(n, m), pairs // short)
+    return (short, long) if n <= m else (long, short)
+
+
+def _as_list(graphs: Iterable[Graph], name: str) -> list[Graph]:
+    listed: Any = list(graphs) if isinstance(graphs, Iterable) else graphs
+    if not native_graphs(listed, name):
+        raise ValueError(f"{name} is empty")
+    return listed
+
+
+def _natives(graphs: list[Graph] | None) -> list[Any]:
+    return [graph._native for graph in graphs or ()]

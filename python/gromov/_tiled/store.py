@@ -1,0 +1,190 @@
+"""The Zarr store of a distance matrix. docs/long-runs.md gives its format."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import gromov
+from gromov._extras import import_extra
+from gromov._graph import Graph
+from gromov._tiled.fingerprint import fingerprint
+from gromov._tiled.job import Grid, Job, Matrices, Tile
+from gromov.io._atomic import scratch_beside
+
+FORMAT = "gromov.pairwise"
+VERSION = 1
+_UNFINISHED = {"cost": np.nan, "distance": np.nan, "converged": False}
+_ELSEWHERE = "choose another path, or delete it to start again"
+
+
+def describe(job: Job) -> dict[str, Any]:
+    """The attributes that say which matrix a store holds."""
+    return {
+        "options": job.options,
+        "graphs": _describe_list(job.graphs),
+        "others": None if job.others is None else _describe_list(job.others),
+    }
+
+
+def name_for(description: dict[str, Any]) -> str:
+    """A name that tells the store from those of other inputs or options."""
+    digest = hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()
+    return f"alpha-{description['options']['alpha']:.6g}-{digest[:16]}.zarr"
+
+
+def is_vacant(path: Path) -> bool:
+    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
+def read_attributes(path: Path) -> dict[str, Any]:
+    """Raises unless there is a store at `path` that this release can read."""
+    if not path.exists():
+        raise ValueError(f"there is no store at {path}")
+    try:
+        attributes = json.loads((path / "zarr.json").read_bytes())["attributes"]
+        is_ours, version = attributes["format"] == FORMAT, int(attributes["version"])
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        is_ours = False
+    if not is_ours:
+        raise ValueError(f"{path} exists and is not a store of gromov's; choose another path")
+    if version > VERSION:
+        raise ValueError(f"{path} was stored in format {version}; upgrade gromov to read it")
+    return attributes
+
+
+class Store:
+    """A tile is finished if its chunks in all three arrays exist and pass their checksums. There
+    is no separate record that could disagree with the data.
+    """
+
+    def __init__(self, path: Path, description: dict[str, Any]) -> None:
+        """Opens the store without writing to it. Raises unless it fits the description."""
+        zarr = import_extra("zarr", "zarr")
+        self.path = path
+        attributes = read_attributes(path)
+        try:
+            if difference := _difference(attributes, description):
+                raise ValueError(f"{path} holds a run with {difference}; {_ELSEWHERE}")
+            self._release = attributes["gromov_version"]
+            is_symmetric = attributes["symmetric"]
+            self._arrays = {
+                name: zarr.open_array(path / name, mode="r+", zarr_format=3).with_config(
+                    {"write_empty_chunks": True}
+                )
+                for name in Matrices._fields
+            }
+        except (KeyError, FileNotFoundError, json.JSONDecodeError) as error:
+            raise ValueError(f"{path} is damaged ({error!r}); {_ELSEWHERE}") from None
+        self.grid = Grid(self._arrays["cost"].shape, self._arrays["cost"].chunks, is_symmetric)
+
+    @staticmethod
+    def create(path: Path, description: dict[str, Any], grid: Grid) -> None:
+        """An empty store, which appears whole or not at all."""
+        zarr = import_extra("zarr", "zarr")
+        header = {"format": FORMAT, "version": VERSION, "gromov_version": gromov.__version__}
+        with scratch_beside(path) as scratch, _naming(path):
+            attributes = header | {"symmetric": grid.is_symmetric} | description
+            group = zarr.create_group(scratch / "new", zarr_format=3, attributes=attributes)
+            for name, fill_value in _UNFINISHED.items():
+                group.create_array(
+                    name,
+                    shape=grid.shape,
+                    chunks=grid.tile_shape,
+                    dtype=type(fill_value),
+                    fill_value=fill_value,
+                    compressors=[zarr.codecs.ZstdCodec(), zarr.codecs.Crc32cCodec()],
+                    dimension_names=("row", "column"),
+                )
+            # Chunks that a power cut loses are computed again, but these files are not.
+            for metadata in scratch.rglob("zarr.json"):
+                with metadata.open("rb") as file:
+                    os.fsync(file)
+            (scratch / "new").replace(path.resolve())
+
+    def unfinished(self) -> list[Tile]:
+        return [
+            tile
+            for tile in self.grid.tiles()
+            if any(
+                self._chunk(name, image) is None
+                for name in self._arrays
+                for image in self.grid.images(tile)
+            )
+        ]
+
+    def prepare_to_continue(self) -> None:
+        if self._release != gromov.__version__:
+            raise ValueError(
+                f"{self.path} was begun by gromov {self._release}, whose results may differ from "
+                f"those of {gromov.__version__}; finish it with that release, or {_ELSEWHERE}"
+            )
+        for half_written in self.path.glob("*/c/*/*.partial"):
+            half_written.unlink(missing_ok=True)
+
+    def write(self, tile: Tile, values: Matrices) -> None:
+        with _naming(self.path, "; the finished tiles are kept, and the same run continues them"):
+            self.grid.place(tile, values, list(self._arrays.values()))
+
+    def read(self, name: str) -> NDArray[Any]:
+        matrix = np.empty(self.grid.shape, self._arrays[name].dtype)
+        for cells, part in self.parts(name):
+            matrix[cells] = part
+        return matrix
+
+    def parts(self, name: str) -> Iterator[tuple[tuple[slice, slice], NDArray[Any]]]:
+        """The cells and the values of each tile of an array. Raises at an unfinished one."""
+        for tile in self.grid.tiles():
+            part = self._chunk(name, tile)
+            if part is None:
+                raise ValueError(f"{self.path} is unfinished; repeat its run to continue it")
+            for image in self.grid.images(tile):
+                yield self.grid.cells(image), part if image == tile else part.T
+
+    def _chunk(self, name: str, tile: Tile) -> NDArray[Any] | None:
+        if not (self.path / name / "c" / str(tile.row) / str(tile.column)).exists():
+            return None
+        try:
+            return self._arrays[name][self.grid.cells(tile)]
+        except ValueError:  # A wrong checksum.
+            return None
+
+
+def _describe_list(graphs: list[Graph]) -> dict[str, Any]:
+    return {"names": gromov.Dataset(graphs).names, "fingerprint": fingerprint(graphs)}
+
+
+def _difference(stored: dict[str, Any], given: dict[str, Any]) -> str | None:
+    """What the stored run has that the given one does not."""
+    if (stored["others"] is None) != (given["others"] is None):
+        return "one list of graphs, not two" if given["others"] else "two lists of graphs, not one"
+    for side in ("graphs", "others") if given["others"] else ("graphs",):
+        old, new = stored[side]["names"], given[side]["names"]
+        if len(old) != len(new):
+            return f"other inputs: {len(old)} {side}, not {len(new)}"
+        for k, (was, now) in enumerate(zip(old, new, strict=True)):
+            if was != now:
+                return f"other inputs: {side}[{k}] is named {was!r}, not {now!r}"
+        if stored[side]["fingerprint"] != given[side]["fingerprint"]:
+            return f"other inputs: the {side} differ in structure, features, labels or weights"
+    changes = [
+        f"{name} = {stored['options'].get(name)!r}, not {given['options'].get(name)!r}"
+        for name in stored["options"] | given["options"]
+        if stored["options"].get(name) != given["options"].get(name)
+    ]
+    return f"other options: {'; '.join(changes)}" if changes else None
+
+
+@contextmanager
+def _naming(path: Path, advice: str = "") -> Iterator[None]:
+    """Makes a failure to write name the store, and not a temporary file or none."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, f"{error.strerror}{advice}", str(path)) from None
