@@ -41,33 +41,36 @@ class Row:
         return graphs, np.asarray(dataset.targets)
 
 
+# The dearer a dataset's matrices, the fewer it gets. No grid depends on an accuracy.
 # The published protocol does not record whether attribute distances were squared.
 ATTRIBUTES = Search(feature_powers=(1.0, 2.0))
+THREE_ALPHAS = replace(ATTRIBUTES, structure_ratios=(1,))
+SYNTHETIC = Search(structure_ratios=(1,))
 STRUCTURE_ONLY = Search(alphas=(1.0,))
-# A matrix takes minutes on the two largest datasets, which therefore try fewer settings.
-PROTEINS = Search(structure_ratios=(1,))
-NCI1 = Search(alphas=(1 / 11,), gamma_factors=(1, 3, 10), Cs=(1.0, 10.0), folds=3)
-NCI1_WL = replace(NCI1, alphas=(0.0, 1 / 11))
+# A single α gives the two terms about the same median on 50 random graphs.
+PROTEINS = Search(alphas=(10 / 11,))
+NCI1 = Search(alphas=(1 / 101,), gamma_factors=(1, 3, 10), Cs=(1.0, 10.0), folds=3)
+NCI1_WL = replace(NCI1, alphas=(0.0,))
 
 # The published figures are from T. Vayer's talk of 8 March 2019, slide 31. Quick rows come first.
 ROWS = [
-    Row("MUTAG", "labels", 83.26, 10.30, repeats=5),
-    Row("MUTAG", "WL 2", 86.42, 7.81, repeats=5),
-    Row("MUTAG", "WL 4", 88.42, 5.67, repeats=5),
+    Row("MUTAG", "labels", 83.26, 10.30, repeats=2),
+    Row("MUTAG", "WL 2", 86.42, 7.81, repeats=2),
+    Row("MUTAG", "WL 4", 88.42, 5.67, repeats=2),
+    Row("PTC_MR", "labels", 55.71, 6.74, repeats=2),
+    Row("PTC_MR", "WL 2", 63.20, 7.68, repeats=2),
+    Row("PTC_MR", "WL 4", 65.31, 7.90, repeats=2),
     Row("Cuneiform", "attributes", 76.67, 7.04, ATTRIBUTES),
-    Row("BZR", "attributes", 85.12, 4.15, ATTRIBUTES),
-    Row("COX2", "attributes", 77.23, 4.86, ATTRIBUTES),
     Row("IMDB-BINARY", "none", 63.80, 3.49, STRUCTURE_ONLY),
     Row("IMDB-MULTI", "none", 48.00, 3.22, STRUCTURE_ONLY),
-    Row("ENZYMES", "attributes", 71.00, 6.76, ATTRIBUTES),
-    Row("SYNTHETIC", "attributes", 100.00, 0.00, ATTRIBUTES),
-    Row("PTC_MR", "labels", 55.71, 6.74, repeats=5),
-    Row("PTC_MR", "WL 2", 63.20, 7.68, repeats=5),
-    Row("PTC_MR", "WL 4", 65.31, 7.90, repeats=5),
+    Row("BZR", "attributes", 85.12, 4.15, THREE_ALPHAS),
+    Row("SYNTHETIC", "attributes", 100.00, 0.00, SYNTHETIC),
+    Row("COX2", "attributes", 77.23, 4.86, THREE_ALPHAS),
+    Row("ENZYMES", "attributes", 71.00, 6.76, THREE_ALPHAS),
     Row("PROTEINS_full", "attributes", 74.55, 2.74, PROTEINS),
-    Row("NCI1", "labels", 72.82, 1.46, NCI1),
     Row("NCI1", "WL 2", 85.82, 1.16, NCI1_WL),
     Row("NCI1", "WL 4", 86.42, 1.63, NCI1_WL),
+    Row("NCI1", "labels", 72.82, 1.46, NCI1),
 ]
 
 
