@@ -122,7 +122,10 @@ class PowerLaw {
     logs_.array() -= weights_.cwiseProduct(logs_).sum();
   }
 
-  /// The part of the logarithms' variance that the fit explains.
+  /// Of the logarithms.
+  double variance() const { return weights_.cwiseProduct(logs_.cwiseAbs2()).sum(); }
+
+  /// The part of that variance which the fit explains.
   double explained_by(const Hops& hops) const {
     const Index size = logs_.rows();
     std::vector<double> weight(size + 1);
@@ -144,9 +147,9 @@ class PowerLaw {
       square += weight[count] * log * log;
       covariance += weighted_log[count] * log;
     }
-    const double variance = square - mean * mean;
-    const double exponent = variance > 0 ? std::clamp(covariance / variance, 0.5, 1.0) : 0;
-    return exponent * (2 * covariance - exponent * variance);
+    const double spread = square - mean * mean;
+    const double exponent = spread > 0 ? std::clamp(covariance / spread, 0.5, 1.0) : 0;
+    return exponent * (2 * covariance - exponent * spread);
   }
 
  private:
@@ -187,7 +190,7 @@ Fit best_threshold(const PowerLaw& law, Hops hops, Edges pairs, std::size_t leas
         (count < next_trial || nearly_equal(pairs[count - 1].length, pairs[count].length))) {
       continue;
     }
-    next_trial = count + count / 200;
+    next_trial = count + count / 100;
     const double explained = law.explained_by(hops);
     if (explained <= best + kRounding) continue;
     best = explained;
@@ -202,11 +205,18 @@ Edges edges_of_paths(const Matrix& structure, Edges pairs, bool directed, std::s
 
   const PowerLaw law(structure);
   const Hops no_edges(structure.rows(), directed);
-  Fit plain = best_threshold(law, no_edges, pairs, 1);
-  const std::size_t tree = put_tree_first(pairs, structure.rows());
-  Fit connected = best_threshold(law, no_edges, std::move(pairs), tree);
-  Edges edges =
-      std::move(plain.explained > connected.explained + kRounding ? plain : connected).edges;
+  // Unreachable pairs would also pass for any two distant groups, so they need an exact fit,
+  // whose edges can only be the nearest pairs.
+  const auto is_longer = [&](const Edge& pair) {
+    return !nearly_equal(pair.length, pairs[0].length);
+  };
+  Fit fit =
+      best_threshold(law, no_edges, {pairs.begin(), std::ranges::find_if(pairs, is_longer)}, 1);
+  if (fit.explained < law.variance() - kRounding) {
+    const std::size_t tree = put_tree_first(pairs, structure.rows());
+    fit = best_threshold(law, no_edges, std::move(pairs), tree);
+  }
+  Edges edges = std::move(fit.edges);
   double total = 0;
   for (const Edge& edge : edges) total += edge.length;
   for (Edge& edge : edges) edge.length = total / static_cast<double>(edges.size());

@@ -325,3 +325,8 @@ def test_edges_are_recovered_through_noise_at_any_scale(structure):
 def test_negative_values_are_no_shortest_paths():
     with pytest.raises(ValueError, match="negative"):
         recover_edges(Graph([[0, -1], [-1, 0]]))
+
+
+def test_distant_groups_of_an_average_stay_connected():
+    graphs, _ = community_graphs(10, communities=[2])
+    assert nx.is_connected(recover_edges(barycenter(graphs, effort="fast").graph).to_networkx())
