@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 
 import gromov
+from gromov.cli._barycenter import barycenter
 from gromov.cli._classify import classify
+from gromov.cli._cluster import cluster
 from gromov.cli._demo import demo
 from gromov.cli._distance import distance
 from gromov.cli._groups import with_groups_expanded
@@ -25,6 +27,8 @@ COMMANDS: list[Callable[..., None]] = [
     pairwise,
     nearest,
     match,
+    barycenter,
+    cluster,
     classify,
     demo,
 ]

@@ -1,0 +1,98 @@
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import gromov
+from gromov import plot as draw
+from gromov.cli._options import Fgw, Jobs, Names, Paths, Plot, Reading, graphs_named
+from gromov.cli._output import note, output_file, print_fields, show_progress
+from gromov.cli._pictures import WIDE, picture_file
+
+GRAPH_SUFFIXES = (".graphml", ".zip")
+
+
+def barycenter(
+    paths: Paths,
+    reading: Reading,
+    fgw: Fgw,
+    names: Names = None,
+    size: Annotated[
+        int | None, typer.Option(help="The number of nodes.", show_default="the graphs' mean")
+    ] = None,
+    graph_weights: Annotated[
+        list[float] | None,
+        typer.Option("--graph-weight", "-w", help="A graph's weight. Give one for each, in order."),
+    ] = None,
+    init: Annotated[
+        Path | None, typer.Option(help="The graph to start from. It sets size and node weights.")
+    ] = None,
+    fixed: Annotated[
+        Literal["structure", "features"] | None,
+        typer.Option(help="The part of --init to keep. features covers labels."),
+    ] = None,
+    max_rounds: Annotated[int, typer.Option(help="The most updates from one start.")] = 200,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .graphml file, or a .zip in TU format.")
+    ] = None,
+    edges: Annotated[
+        bool,
+        typer.Option(
+            "--edges/--no-edges",
+            help="If the graphs have edges, give the barycenter some in place of its exact matrix.",
+        ),
+    ] = True,
+    plot: Plot = None,
+    n_jobs: Jobs = -1,
+) -> None:
+    """The average of several graphs."""
+    with picture_file(plot, WIDE) as axes:
+        with output_file(output, GRAPH_SUFFIXES, [*paths, init, *reading.tables]) as file:
+            dataset = reading.read(paths)
+            graphs = graphs_named(dataset, names) if names else list(dataset)
+            start = None if init is None else _only_graph(reading.without_targets(), init)
+            result = gromov.barycenter(
+                graphs,
+                size,
+                **fgw.keywords,
+                graph_weights=graph_weights,
+                init=start,
+                fixed=fixed,
+                max_rounds=max_rounds,
+                n_jobs=n_jobs,
+                progress=show_progress(),
+            )
+            average = result.graph._replace(name="barycenter")
+            if start is not None and fixed == "structure":
+                average = average._replace(source=start._arguments()["source"])
+            elif edges:
+                average = with_edges_like(graphs, average)
+            if file:
+                gromov.write(average, file)
+        if axes:
+            draw.barycenter(average, graphs, ax=axes)
+    fields: dict[str, object] = {"graphs": len(graphs), "nodes": len(average)}
+    if average.adjacency is not None:
+        fields["edges"] = average.to_networkx().number_of_edges()
+    print_fields(fields | {"cost": f"{result.cost:.6g}", "rounds": len(result.history) - 1})
+    if not result.converged:
+        note("warning: the search stopped at --max-rounds or --max-iterations before it settled")
+    if not output and not plot:
+        note("to keep the barycenter, add --output FILE.graphml or --plot FILE.png")
+
+
+def with_edges_like(graphs: Sequence[gromov.Graph], average: gromov.Graph) -> gromov.Graph:
+    """An average of points or matrices stays a matrix."""
+    kinds = {graph._source.get("structure") for graph in graphs}
+    for kind in ("shortest_path", "adjacency"):
+        if kinds == {kind}:
+            return gromov.recover_edges(average, structure=kind)
+    return average
+
+
+def _only_graph(reading: Reading, path: Path) -> gromov.Graph:
+    graphs = reading.read([path])
+    if len(graphs) != 1:
+        raise ValueError(f"--init takes one graph, but {path} holds {len(graphs)}")
+    return graphs[0]
