@@ -42,7 +42,7 @@ class StoredResult(PairwiseResult):
     def __getattr__(self, name: str) -> Any:
         if name not in Matrices._fields:
             raise AttributeError(f"'PairwiseResult' object has no attribute {name!r}")
-        return vars(self).setdefault(name, self._store().read(name))
+        return vars(self).setdefault(name, self._array(name)[:])
 
     def __repr__(self) -> str:
         return f"<PairwiseResult in {self._path}>"
@@ -53,11 +53,12 @@ class StoredResult(PairwiseResult):
 
     def _all_converged(self) -> bool:
         """Without holding the matrix."""
-        return all(part.all() for _, part in self._store().parts("converged"))
+        converged = self._array("converged")
+        return all(converged.blocks[row].all() for row in range(converged.cdata_shape[0]))
 
-    def _store(self) -> Store:
+    def _array(self, name: str) -> Any:
         """Checked each time, since another run may have taken the path."""
-        return Store(self._path, self._description)
+        return Store(self._path, self._description).finished_array(name)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import gromov
 from gromov._extras import import_extra
@@ -67,6 +66,7 @@ class Store:
     def __init__(self, path: Path, description: dict[str, Any]) -> None:
         """Opens the store without writing to it. Raises unless it fits the description."""
         zarr = import_extra("zarr", "zarr")
+        self._checksum = import_extra("numcodecs", "zarr").CRC32C(location="end")
         self.path = path
         attributes = read_attributes(path)
         try:
@@ -112,11 +112,7 @@ class Store:
         return [
             tile
             for tile in self.grid.tiles()
-            if any(
-                self._chunk(name, image) is None
-                for name in self._arrays
-                for image in self.grid.images(tile)
-            )
+            if not all(self._is_intact(name, tile) for name in self._arrays)
         ]
 
     def prepare_to_continue(self) -> None:
@@ -132,28 +128,20 @@ class Store:
         with _naming(self.path, "; the finished tiles are kept, and the same run continues them"):
             self.grid.place(tile, values, list(self._arrays.values()))
 
-    def read(self, name: str) -> NDArray[Any]:
-        matrix = np.empty(self.grid.shape, self._arrays[name].dtype)
-        for cells, part in self.parts(name):
-            matrix[cells] = part
-        return matrix
+    def finished_array(self, name: str) -> Any:
+        """The Zarr array. Raises if it has an unfinished tile."""
+        if not all(self._is_intact(name, tile) for tile in self.grid.tiles()):
+            raise ValueError(f"{self.path} is unfinished; repeat its run to continue it")
+        return self._arrays[name]
 
-    def parts(self, name: str) -> Iterator[tuple[tuple[slice, slice], NDArray[Any]]]:
-        """The cells and the values of each tile of an array. Raises at an unfinished one."""
-        for tile in self.grid.tiles():
-            part = self._chunk(name, tile)
-            if part is None:
-                raise ValueError(f"{self.path} is unfinished; repeat its run to continue it")
-            for image in self.grid.images(tile):
-                yield self.grid.cells(image), part if image == tile else part.T
-
-    def _chunk(self, name: str, tile: Tile) -> NDArray[Any] | None:
-        if not (self.path / name / "c" / str(tile.row) / str(tile.column)).exists():
-            return None
+    def _is_intact(self, name: str, tile: Tile) -> bool:
+        """From the files, since Zarr fills in a missing chunk, and takes far longer."""
         try:
-            return self._arrays[name][self.grid.cells(tile)]
-        except ValueError:  # A wrong checksum.
-            return None
+            for row, column in self.grid.images(tile):
+                self._checksum.decode((self.path / f"{name}/c/{row}/{column}").read_bytes())
+        except (FileNotFoundError, ValueError, RuntimeError):
+            return False
+        return True
 
 
 def _describe_list(graphs: list[Graph]) -> dict[str, Any]:
