@@ -111,3 +111,12 @@ def test_cuneiform_gets_ten_folds_though_its_classes_are_smaller(classify, data_
     report = json.loads(classify(data_dir / "tu" / "Cuneiform.zip", *setting, "--json").out)
     assert (len(report["outer_folds"]), report["smallest_class"]) == (10, 8)
     assert report["accuracy"] > 10 * report["majority_rate"]
+
+
+def test_new_graphs_need_no_row_in_the_table_of_targets(classify, tmp_path):
+    known = write_paths_and_stars(tmp_path, "known", range(8, 12), classes=None)
+    new = write_paths_and_stars(tmp_path, "new", [9, 10], classes=None)
+    rows = (f"known_{k},{'path' if k <= 4 else 'star'}\n" for k in range(1, 8))
+    (table := tmp_path / "targets.csv").write_text("".join(["name,shape\n", *rows]))
+    out = classify(known, *QUICK, "--target-table", table, "--predict", new).out
+    assert out.split() == ["graph,predicted", "new_1,path", "new_2,path", "new_3,star"]

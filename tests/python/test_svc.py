@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gromov import Dataset, Graph, GraphSVC, pairwise, weisfeiler_lehman
-from gromov.estimators import _svc
+from gromov.estimators import _inputs
 from gromov.estimators._search import stratified_splits
 
 
@@ -44,7 +44,7 @@ def solved(monkeypatch):
         objectives.append((options["alpha"], options["feature_power"]))
         return pairwise(*graphs, **options)
 
-    monkeypatch.setattr(_svc, "pairwise", recording)
+    monkeypatch.setattr(_inputs, "pairwise", recording)
     return objectives
 
 

@@ -9,12 +9,13 @@ import numpy as np
 import typer
 
 import gromov
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Reading
+from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Reading, Store
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     note,
     output_file,
     print_fields,
+    require_outside,
     show_progress,
     write_rows,
 )
@@ -55,9 +56,11 @@ class Svc(Fgw):
     ] = None
     folds: Annotated[int, _search(min=2, help="The folds that choose among the values.")] = 5
 
-    def model(self, n_jobs: int) -> "gromov.GraphSVC":
+    def model(self, n_jobs: int, store: Path | None) -> "gromov.GraphSVC":
         searched: dict[str, Any] = {name: getattr(self, name) or "auto" for name in _SEARCHED}
-        return gromov.GraphSVC(**self.keywords | searched, n_jobs=n_jobs, progress=show_progress())
+        return gromov.GraphSVC(
+            **self.keywords | searched, n_jobs=n_jobs, progress=show_progress(), store=store
+        )
 
 
 def classify(
@@ -75,23 +78,29 @@ def classify(
     ] = None,
     output: CsvOutput = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    store: Store = None,
     n_jobs: Jobs = -1,
 ) -> None:
     """An SVM's accuracy by nested cross-validation, or its classes for new graphs."""
     if output and not predict:
         raise ValueError("--output is for the classes of --predict; --json gives the accuracy")
-    with output_file(output, TABLE_SUFFIXES, [*paths, *(predict or [])]) as table:
+    inputs = [*paths, *(predict or [])]
+    require_outside(store, inputs)
+    with output_file(output, TABLE_SUFFIXES, [*inputs, *reading.tables]) as table:
         known = _with_wl_labels(reading.read(paths), wl_rounds)
         if known.targets is None:
-            raise ValueError(f"the graphs of {paths[0]} have no classes to learn")
+            raise ValueError(
+                f"the graphs of {paths[0]} have no classes to learn; put each class in a "
+                "folder of its own, or give --target or --target-table"
+            )
         if predict:
-            new = _with_wl_labels(reading.read(predict), wl_rounds)
-            report = _predictions(svc.model(n_jobs).fit(known, known.targets), new)
+            new = _with_wl_labels(reading.without_targets().read(predict), wl_rounds)
+            report = _predictions(svc.model(n_jobs, store).fit(known, known.targets), new)
             if table or not as_json:
                 rows = report["predictions"]
                 write_rows(table, [rows[0].keys(), *(row.values() for row in rows)])
         else:
-            report = _cross_validation(svc.model(n_jobs), known, outer_folds)
+            report = _cross_validation(svc.model(n_jobs, store), known, outer_folds)
     if as_json:
         print(json.dumps({"version": 1} | report, indent=2, default=str))
     elif predict:

@@ -7,8 +7,15 @@ import typer
 import gromov
 from gromov import plot as draw
 from gromov.cli._barycenter import GRAPH_SUFFIXES, with_edges_like
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Plot, Reading
-from gromov.cli._output import TABLE_SUFFIXES, note, output_file, show_progress, write_rows
+from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Plot, Reading, Store
+from gromov.cli._output import (
+    TABLE_SUFFIXES,
+    note,
+    output_file,
+    require_outside,
+    show_progress,
+    write_rows,
+)
 from gromov.cli._pictures import SQUARE, picture_file
 from gromov.io._messages import listed
 from gromov.plot._matrices import are_real_values
@@ -35,6 +42,7 @@ def cluster(
         Path | None, typer.Option(help="Save the centers as .graphml, or as a .zip in TU format.")
     ] = None,
     plot: Plot = None,
+    store: Store = None,
     n_jobs: Jobs = -1,
 ) -> None:
     """Groups of like graphs."""
@@ -42,12 +50,15 @@ def cluster(
     options |= fgw.keywords
     model: gromov.GraphKMeans | gromov.GraphKMedoids
     if method == "k-means":
+        if store:
+            raise ValueError("--store needs --method k-medoids: k-means uses no distance matrix")
         model = gromov.GraphKMeans(n_clusters, size=size, **options)
-    elif size is None:
-        model = gromov.GraphKMedoids(n_clusters, **options)
     else:
-        raise ValueError("--size does not apply to --method k-medoids")
+        if size is not None:
+            raise ValueError("--size does not apply to --method k-medoids")
+        model = gromov.GraphKMedoids(n_clusters, store=store, **options)
 
+    require_outside(store, paths)
     inputs = [*paths, *reading.tables]
     with picture_file(plot, SQUARE) as axes, output_file(centers, GRAPH_SUFFIXES, inputs) as file:
         # Innermost, so that the clusters are kept even if their centers cannot be saved.

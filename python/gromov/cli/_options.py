@@ -23,6 +23,12 @@ CsvOutput = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A .csv or .tsv file. By default CSV is printed."),
 ]
+Store = Annotated[
+    Path | None,
+    typer.Option(
+        help="A .zarr store of gromov pairwise, or a folder that keeps matrices for later runs."
+    ),
+]
 Names = Annotated[
     list[str] | None,
     typer.Option("--graph", "-g", help="The name of a graph to use. Give one for each."),

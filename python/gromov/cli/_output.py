@@ -56,6 +56,11 @@ def output_file(
         yield draft
 
 
+def require_outside(store: Path | None, inputs: Iterable[Path]) -> None:
+    if store and any(store.resolve().is_relative_to(path.resolve()) for path in inputs):
+        raise ValueError(f"cannot write {store} among the inputs: the next run would read it")
+
+
 def write_rows(path: Path | None, rows: Iterable[Iterable[Any]]) -> None:
     """As CSV or TSV, or to standard output. No text becomes a formula in a spreadsheet."""
     delimiter = "\t" if path is not None and path.suffix.lower() == ".tsv" else ","

@@ -14,6 +14,7 @@ from gromov.cli._output import (
     MATRIX_SUFFIXES,
     note,
     output_file,
+    require_outside,
     show_progress,
     warn_unless_converged,
     write_matrix,
@@ -55,8 +56,7 @@ def pairwise(
     if is_tiled and method.method not in ("fgw", "gw"):
         raise ValueError(f"{'a .zarr store' if store else '--scheduler'} needs --method fgw or gw")
     inputs = [*paths, *(others or [])]
-    if store and any(store.resolve().is_relative_to(path.resolve()) for path in inputs):
-        raise ValueError(f"cannot write {store} among the inputs: the next run would read it")
+    require_outside(store, inputs)
     with picture_file(plot, SQUARE) as matrix_axes, picture_file(plot_map, SQUARE) as map_axes:
         # Innermost, so that the matrix is kept even if drawing fails.
         with output_file(

@@ -15,9 +15,9 @@ from gromov._barycenter import averaged_graph
 from gromov._convert import FloatArray, as_integer, as_number, as_seed
 from gromov._graph import Graph, native_graphs
 from gromov._options import MAX_ITERATIONS, fgw_options
-from gromov._pairwise import PairwiseResult, pairwise
+from gromov._pairwise import PairwiseResult
 from gromov._progress import progress_callback
-from gromov.estimators._svc import _as_graphs
+from gromov.estimators._inputs import Store, as_graphs, compare, stored_objective
 
 
 class _CenterModel(ClusterMixin, TransformerMixin, BaseEstimator):
@@ -57,16 +57,16 @@ class _CenterModel(ClusterMixin, TransformerMixin, BaseEstimator):
 
     def _compare_with_centers(self, X: Iterable[Graph]) -> PairwiseResult:
         check_is_fitted(self)
-        return self._compare(_as_graphs(X), self.cluster_centers_, self._fitted_options)
+        return self._compare(as_graphs(X), self.cluster_centers_, self._fitted_options)
 
     def _compare(
-        self, graphs: list[Graph], others: list[Graph] | None, options: dict[str, Any]
+        self,
+        graphs: list[Graph],
+        others: list[Graph] | None,
+        options: dict[str, Any],
+        store: Store = None,
     ) -> PairwiseResult:
-        result = pairwise(graphs, others, **options, n_jobs=self.n_jobs, progress=self.progress)
-        if not result.converged.all():
-            message = "a search stopped at max_iterations, so some costs may be too high"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return result
+        return compare(graphs, others, store, **options, n_jobs=self.n_jobs, progress=self.progress)
 
 
 class GraphKMeans(_CenterModel):
@@ -125,7 +125,7 @@ class GraphKMeans(_CenterModel):
         self.progress = progress
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
-        graphs = _as_graphs(X)
+        graphs = as_graphs(X)
         options = self._solver_options(graphs)
         arguments = (
             native_graphs(graphs, "X"),
@@ -161,6 +161,8 @@ class GraphKMedoids(_CenterModel):
         n_init: The number of starts, of which the best is kept.
         seed: For the starts, and for the solver.
         progress: Whether to show a bar on standard error.
+        store: A folder that keeps the matrix for later fits. Or one ".zarr" store of `pairwise`,
+            whose `alpha` and `feature_power` are then the defaults.
         alpha, q, feature_metric, feature_power, effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
@@ -184,6 +186,7 @@ class GraphKMedoids(_CenterModel):
         max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
+        store: Store = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_init = n_init
@@ -196,14 +199,17 @@ class GraphKMedoids(_CenterModel):
         self.max_iterations = max_iterations
         self.n_jobs = n_jobs
         self.progress = progress
+        self.store = store
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
-        graphs = _as_graphs(X)
+        graphs = as_graphs(X)
         # Checked before the matrix, which may take long.
         n_clusters = as_integer(self.n_clusters, "n_clusters", 1, len(graphs))
         n_init = as_integer(self.n_init, "n_init", 1)
         options = self._solver_options(graphs)
-        distances = self._compare(graphs, None, options).distance
+        for name, value in stored_objective(self.store).items():
+            options[name] = value if options[name] is None else options[name]
+        distances = self._compare(graphs, None, options, self.store).distance
         medoids, labels, cost = _core.k_medoids(
             distances, n_clusters, n_init, as_seed(self.seed), self.n_jobs
         )

@@ -2,22 +2,20 @@
 
 import functools
 import math
-import warnings
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from gromov._convert import FloatArray, as_integer, as_number, as_seed
-from gromov._graph import Graph, native_graphs
+from gromov._graph import Graph
 from gromov._options import MAX_ITERATIONS
-from gromov._pairwise import pairwise
 from gromov._progress import progress_callback
+from gromov.estimators._inputs import Store, as_graphs, compare, holds_one_matrix, stored_objective
 from gromov.estimators._nested import Fold, nested_cross_validation
 from gromov.estimators._search import CostMatrices, Search, fit_svm, kernel
 
@@ -40,6 +38,8 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         folds: The number of stratified folds for that choice.
         seed: For the folds, and for the solver.
         progress: Whether to show bars on standard error.
+        store: A folder that keeps the training matrices for later fits. Or one ".zarr" store of
+            `pairwise`, whose `alpha` and `feature_power` then stand for "auto".
         q, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
@@ -63,6 +63,7 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
+        store: Store = None,
     ) -> None:
         self.alpha = alpha
         self.feature_power = feature_power
@@ -76,6 +77,7 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         self.max_iterations = max_iterations
         self.n_jobs = n_jobs
         self.progress = progress
+        self.store = store
 
     def fit(self, X: Iterable[Graph], y: ArrayLike) -> Self:
         """Learns the classes `y` of the graphs `X`."""
@@ -113,7 +115,8 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         )
 
     def _search(self, graphs: list[Graph]) -> Search:
-        alphas = _as_candidates(self.alpha, "alpha")
+        stored = {name: (value,) for name, value in stored_objective(self.store).items()}
+        alphas = _as_candidates(self.alpha, "alpha") or stored.get("alpha")
         for alpha in alphas or ():
             if not 0 <= alpha <= 1:
                 raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
@@ -121,9 +124,15 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
             alphas = (1.0,)
         powers = _as_positive_candidates(self.feature_power, "feature_power")
         uses_features = self._solver_options(graphs)["feature_metric"] == "euclidean"
+        powers = powers or stored.get("feature_power") or ((1.0, 2.0) if uses_features else (1.0,))
+        if holds_one_matrix(self.store) and not len(alphas or ()) == len(powers) == 1:
+            raise ValueError(
+                f"{self.store} {'holds' if stored else 'does not exist, and can hold'} only one "
+                "matrix; to search over alpha or feature_power, give a folder as the store"
+            )
         return Search(
             alphas=alphas,
-            feature_powers=powers or ((1.0, 2.0) if uses_features else (1.0,)),
+            feature_powers=powers,
             gammas=_as_positive_candidates(self.gamma, "gamma"),
             Cs=_as_positive_candidates(self.C, "C") or Search.Cs,
             folds=as_integer(self.folds, "folds", 2),
@@ -155,16 +164,12 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
     ) -> FloatArray:
         options = options | {"alpha": alpha, "feature_power": feature_power, "n_jobs": self.n_jobs}
         with progress_callback(self.progress, f"Comparing graphs at α = {alpha:.6g}") as report:
-            result = pairwise(graphs, others, progress=report or False, **options)
-        if not result.converged.all():
-            message = "a search stopped at max_iterations, so some costs may be too high"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return result.cost
+            return compare(graphs, others, self.store, progress=report or False, **options).cost
 
     def _kernel_to_training_set(self, X: Iterable[Graph]) -> FloatArray:
         """Only the support graphs' columns are filled, since the SVM reads no others."""
         check_is_fitted(self)
-        graphs = _as_graphs(X)
+        graphs = as_graphs(X)
         cost = self._costs(
             graphs, self._support_graphs, self._fitted_options, self.alpha_, self.feature_power_
         )
@@ -174,7 +179,7 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
 
 
 def _as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDArray[Any]]:
-    graphs, targets = _as_graphs(X), column_or_1d(y, warn=True)
+    graphs, targets = as_graphs(X), column_or_1d(y, warn=True)
     if len(targets) != len(graphs):
         raise ValueError(f"y has {len(targets)} classes for {len(graphs)} graphs")
     for k, target in enumerate(targets):
@@ -184,14 +189,6 @@ def _as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDA
     if np.all(targets == targets[0]):
         raise ValueError(f"there is only one class to learn: all graphs have {targets[0]}")
     return graphs, targets
-
-
-def _as_graphs(X: Iterable[Graph]) -> list[Graph]:
-    if isinstance(X, Iterable):
-        X = list(X)
-    if not native_graphs(X, "X"):
-        raise ValueError("X is empty")
-    return list(X)
 
 
 def _as_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:

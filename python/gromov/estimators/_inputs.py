@@ -1,0 +1,55 @@
+"""What all estimators share: their graphs, and the matrices between them."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from sklearn.exceptions import ConvergenceWarning
+
+from gromov._graph import Graph, native_graphs
+from gromov._pairwise import PairwiseResult, pairwise
+from gromov._stored import stored_options, stored_pairwise
+
+Store = str | os.PathLike[str] | None
+
+
+def as_graphs(X: Iterable[Graph]) -> list[Graph]:
+    if isinstance(X, Iterable):
+        X = list(X)
+    if not native_graphs(X, "X"):
+        raise ValueError("X is empty")
+    return list(X)
+
+
+def compare(
+    graphs: list[Graph], others: list[Graph] | None, store: Store, **keywords: Any
+) -> PairwiseResult:
+    """`pairwise`, with a warning if it stopped early. Only the training matrices are stored."""
+    if store is None or others is not None:
+        result = pairwise(graphs, others, **keywords)
+    else:
+        result = stored_pairwise(_as_path(store), graphs, **keywords)
+    if not result.converged.all():
+        message = "a search stopped at max_iterations, so some costs may be too high"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return result
+
+
+def holds_one_matrix(store: Store) -> bool:
+    return store is not None and _as_path(store).suffix.lower() == ".zarr"
+
+
+def stored_objective(store: Store) -> dict[str, float]:
+    """`alpha` and `feature_power` if `store` is one existing matrix, else nothing."""
+    if not holds_one_matrix(store) or not (path := _as_path(store)).exists():
+        return {}
+    options = stored_options(path)
+    return {name: options[name] for name in ("alpha", "feature_power")}
+
+
+def _as_path(store: Store) -> Path:
+    if not isinstance(store, str | os.PathLike):
+        raise TypeError(f"store must be a path, not {type(store).__name__}")
+    return Path(store)
