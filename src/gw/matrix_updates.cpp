@@ -11,7 +11,7 @@ namespace gromov {
 namespace {
 
 /// Outer products that are added at a time: their rows stay in the cache.
-constexpr int kPanelRows = 64;
+constexpr int kPanelRows = GradientKernels::kMaxTerms;
 
 /// Calls add(band, first_row) on bands of `out` that are each a few milliseconds of work at most.
 template <class Add>
@@ -29,7 +29,7 @@ void for_each_band(Grid& out, std::size_t terms, Add add) {
 using PanelRows = std::array<const double*, kPanelRows>;
 
 void add_outer_products(Grid& out, PanelRows& a_rows, ConstView b) {
-  for_each_band(out, b.rows / 8 + 1, [&](View<double> band, int) {
+  for_each_band(out, b.rows / 64 + 1, [&](View<double> band, int) {
     kernels<GradientKernels>().add_outer_products(band, a_rows.data(), b);
     for (int r = 0; r < b.rows; ++r) a_rows[r] += band.rows;
   });

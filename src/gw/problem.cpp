@@ -131,10 +131,10 @@ void Problem::dense_gradient(const Grid& plan, Grid& gradient) {
     }
     return;
   }
-  dense_row_.resize(plan.columns());
+  entries_.resize(plan.columns());
   for (int i = 0; i < plan.rows(); ++i) {
-    for (int j = 0; j < plan.columns(); ++j) dense_row_[j] = {i, j, plan[i][j]};
-    add_gradient(dense_row_, gradient);
+    for (int j = 0; j < plan.columns(); ++j) entries_[j] = {i, j, plan[i][j]};
+    add_gradient(entries_, gradient);
   }
 }
 
@@ -194,16 +194,26 @@ double Problem::directed_interaction(std::span<const PlanEntry> a,
   return objective_.alpha * sum_of_powers([q](double step) { return absolute_power(step, q); });
 }
 
-void Problem::product_cost(Grid& cost) const {
+void Problem::product_cost(Grid& cost) {
   cost.assign(linear_);
-  const double weight = 2 * objective_.alpha / sides();
-  if (is_kl()) {
-    // Up to separable terms, |x - y|^2 / 2 is -x y.
-    add_column_distances(cost, g_->means, h_->log_means, sides(), weight / 2, 2);
-  } else {
-    add_column_distances(cost, g_->means, h_->means, sides(), weight * objective_.variant.mass,
-                         objective_.q);
+  const double mass = objective_.variant.mass;
+  const double weight = 2 * objective_.alpha * mass / sides();
+  if (!is_kl() && (objective_.q != 2 || !objective_.has_free_marginals)) {
+    return add_column_distances(cost, g_->means, h_->means, sides(), weight, objective_.q);
   }
+  const Grid& column_means = is_kl() ? h_->log_means : h_->means;
+  for (int side = 0; side < sides(); ++side) {
+    for (int i = 0; i < cost.rows(); ++i) {
+      const double factor = weight * cross_weight() * g_->means[side][i];
+      for (int j = 0; j < cost.columns(); ++j) cost[i][j] -= factor * column_means[side][j];
+    }
+  }
+  if (!objective_.has_free_marginals) return;
+  // Separable terms see only the marginals, which these entries share with the product.
+  entries_.assign(1, {0, 0, -mass});
+  for (int i = 0; i < cost.rows(); ++i) entries_.push_back({i, 0, mass * g_->weights[i]});
+  for (int j = 0; j < cost.columns(); ++j) entries_.push_back({0, j, mass * h_->weights[j]});
+  add_separable_terms(entries_, cost);
 }
 
 void Problem::anchored_cost(int row, int column, Grid& cost) {

@@ -50,7 +50,7 @@ class Problem {
   double interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
 
   /// For q = 2 the gradient at the product of the weights; for other q its analogue.
-  void product_cost(Grid& cost) const;
+  void product_cost(Grid& cost);
 
   /// The gradient at a plan that has all its mass on one pair of nodes.
   void anchored_cost(int row, int column, Grid& cost);
@@ -75,7 +75,7 @@ class Problem {
 
   TripleProduct product_;
   Grid separable_;
-  Plan dense_row_;
+  Plan entries_;
 };
 
 }  // namespace gromov

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/random.h"
 #include "transport/plans.h"
 
@@ -141,6 +142,25 @@ bool Solver::is_proven_optimal(double rough_bound) {
 void Solver::search_from(Anchor anchor) {
   problem_.anchored_cost(anchor.row, anchor.column, descent_.scratch());
   descent_.start_from_scratch_cost();
+  finish_start();
+  if (problem_.objective().variant.semirelaxed) grow_from(anchor);
+}
+
+/// Places the rows one by one, each given those before. With free column weights, rows that look
+/// alike from the anchor would otherwise all take the same column.
+void Solver::grow_from(Anchor anchor) {
+  Grid& cost = descent_.scratch();
+  cost.assign(problem_.linear());
+  grown_.clear();
+  for (int placed = 0; placed < cost.rows(); ++placed) {
+    checkpoint();
+    const int row = (anchor.row + placed) % cost.rows();
+    const auto cheapest = std::min_element(cost[row], cost[row] + cost.columns()) - cost[row];
+    const int column = placed == 0 ? anchor.column : static_cast<int>(cheapest);
+    grown_.push_back({row, column, problem_.g().weights[row]});
+    problem_.add_gradient({&grown_.back(), 1}, cost);
+  }
+  descent_.start_from_plan(grown_);
   finish_start();
 }
 

@@ -34,6 +34,7 @@ class Solver {
   void search(Effort effort);
   bool is_proven_optimal(double rough_bound);
   void search_from(Anchor anchor);
+  void grow_from(Anchor anchor);
   void escape_from_best();
   void finish_start();
   void keep_if_better(bool converged);
@@ -46,6 +47,7 @@ class Solver {
   Solution best_;
   Solution best_entropic_;
   Plan init_;
+  Plan grown_;
   std::vector<double> fixed_points_;  ///< The values at which descents have ended.
 };
 

@@ -34,11 +34,31 @@ struct PricedArc {
   double reduced_cost;
 };
 
+/// The arcs of a row that are worth pricing again and again.
+struct Shortlist {
+  static constexpr int kLength = 8;
+
+  double cost[kLength];
+  std::int32_t column[kLength];
+};
+
 struct SimplexKernels {
   /// The first arc of rows [begin, end) with the least cost[i][j] - row_potential[i] +
   /// column_potential[j]. Rows need no padding.
   PricedArc (*cheapest_arc)(ConstView cost, int begin, int end, const double* row_potential,
                             const double* column_potential);
+
+  /// Place k of the list gets the first column j = k (mod kLength) with the least cost[j] +
+  /// column_potential[j]. Where there is none, its cost is infinite.
+  void (*draw_shortlist)(const double* cost, int columns, const double* column_potential,
+                         Shortlist& list);
+
+  /// cheapest_arc() among the arcs on the rows' shortlists.
+  PricedArc (*cheapest_listed_arc)(const Shortlist* lists, int begin, int end,
+                                   const double* row_potential, const double* column_potential);
+
+  /// Adds `shift` to those of the values that lie in [begin, end).
+  void (*shift_range)(std::int32_t* values, int size, int begin, int end, int shift);
 
   /// The largest absolute value of a matrix with padded rows.
   double (*largest_size)(ConstView values);

@@ -11,36 +11,48 @@
 namespace gromov {
 
 std::int64_t NetworkSimplex::optimise(ConstView cost) {
-  const auto cheapest_arc = kernels<SimplexKernels>().cheapest_arc;
-  const int nodes = cost.rows + cost.columns;
-  // Pricing a block should take about as long as a pivot, whose work grows with the nodes.
-  const int block_rows = std::max(1, (2 * nodes + 512) / cost.columns);
-  const double rounding = (16 + nodes / 4.0) * std::numeric_limits<double>::epsilon();
-
-  compute_potentials(cost);
-  std::int64_t pivots = 0;
-  int pivots_since_exact = 0;
-  int rows_without_pivot = 0;
-  for (int begin = 0, blocks = 1; rows_without_pivot < cost.rows; ++blocks) {
-    if (blocks % 256 == 0) {
-      checkpoint();
-      blocks = 0;
-    }
-    const int end = std::min(begin + block_rows, cost.rows);
-    const auto [row, column, reduced_cost] =
-        cheapest_arc(cost, begin, end, &potential_[tree_.row_node(0)], potential_.data());
-    rows_without_pivot += end - begin;
-    begin = end == cost.rows ? 0 : end;
-    if (reduced_cost < -rounding * largest_potential_) {
-      pivot(row, column, reduced_cost);
-      ++pivots;
-      ++pivots_since_exact;
-      rows_without_pivot = 0;
-    }
+  shortlists_.resize(cost.rows);
+  for (std::int64_t pivots = 0;; pivots += pivot_on_shortlists(cost)) {
     // Updated potentials drift, and their scale is only ever raised: the verdict needs fresh ones.
-    if (pivots_since_exact >= (rows_without_pivot < cost.rows ? nodes : 1)) {
-      compute_potentials(cost);
-      pivots_since_exact = rows_without_pivot = 0;
+    compute_potentials(cost);
+    for (int row = 0; row < cost.rows; ++row) draw_shortlist(cost, row);
+    if (!is_worth_a_pivot(cheapest_listed_arc(0, cost.rows))) return pivots;
+  }
+}
+
+void NetworkSimplex::draw_shortlist(ConstView cost, int row) {
+  if (row % 64 == 63 || cost.columns > 10'000) checkpoint();
+  kernels<SimplexKernels>().draw_shortlist(cost[row], cost.columns, potential_.data(),
+                                           shortlists_[row]);
+}
+
+PricedArc NetworkSimplex::cheapest_listed_arc(int begin, int end) const {
+  return kernels<SimplexKernels>().cheapest_listed_arc(
+      shortlists_.data(), begin, end, &potential_[tree_.row_node(0)], potential_.data());
+}
+
+/// Whether the reduced cost is negative beyond the rounding of the potentials.
+bool NetworkSimplex::is_worth_a_pivot(const PricedArc& arc) const {
+  const double roundings = 16 + static_cast<double>(potential_.size()) / 4;
+  return arc.reduced_cost <
+         -roundings * std::numeric_limits<double>::epsilon() * largest_potential_;
+}
+
+/// Takes the best listed arc of each block of rows in turn, until a whole sweep finds none.
+std::int64_t NetworkSimplex::pivot_on_shortlists(ConstView cost) {
+  const auto nodes = static_cast<int>(potential_.size());
+  const int block_rows = static_cast<int>(std::sqrt(nodes));
+  std::int64_t pivots = 0;
+  for (std::int64_t sweep = 0, before = -1; pivots > before; ++sweep) {
+    before = pivots;
+    for (int begin = 0; begin < cost.rows; begin += block_rows) {
+      const int end = std::min(begin + block_rows, cost.rows);
+      const PricedArc arc = cheapest_listed_arc(begin, end);
+      if (!is_worth_a_pivot(arc)) continue;
+      pivot(arc.row, arc.column, arc.reduced_cost);
+      if (++pivots % 256 == 0) checkpoint();
+      if (pivots % nodes == 0) compute_potentials(cost);
+      draw_shortlist(cost, begin + static_cast<int>(sweep % (end - begin)));
     }
   }
   return pivots;

@@ -4,11 +4,15 @@
 #include <vector>
 
 #include "base/view.h"
+#include "kernels/simplex.h"
 #include "transport/spanning_tree.h"
 
 namespace gromov {
 
 /// The primal network simplex for dense bipartite problems, in double precision.
+///
+/// Reading the cost matrix is the main expense, so pivots are chosen from a shortlist of arcs per
+/// row, and each pivot renews only one list.
 class NetworkSimplex {
  public:
   void set_basis(const Supplies& supplies, const Basis& basis) { tree_.assign(supplies, basis); }
@@ -25,6 +29,10 @@ class NetworkSimplex {
   double largest_potential() const { return largest_potential_; }
 
  private:
+  void draw_shortlist(ConstView cost, int row);
+  PricedArc cheapest_listed_arc(int begin, int end) const;
+  bool is_worth_a_pivot(const PricedArc& arc) const;
+  std::int64_t pivot_on_shortlists(ConstView cost);
   void compute_potentials(ConstView cost);
   void pivot(int row, int column, double reduced_cost);
 
@@ -32,6 +40,7 @@ class NetworkSimplex {
   /// By node, with the columns' negated, so that a pivot shifts a whole subtree by one number.
   std::vector<double> potential_;
   double largest_potential_ = 0;
+  std::vector<Shortlist> shortlists_;  ///< By row.
 };
 
 }  // namespace gromov

@@ -4,6 +4,9 @@
 #include <limits>
 #include <utility>
 
+#include "kernels/dispatch.h"
+#include "kernels/simplex.h"
+
 namespace gromov {
 
 void SpanningTree::assign(const Supplies& supplies, const Basis& basis) {
@@ -122,9 +125,19 @@ void SpanningTree::move_in_preorder(int from, int new_parent) {
     std::copy(moved_.begin(), moved_.end(),
               std::copy(order + from + count, order + to, order + from));
   }
+
+  // The nodes that were jumped over all move by the same distance.
+  const int begin = to <= from ? to : from + count;
+  const int end = to <= from ? from : to;
+  const int shift = to <= from ? count : -count;
   int* position = position_.data();
-  const int end = std::max(from + count, to);
-  for (int k = std::min(from, to); k < end; ++k) position[order[k]] = k;
+  if (end - begin > std::ssize(order_) / 16) {
+    kernels<SimplexKernels>().shift_range(position, std::ssize(order_), begin, end, shift);
+  } else {
+    for (int k = begin + shift; k < end + shift; ++k) position[order[k]] = k;
+  }
+  const int first = to <= from ? to : to - count;
+  for (int k = first; k < first + count; ++k) position[order[k]] = k;
 }
 
 }  // namespace gromov

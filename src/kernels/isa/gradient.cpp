@@ -90,7 +90,42 @@ void add_sparse_product(View<double> out, ConstView b, const PlanEntry* entries,
   }
 }
 
+/// For matrices beyond the cache: copies of a strip of b and of a band of a stay in it, while
+/// the output streams past.
+void add_packed_products(View<double> out, const double* const* a_rows, ConstView b) {
+  constexpr int kStrip = kTileVectors * kDoubleLanes;
+  constexpr int kBand = 128;
+  alignas(64) double strip[GradientKernels::kMaxTerms][kStrip];
+  alignas(64) double band[kBand / kTileRows][GradientKernels::kMaxTerms][kTileRows];
+  for (int first = 0; first < out.rows; first += kBand) {
+    const int rows = lesser(kBand, out.rows - first);
+    for (int r = 0; r < b.rows; ++r) {
+      for (int i = 0; i < rows; i += kTileRows) {
+        __builtin_memcpy(band[i / kTileRows][r], a_rows[r] + first + i, sizeof band[0][0]);
+      }
+    }
+    for (int column = 0; column < out.columns; column += kStrip) {
+      const int columns = lesser(kStrip, out.columns - column);
+      for (int r = 0; r < b.rows; ++r) {
+        for (int j = 0; j < columns; j += kDoubleLanes) {
+          store(strip[r] + j, load<Doubles>(b[r] + column + j));
+        }
+      }
+      for (int i = 0; i < rows; i += kTileRows) {
+        for (int next = i + kTileRows; next < lesser(i + 2 * kTileRows, rows); ++next) {
+          for (int j = 0; j < columns; j += 8) __builtin_prefetch(out[first + next] + column + j);
+        }
+        add_to_rows(
+            {out[first + i] + column, lesser(kTileRows, rows - i), columns, out.stride}, 0, 0,
+            b.rows, [&](int r) { return band[i / kTileRows][r]; }, [&](int r) { return strip[r]; },
+            [](int, Doubles x, Doubles y) { return x * y; });
+      }
+    }
+  }
+}
+
 void add_outer_products(View<double> out, const double* const* a_rows, ConstView b) {
+  if (out.columns > 256 && b.rows > 16) return add_packed_products(out, a_rows, b);
   add_terms(
       out, b.rows, [=](int r) { return a_rows[r]; }, [=](int r) { return b[r]; },
       [](int, Doubles x, Doubles y) { return x * y; });

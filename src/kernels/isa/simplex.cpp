@@ -50,6 +50,59 @@ PricedArc cheapest_arc(ConstView cost, int begin, int end, const double* row_pot
   return best;
 }
 
+void draw_shortlist(const double* cost, int columns, const double* column_potential,
+                    Shortlist& list) {
+  constexpr int kVectors = Shortlist::kLength / kDoubleLanes;
+  Doubles least[kVectors];
+  Longs start[kVectors] = {};
+  for (Doubles& sums : least) sums = broadcast<Doubles>(kInfinity);
+  int j = 0;
+  for (; j + Shortlist::kLength <= columns; j += Shortlist::kLength) {
+    for (int v = 0; v < kVectors; ++v) {
+      const int at = j + v * kDoubleLanes;
+      const Doubles sums = load<Doubles>(cost + at) + load<Doubles>(column_potential + at);
+      start[v] = sums < least[v] ? broadcast<Longs>(j) : start[v];
+      least[v] = lesser(sums, least[v]);
+    }
+  }
+  for (int k = 0; k < Shortlist::kLength; ++k) {
+    const int v = k / kDoubleLanes;
+    const int lane = k % kDoubleLanes;
+    const int last = j + k;
+    const bool last_wins = last < columns && cost[last] + column_potential[last] < least[v][lane];
+    const int column = last_wins ? last : static_cast<int>(start[v][lane]) + k;
+    list.column[k] = column < columns ? column : 0;
+    list.cost[k] = column < columns ? cost[column] : kInfinity;
+  }
+}
+
+PricedArc cheapest_listed_arc(const Shortlist* lists, int begin, int end,
+                              const double* row_potential, const double* column_potential) {
+  PricedArc best{begin, 0, kInfinity};
+  const auto sum = [&](int row, int k) {
+    return lists[row].cost[k] + column_potential[lists[row].column[k]];
+  };
+  for (int row = begin; row < end; ++row) {
+    double least = sum(row, 0);
+    for (int k = 1; k < Shortlist::kLength; ++k) least = lesser(least, sum(row, k));
+    if (least - row_potential[row] < best.reduced_cost) best = {row, 0, least - row_potential[row]};
+  }
+  int k = 0;
+  while (k + 1 < Shortlist::kLength &&
+         sum(best.row, k) - row_potential[best.row] > best.reduced_cost) {
+    ++k;
+  }
+  best.column = lists[best.row].column[k];
+  return best;
+}
+
+void shift_range(std::int32_t* values, int size, int begin, int end, int shift) {
+  const auto length = static_cast<unsigned>(end - begin);
+  for (int k = 0; k < size; ++k) {
+    values[k] += static_cast<unsigned>(values[k] - begin) < length ? shift : 0;
+  }
+}
+
 double largest_size(ConstView values) {
   Doubles negated{};
   for (int row = 0; row < values.rows; ++row) {
@@ -114,7 +167,8 @@ int optimise_rounded(ConstView cost, View<std::int32_t> rounded, MaskTree& tree)
 }  // namespace gromov::GROMOV_ISA
 
 const gromov::SimplexKernels& gromov::SimplexKernels::GROMOV_ISA() {
-  static constexpr SimplexKernels kTable{GROMOV_ISA::cheapest_arc, GROMOV_ISA::largest_size,
-                                         GROMOV_ISA::optimise_rounded};
+  static constexpr SimplexKernels kTable{
+      GROMOV_ISA::cheapest_arc, GROMOV_ISA::draw_shortlist, GROMOV_ISA::cheapest_listed_arc,
+      GROMOV_ISA::shift_range,  GROMOV_ISA::largest_size,   GROMOV_ISA::optimise_rounded};
   return kTable;
 }
