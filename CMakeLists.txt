@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(gromov VERSION 0.1.0 LANGUAGES CXX)
 
 option(GROMOV_PYTHON "Build the Python extension" OFF)
@@ -42,6 +42,10 @@ target_include_directories(gromov
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)
 target_link_libraries(gromov PUBLIC Eigen3::Eigen Threads::Threads)
+# Parsing Eigen is half of a build. Development builds go without: clang-tidy cannot read the result.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  target_precompile_headers(gromov PRIVATE <Eigen/Core> <algorithm> <span> <sstream> <vector>)
+endif()
 
 include(cmake/kernels.cmake)
 include(cmake/install.cmake)

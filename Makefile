@@ -17,18 +17,21 @@ demo: build
 
 test: test-cpp test-python
 
-test-cpp: build/dev/build.ninja
+test-cpp: build/dev/tests
 	cmake --build build/dev --target gromov_tests
 	ctest --test-dir build/dev --output-on-failure --progress
 
 test-python: build
 	python -m pytest
 
+SANITIZERS ?= address,undefined
+SANITIZED = build/$(firstword $(subst $(comma), ,$(SANITIZERS)))
+comma := ,
 sanitize: $(VENV)/installed
-	cmake -B build/sanitize $(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=Debug -DGROMOV_TESTS=ON \
-	  -DGROMOV_SANITIZE=address,undefined
-	cmake --build build/sanitize
-	build/sanitize/tests/cpp/gromov_tests --gtest_brief=1
+	cmake -B $(SANITIZED) -G Ninja -DCMAKE_BUILD_TYPE=Debug -DGROMOV_TESTS=ON \
+	  -DGROMOV_SANITIZE=$(SANITIZERS) -DCMAKE_PREFIX_PATH=$(wildcard $(VENV)/lib/*/*/cmeel.prefix)
+	cmake --build $(SANITIZED)
+	$(SANITIZED)/tests/cpp/gromov_tests --gtest_brief=1
 
 format: $(VENV)/installed
 	@clang-format -i $(CXX_FILES)
@@ -43,10 +46,12 @@ lint: $(VENV)/installed
 
 # `make tidy TIDY_FILES=...` checks only the files named.
 TIDY_FILES ?= $(filter %.cpp,$(CXX_FILES))
-tidy: build/dev/build.ninja
+tidy: build/dev/tests
 	@echo $(TIDY_FILES) | xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/dev --quiet
 
 benchmark: build
+	python -m pip install --quiet ott-jax tqdm
+	python -m pip install --quiet --no-deps cajal  # Its solver needs none of its many requirements.
 	python -m benchmarks
 
 $(VENV)/installed: pyproject.toml
@@ -56,5 +61,8 @@ $(VENV)/installed: pyproject.toml
 	touch $@
 
 build/dev/build.ninja: | $(VENV)/installed
-	cmake -B build/dev $(CMAKE_FLAGS) -DGROMOV_PYTHON=ON -DGROMOV_TESTS=ON \
+	cmake -B build/dev $(CMAKE_FLAGS) -DGROMOV_PYTHON=ON \
 	  -DPython_EXECUTABLE=$(VENV)/bin/python -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+
+build/dev/tests: | build/dev/build.ninja
+	cmake -B build/dev -DGROMOV_TESTS=ON

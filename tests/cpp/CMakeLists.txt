@@ -1,4 +1,9 @@
-find_package(GTest REQUIRED)
+include(FetchContent)
+set(INSTALL_GTEST OFF)
+FetchContent_Declare(googletest
+  GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.14.0
+  FIND_PACKAGE_ARGS NAMES GTest)
+FetchContent_MakeAvailable(googletest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gromov_tests ${test_sources})
@@ -7,6 +12,14 @@ target_link_libraries(gromov_tests PRIVATE gromov GTest::gtest_main)
 if(NOT GROMOV_SANITIZE)
   # The tests' own code is small: compiling it costs more than running it.
   target_compile_options(gromov_tests PRIVATE -O0)
+endif()
+
+# It replaces operator new, as the sanitizers do.
+if(NOT GROMOV_SANITIZE)
+  add_executable(allocation_test allocation/allocation_test.cpp)
+  target_link_libraries(allocation_test PRIVATE gromov GTest::gtest_main)
+  add_dependencies(gromov_tests allocation_test)
+  add_test(NAME Pairwise.AllocatesPerGraphAndNotPerPair COMMAND allocation_test)
 endif()
 
 include(GoogleTest)
