@@ -1,0 +1,106 @@
+"""What the benchmarks share: inputs, timing and Markdown tables."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
+
+import gromov
+from gromov import Graph
+from gromov._convert import FloatArray
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data"))
+
+Value = TypeVar("Value")
+Rows = Iterable[Sequence[str]]
+
+
+def timed(work: Callable[[], Value]) -> tuple[float, Value]:
+    """The least time of up to five runs, or of as many as start within a second; and the result."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 1:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def peak_bytes(setup: str, work: str) -> int:
+    """How far the statement `work` raises the resident memory of a new Linux process."""
+    script = f"""
+import re, numpy as np, gromov
+def resident(field):
+    return 1024 * int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+{setup}
+with open("/proc/self/clear_refs", "w") as peak:
+    peak.write("5")
+before = resident("VmRSS")
+{work}
+print(resident("VmHWM") - before)
+"""
+    return int(subprocess.run([sys.executable, "-c", script], check=True, stdout=-1).stdout)
+
+
+def duration(seconds: float) -> str:
+    unit, scale = next(
+        (unit, scale)
+        for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6))
+        if seconds * scale >= 0.9995 or unit == "µs"
+    )
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
+    ratio = theirs / ours
+    return [duration(theirs / count), duration(ours / count), f"{ratio:.{int(ratio < 20)}f}×"]
+
+
+def print_table(header: Sequence[str], rows: Rows) -> None:
+    """Computes the rows with BLAS on one thread."""
+    print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
+    with threadpool_limits(1):
+        for row in rows:
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+def tu_graphs(name: str, count: int | None = None) -> list[Graph]:
+    """A TU dataset, or a seeded sample of it."""
+    return sample_of(list(gromov.read(DATA / "tu" / f"{name}.zip")), count)
+
+
+def neurons(count: int) -> list[Graph]:
+    return sample_of(list(gromov.read(DATA / "medulla_neurons_swc.zip", sample=100)), count)
+
+
+def sample_of(graphs: list[Graph], count: int | None) -> list[Graph]:
+    return [graphs[k] for k in np.random.default_rng(0).permutation(len(graphs))[:count]]
+
+
+def gaussian_pair(
+    size: int, seed: int = 0, metric: str = "euclidean", dimension: int = 3
+) -> list[Graph]:
+    """Two clouds as matrices, so that neither library's time includes making those."""
+    clouds = np.random.default_rng(seed).normal(size=(2, size, dimension))
+    return [Graph(cdist(points, points, metric)) for points in clouds]
+
+
+def pot_arguments(pairs: Iterable[Sequence[Graph]]) -> list[list[FloatArray]]:
+    """For each pair: the feature cost if there is node data, both structures and both weights."""
+    arguments = []
+    for g, h in pairs:
+        matrices: list[Any] = [g.structure, h.structure, g.weights, h.weights]
+        if g.features is not None and h.features is not None:
+            matrices.insert(0, cdist(g.features, h.features, "sqeuclidean"))
+        elif g.labels is not None and h.labels is not None:
+            a, b = g.labels.reshape(len(g), 1, -1), h.labels.reshape(1, len(h), -1)
+            matrices.insert(0, (a != b).sum(axis=2) ** 2)
+        arguments.append([np.array(matrix, dtype=float) for matrix in matrices])
+    return arguments
