@@ -36,6 +36,7 @@ void bind_sample(nb::module_& module);
 void bind_weisfeiler_lehman(nb::module_& module);
 void bind_barycenter(nb::module_& module);
 void bind_clustering(nb::module_& module);
+void bind_gradients(nb::module_& module);
 void bind_sliced(nb::module_& module);
 void bind_transport(nb::module_& module);
 void bind_gromov_wasserstein(nb::module_& module);

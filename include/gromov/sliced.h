@@ -21,6 +21,7 @@ struct SlicedWassersteinOptions {
   std::uint64_t seed = 0;
   bool gradients = false;
   int n_jobs = -1;  ///< Threads; -1 is all cores. The result's bits do not depend on it.
+  bool weight_gradients = false;  ///< Implies `gradients`.
 };
 
 struct SlicedGwOptions {
@@ -32,6 +33,7 @@ struct SlicedGwOptions {
   std::uint64_t seed = 0;
   bool gradients = false;
   int n_jobs = -1;  ///< Threads; -1 is all cores. The result's bits do not depend on it.
+  bool weight_gradients = false;  ///< Implies `gradients`.
 };
 
 struct SlicedResult {
@@ -40,6 +42,9 @@ struct SlicedResult {
   double standard_error = 0;  ///< Of `cost` as a Monte Carlo estimate; NaN for one direction.
   Matrix x_gradient{};        ///< Of `cost`, shaped like x. Empty without `gradients`.
   Matrix y_gradient{};
+  /// By the normalised weights, with the weighted mean 0. Empty without `weight_gradients`.
+  Vector a_gradient{};
+  Vector b_gradient{};
   /// With rotation_invariant, x.cols() by y.cols(): x * rotation is compared with y or, if y is the
   /// smaller cloud, x with y * rotation^T. Its shorter side is orthonormal.
   Matrix rotation{};

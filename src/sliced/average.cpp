@@ -10,6 +10,7 @@
 #include "base/cancellation.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "sliced/line_potentials.h"
 
 namespace gromov {
 namespace {
@@ -30,6 +31,8 @@ struct Slice {
   Vector x_direction;  ///< The direction as x sees it: rotation * direction.
   Vector x_slopes;
   Vector y_slopes;
+  Vector x_potentials;
+  Vector y_potentials;
   Vector x_direction_gradient;
 };
 
@@ -38,6 +41,10 @@ struct Scratch {
   std::vector<LineSorter> x;
   std::vector<LineSorter> y;
 };
+
+bool includes_points(Gradients gradients) {
+  return gradients == Gradients::by_points || gradients == Gradients::by_points_and_weights;
+}
 
 /// The sum of the points, each times its slope.
 Vector combine_points(const Cloud& cloud, const Vector& slopes) {
@@ -62,6 +69,11 @@ void compare(const SlicedProblem& problem, const Line& x, const Line& y, Gradien
   slice.cost = problem.loss.cost(x, y, offset, {slice.x_slopes.data(), slice.y_slopes.data()});
   if (gradients == Gradients::by_rotation) {
     slice.x_direction_gradient = combine_points(problem.x, slice.x_slopes);
+  } else if (gradients == Gradients::by_points_and_weights) {
+    slice.x_potentials.resize(x.size);
+    slice.y_potentials.resize(y.size);
+    line_potentials(problem.loss, x, y, offset,
+                    {slice.x_potentials.data(), slice.y_potentials.data()});
   }
 }
 
@@ -104,6 +116,19 @@ void add_outer_products(const std::vector<Slice>& batch, Vector Slice::*left, Ve
   });
 }
 
+/// Adds every slice's potentials, less their weighted mean, in order.
+void add_potentials(const std::vector<Slice>& batch, Vector Slice::*side, const Cloud& cloud,
+                    Vector& sum) {
+  if (sum.size() == 0) sum.setZero(cloud.size());
+  for (const Slice& slice : batch) {
+    checkpoint();
+    const Vector& potentials = slice.*side;
+    double mean = 0;
+    for (int i = 0; i < cloud.size(); ++i) mean += cloud.weight(i) * potentials[i];
+    sum.array() += potentials.array() - mean;
+  }
+}
+
 /// How the directions are divided among threads and over time. It changes no result.
 struct Schedule {
   int workers = 1;
@@ -119,9 +144,11 @@ struct Schedule {
     group_size = std::clamp<std::int64_t>(
         std::min(dimension / kCoordinatesPerDirection, count / workers), 1, kLargestGroup);
     const std::int64_t round = workers * group_size;
-    const std::int64_t per_slice = (gradients == Gradients::none ? 0 : points) + 3 * dimension + 32;
+    const int per_point =
+        (gradients != Gradients::none) + (gradients == Gradients::by_points_and_weights);
+    const std::int64_t per_slice = per_point * points + 3 * dimension + 32;
     batch_size = round * std::max<std::int64_t>(1, kBatchNumbers / per_slice / round);
-    const std::int64_t in_gradients = gradients == Gradients::by_points ? points * dimension : 0;
+    const std::int64_t in_gradients = includes_points(gradients) ? points * dimension : 0;
     bytes = LineSorter::kBytesPerPoint * static_cast<double>(round * points) +
             sizeof(double) * static_cast<double>(batch_size * per_slice + in_gradients);
   }
@@ -144,7 +171,7 @@ SliceAverage average_over_slices(const SlicedProblem& problem, const Matrix& rot
     }
   }
   SliceAverage average;
-  if (gradients == Gradients::by_points) {
+  if (includes_points(gradients)) {
     average.x_gradient.setZero(x.size(), x.dimension());
     average.y_gradient.setZero(y.size(), y.dimension());
   } else if (gradients == Gradients::by_rotation) {
@@ -166,17 +193,22 @@ SliceAverage average_over_slices(const SlicedProblem& problem, const Matrix& rot
       progress.advance(size);
     });
     for (const Slice& slice : batch) average.cost.add(slice.cost);
-    if (gradients == Gradients::by_points) {
+    if (includes_points(gradients)) {
       add_outer_products(batch, &Slice::x_slopes, &Slice::x_direction, workers, average.x_gradient);
       add_outer_products(batch, &Slice::y_slopes, &Slice::direction, workers, average.y_gradient);
     } else if (gradients == Gradients::by_rotation) {
       add_outer_products(batch, &Slice::x_direction_gradient, &Slice::direction, workers,
                          average.rotation_gradient);
     }
+    if (gradients == Gradients::by_points_and_weights) {
+      add_potentials(batch, &Slice::x_potentials, x, average.a_gradient);
+      add_potentials(batch, &Slice::y_potentials, y, average.b_gradient);
+    }
   }
   for (Matrix* sum : {&average.x_gradient, &average.y_gradient, &average.rotation_gradient}) {
     *sum /= static_cast<double>(count);
   }
+  for (Vector* sum : {&average.a_gradient, &average.b_gradient}) *sum /= static_cast<double>(count);
   return average;
 }
 

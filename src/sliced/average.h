@@ -17,12 +17,14 @@ struct SlicedProblem {
   int n_jobs = -1;
 };
 
-enum class Gradients { none, by_points, by_rotation };
+enum class Gradients { none, by_points, by_points_and_weights, by_rotation };
 
 struct SliceAverage {
   RunningMean cost{};
   Matrix x_gradient{};
   Matrix y_gradient{};
+  Vector a_gradient{};
+  Vector b_gradient{};
   Matrix rotation_gradient{};
 };
 

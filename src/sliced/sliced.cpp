@@ -12,9 +12,14 @@
 namespace gromov {
 namespace {
 
-SlicedResult evaluate(const SlicedProblem& problem, Matrix rotation, bool gradients) {
-  SliceAverage average =
-      average_over_slices(problem, rotation, gradients ? Gradients::by_points : Gradients::none);
+template <class Options>
+Gradients wanted_gradients(const Options& options) {
+  if (options.weight_gradients) return Gradients::by_points_and_weights;
+  return options.gradients ? Gradients::by_points : Gradients::none;
+}
+
+SlicedResult evaluate(const SlicedProblem& problem, Matrix rotation, Gradients gradients) {
+  SliceAverage average = average_over_slices(problem, rotation, gradients);
   const double cost = average.cost.mean();
   require(std::isfinite(cost), "x and y are too large: the cost overflows");
   return {.cost = cost,
@@ -22,6 +27,8 @@ SlicedResult evaluate(const SlicedProblem& problem, Matrix rotation, bool gradie
           .standard_error = average.cost.standard_error(),
           .x_gradient = std::move(average.x_gradient),
           .y_gradient = std::move(average.y_gradient),
+          .a_gradient = std::move(average.a_gradient),
+          .b_gradient = std::move(average.b_gradient),
           .rotation = std::move(rotation)};
 }
 
@@ -29,10 +36,10 @@ SlicedResult evaluate(const SlicedProblem& problem, Matrix rotation, bool gradie
 SlicedResult embed_and_evaluate(const Cloud& x, const Cloud& y, const SlicedGwOptions& options) {
   const SlicedProblem problem{x, y, Directions(options.projections, y.dimension(), options.seed),
                               LineLoss{SlicedMethod::gromov_wasserstein}, options.n_jobs};
-  if (!options.rotation_invariant) return evaluate(problem, Matrix(), options.gradients);
+  if (!options.rotation_invariant) return evaluate(problem, Matrix(), wanted_gradients(options));
   // At a minimum the rotation's own change does not move the cost, so the gradients hold it fixed.
   Descent best = search_rotations(problem, options.max_iterations, options.seed);
-  SlicedResult result = evaluate(problem, std::move(best.rotation), options.gradients);
+  SlicedResult result = evaluate(problem, std::move(best.rotation), wanted_gradients(options));
   result.converged = best.converged;
   return result;
 }
@@ -49,7 +56,7 @@ SlicedResult sliced_wasserstein(const MatrixRef& x, const MatrixRef& y, const Ve
   const SlicedProblem problem{from, to,
                               Directions(options.projections, to.dimension(), options.seed),
                               LineLoss{SlicedMethod::wasserstein, options.p}, options.n_jobs};
-  return evaluate(problem, Matrix(), options.gradients);
+  return evaluate(problem, Matrix(), wanted_gradients(options));
 }
 
 SlicedResult sliced_gromov_wasserstein(const MatrixRef& x, const MatrixRef& y, const VectorRef& a,
@@ -62,6 +69,7 @@ SlicedResult sliced_gromov_wasserstein(const MatrixRef& x, const MatrixRef& y, c
   if (!swapped) return embed_and_evaluate(from, to, options);
   SlicedResult result = embed_and_evaluate(to, from, options);
   result.x_gradient.swap(result.y_gradient);
+  result.a_gradient.swap(result.b_gradient);
   result.rotation.transposeInPlace();
   return result;
 }

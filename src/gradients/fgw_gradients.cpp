@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/checks.h"
+#include "base/memory.h"
+#include "base/power.h"
+#include "gradients/batch.h"
+#include "gradients/linear_terms.h"
+#include "gradients/structure_term.h"
+#include "gromov/gradients.h"
+#include "gw/objective.h"
+
+namespace gromov {
+namespace {
+
+/// The n x n and n x m matrices that are alive at once while a pair is differentiated, at most.
+constexpr double kWorkingMatrices = 6;
+
+/// What the feature term compares. At alpha = 1 it has no weight, but the slope in alpha needs it.
+NodeCost node_cost_of(const GraphPair& pair, const Objective& objective, FeatureMetric metric) {
+  if (objective.node_cost != NodeCost::none) return objective.node_cost;
+  if (pair.feature_cost.size() > 0) return NodeCost::given;
+  const auto comparable = [](const auto& a, const auto& b) {
+    return a.cols() > 0 && a.cols() == b.cols();
+  };
+  if (metric != FeatureMetric::hamming && comparable(pair.g.features(), pair.h.features())) {
+    return NodeCost::euclidean;
+  }
+  return metric != FeatureMetric::euclidean && comparable(pair.g.labels(), pair.h.labels())
+             ? NodeCost::hamming
+             : NodeCost::none;
+}
+
+/// The cost between the data of node i of g and node j of h.
+struct FeatureCost {
+  const GraphPair& pair;
+  NodeCost kind;
+  double power;
+
+  double operator()(Index i, Index j) const {
+    if (kind == NodeCost::none) return 0;
+    if (kind == NodeCost::given) return pair.feature_cost(i, j);
+    if (kind == NodeCost::euclidean) {
+      return absolute_power((pair.g.features().row(i) - pair.h.features().row(j)).norm(), power);
+    }
+    const auto differing = pair.g.labels().row(i).cwiseNotEqual(pair.h.labels().row(j)).count();
+    return absolute_power(static_cast<double>(differing), power);
+  }
+};
+
+/// A stationary plan also solves the linear problem whose cost is the gradient by the plan, and
+/// that problem's potentials are the multipliers of the marginals.
+void fill_weight_gradients(const GraphPair& pair, const Matrix& by_plan, FgwGradients& result) {
+  const Vector& a = pair.g.weights();
+  const Vector& b = pair.h.weights();
+  const TransportResult dual = transport(by_plan, a, b);
+  result.g.weights = weight_gradient(dual.row_potentials, a, dual.column_potentials, b,
+                                     [&](Index i, Index j) { return by_plan(i, j); });
+  result.h.weights = weight_gradient(dual.column_potentials, b, dual.row_potentials, a,
+                                     [&](Index j, Index i) { return by_plan(i, j); });
+}
+
+void require_differentiable(const FgwOptions& options) {
+  require(options.variant == Variant{.loss = options.variant.loss},
+          "fgw_gradients takes none of mass, semirelaxed and regularization");
+}
+
+double structure_bytes(const GraphPair& pair) {
+  return (std::pow(pair.g.size(), 2) + std::pow(pair.h.size(), 2)) * sizeof(double);
+}
+
+}  // namespace
+
+FgwGradients fgw_gradients(const GraphPair& pair, const Plan& plan,
+                           const FgwGradientOptions& options) {
+  const auto& [g, h, given_cost] = pair;
+  require_differentiable(options.fgw);
+  const Objective objective = resolve_objective(options.fgw, g, h, given_cost);
+  for (const auto& [i, j, mass] : plan) {
+    require(i >= 0 && i < g.size() && j >= 0 && j < h.size(), "plan[", i, ", ", j,
+            "] lies outside the plan's shape (", g.size(), ", ", h.size(), ")");
+  }
+  require_memory(kWorkingMatrices * structure_bytes(pair), "differentiating the cost");
+  const double alpha = objective.alpha;
+  const FeatureCost feature_cost{pair, node_cost_of(pair, objective, options.fgw.feature_metric),
+                                 objective.feature_power};
+  const Matrix c = g.structure();
+  const Matrix d = h.structure();
+  const StructureTerm structure = structure_term(c, d, plan, objective);
+
+  FgwGradients result;
+  result.g = {alpha * structure.by_c, Matrix::Zero(g.features().rows(), g.features().cols())};
+  result.h = {alpha * structure.by_d, Matrix::Zero(h.features().rows(), h.features().cols())};
+  if (feature_cost.kind == NodeCost::euclidean) {
+    add_point_gradients(g.features(), h.features(), plan, feature_cost.power, 1 - alpha,
+                        result.g.features, result.h.features);
+  } else if (feature_cost.kind == NodeCost::given) {
+    result.feature_cost.setZero(g.size(), h.size());
+    for (const auto& [i, j, mass] : plan) result.feature_cost(i, j) = (1 - alpha) * mass;
+  }
+  double feature_term = 0;
+  for (const auto& [i, j, mass] : plan) feature_term += mass * feature_cost(i, j);
+  result.cost = std::max(0.0, (1 - alpha) * feature_term + alpha * structure.value);
+  result.alpha = structure.value - feature_term;
+  if (!options.weight_gradients) return result;
+
+  Matrix by_plan = alpha * structure_term_by_plan(c, d, plan, objective);
+  for (Index i = 0; alpha < 1 && i < g.size(); ++i) {
+    checkpoint();
+    for (Index j = 0; j < h.size(); ++j) by_plan(i, j) += (1 - alpha) * feature_cost(i, j);
+  }
+  fill_weight_gradients(pair, by_plan, result);
+  return result;
+}
+
+std::vector<FgwGradients> fgw_gradients(std::span<const GraphPair> pairs,
+                                        const FgwGradientOptions& options) {
+  require_differentiable(options.fgw);
+  double bytes = 0;
+  for (const GraphPair& pair : pairs) bytes += structure_bytes(pair);
+  require_memory(bytes, "holding the gradients of the structures");
+  return solve_each(pairs, options.n_jobs, [&](const GraphPair& pair) {
+    const FgwResult solution =
+        fused_gromov_wasserstein(pair.g, pair.h, options.fgw, {.feature_cost = pair.feature_cost});
+    FgwGradients result = fgw_gradients(pair, solution.plan, options);
+    result.cost = solution.cost;
+    return result;
+  });
+}
+
+}  // namespace gromov
