@@ -1,0 +1,100 @@
+"""The same calls to POT and to gromov.pot, on one thread: `python -m benchmarks.drop_in`."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import ot
+from threadpoolctl import threadpool_limits
+
+import gromov.pot
+
+# A call takes the module, and returns a function that gives the objective outside the timing.
+Call = Callable[[Any], Callable[[], float]]
+
+
+def mean_of(name: str, inputs: list[Any], **options: Any) -> Call:
+    def call(module: Any) -> Callable[[], float]:
+        values = [getattr(module, name)(*arguments, **options) for arguments in inputs]
+        return lambda: float(np.mean(values))
+
+    return call
+
+
+def barycenter_of(features: list[Any], structures: list[Any], effort: str) -> Call:
+    def call(module: Any) -> Callable[[], float]:
+        options = {} if module is ot else {"effort": effort}
+        X, C, log = module.gromov.fgw_barycenters(
+            30, features, structures, random_state=0, log=True, **options
+        )
+        return lambda: float(
+            np.mean(
+                [
+                    ot.fused_gromov_wasserstein2(ot.dist(X, Y), C, other, G0=plan)
+                    for Y, other, plan in zip(features, structures, log["T"], strict=True)
+                ]
+            )
+        )
+
+    return call
+
+
+def calls() -> Iterator[tuple[str, Call]]:
+    rng = np.random.default_rng(0)
+
+    def structure(size: int) -> Any:
+        return ot.dist(rng.normal(size=(size, 3)), metric="euclidean")
+
+    def costs(rows: int, columns: int) -> Any:
+        return ot.dist(rng.normal(size=(rows, 3)), rng.normal(size=(columns, 3)))
+
+    for size, count in ((20, 200), (1000, 2)):
+        inputs = [(ot.unif(size), ot.unif(size), costs(size, size)) for _ in range(count)]
+        yield f"`emd2`, {size} points", mean_of("emd2", inputs)
+    clouds = [rng.normal(size=(2, 20_000, 3))]
+    yield (
+        "`sliced_wasserstein_distance`, 20,000 points",
+        mean_of("sliced_wasserstein_distance", clouds, seed=0),
+    )
+    for size, count in ((20, 200), (100, 20), (500, 3)):
+        pairs = [(structure(size), structure(size + size // 10)) for _ in range(count)]
+        yield f"`gromov_wasserstein2`, {size} points", mean_of("gromov_wasserstein2", pairs)
+        if size == 100:
+            yield (
+                "the same with `kl_loss`",
+                mean_of("gromov_wasserstein2", pairs, loss_fun="kl_loss"),
+            )
+            fused = [(costs(len(C1), len(C2)), C1, C2) for C1, C2 in pairs]
+            yield "the same, fused", mean_of("fused_gromov_wasserstein2", fused)
+    sizes = range(25, 35)
+    graphs = [rng.normal(size=(size, 3)) for size in sizes], [structure(size) for size in sizes]
+    yield "`fgw_barycenters`, 10 graphs of 30 nodes", barycenter_of(*graphs, "fast")
+    yield 'the same with `effort="balanced"`', barycenter_of(*graphs, "balanced")
+
+
+def measure(call: Call, module: Any) -> tuple[float, float]:
+    """The least time of up to three runs, or of as many as start within a second; the objective."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 1:
+        start = time.perf_counter()
+        objective = call(module)
+        times.append(time.perf_counter() - start)
+    return min(times), objective()
+
+
+def main() -> None:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})  # gromov.pot uses every core that it may run on.
+    print("| call | times faster | mean objective, POT | mean objective, gromov.pot |")
+    print("| --- | --- | --- | --- |")
+    with threadpool_limits(1):
+        for name, call in calls():
+            (baseline, expected), (seconds, found) = (measure(call, m) for m in (ot, gromov.pot))
+            print(f"| {name} | {baseline / seconds:.1f} | {expected:.4g} | {found:.4g} |")
+    os.sched_setaffinity(0, cores)
+
+
+if __name__ == "__main__":
+    main()

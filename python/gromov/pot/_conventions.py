@@ -1,0 +1,86 @@
+"""How POT reads arguments and shapes results."""
+
+from typing import Any
+
+import numpy as np
+
+from gromov._convert import FloatArray, as_integer, as_number
+
+# POT's values of log["result_code"].
+OPTIMAL = 1
+MAX_ITER_REACHED = 3
+
+_MASS_TOLERANCE = 1.5e-6
+_LOSSES = {"square_loss": "power", "kl_loss": "kl"}
+
+
+def require_numpy(**arrays: Any) -> None:
+    """Refuses the arrays of POT's other backends, whose device and gradients would be lost."""
+    for name, array in arrays.items():
+        if hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray):
+            raise TypeError(
+                f"{name} is a {type(array).__module__}.{type(array).__name__}, but gromov.pot "
+                "takes NumPy arrays; gromov.torch has losses for PyTorch"
+            )
+
+
+def float_type(*arrays: Any) -> Any:
+    """The type of the first array of floats, which results take. Integers give float64."""
+    types = (array.dtype for array in arrays if isinstance(array, np.ndarray) and array.size)
+    return next((dtype for dtype in types if dtype.kind == "f"), np.dtype(np.float64))
+
+
+def shared_mass(a: Any, b: Any) -> float:
+    """The total of checked weights a and b, which must be the same."""
+    mass, other = _total(a), _total(b)
+    if abs(other - mass) > _MASS_TOLERANCE * mass:
+        raise ValueError(
+            f"a and b must have the same total mass, but a sums to {mass} and b to {other}"
+        )
+    return mass
+
+
+def require_unit_mass(weights: Any, name: str) -> None:
+    """POT's Gromov-Wasserstein is defined for such weights only."""
+    if abs(_total(weights) - 1) > _MASS_TOLERANCE:
+        raise ValueError(f"{name} must sum to 1, not to {_total(weights)}")
+
+
+def _total(weights: Any) -> float:
+    return 1.0 if weights is None else float(np.sum(weights, dtype=np.float64))
+
+
+def centred(
+    u: FloatArray, v: FloatArray, a: FloatArray, b: FloatArray, cost: float
+) -> tuple[FloatArray, FloatArray]:
+    """Shifts potentials so that each side makes up half of the cost."""
+    return u + (cost / 2 - u @ a) / a.sum(), v + (cost / 2 - v @ b) / b.sum()
+
+
+def as_loss(loss_fun: Any) -> str:
+    if not isinstance(loss_fun, str) or loss_fun not in _LOSSES:
+        raise ValueError(f"loss_fun must be 'square_loss' or 'kl_loss', not {loss_fun!r}")
+    return _LOSSES[loss_fun]
+
+
+def as_limit(limit: Any, name: str) -> int:
+    """A number of iterations, which scripts also write as 1e4."""
+    if not as_number(limit, name) >= 1:
+        raise ValueError(f"{name} must be at least 1, not {limit}")
+    return int(min(limit, 2**31 - 1))
+
+
+def as_generator(seed: Any, name: str) -> np.random.RandomState:
+    if isinstance(seed, np.random.RandomState):
+        return seed
+    return np.random.RandomState(None if seed is None else as_integer(seed, name, 0, 2**32 - 1))
+
+
+def solver_effort(armijo: bool, options: dict[str, Any]) -> str:
+    """Checks the options that POT passes on to its solver. `effort` is our only addition."""
+    if armijo:
+        raise ValueError("armijo=True is not supported: the line search here is always exact")
+    for name in options:
+        if name not in ("effort", "numItermaxEmd", "verbose"):
+            raise TypeError(f"the option {name!r} is not supported by gromov.pot")
+    return str(options.get("effort", "fast"))

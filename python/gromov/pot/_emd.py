@@ -1,0 +1,93 @@
+"""Exact transport with POT's interface."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from gromov import _core
+from gromov._convert import FloatArray, as_matrix, as_weights
+from gromov.pot._conventions import OPTIMAL, centred, float_type, require_numpy, shared_mass
+
+
+def emd(
+    a: Any,
+    b: Any,
+    M: Any,
+    numItermax: int = 100000,
+    log: bool = False,
+    center_dual: bool = True,
+    numThreads: Any = 1,
+    check_marginals: bool = True,
+    potentials_init: Any = None,
+) -> Any:
+    """The optimal plan from masses a to masses b for the costs M; with `log`, also a dictionary.
+
+    It always reaches the optimum, whatever `numItermax`.
+    """
+    record = _solve(a, b, M, center_dual, check_marginals, potentials_init, with_plan=True)
+    plan = record.pop("G")
+    return (plan, record) if log else plan
+
+
+def emd2(
+    a: Any,
+    b: Any,
+    M: Any,
+    processes: int = 1,
+    numItermax: int = 100000,
+    log: bool = False,
+    return_matrix: bool = False,
+    center_dual: bool = True,
+    numThreads: Any = 1,
+    check_marginals: bool = True,
+    potentials_init: Any = None,
+) -> Any:
+    """The cost of the plan of `emd`. If b is a matrix, a list with a result for each column."""
+
+    def result_for(masses: Any) -> Any:
+        record = _solve(a, masses, M, center_dual, check_marginals, potentials_init, return_matrix)
+        return [record["cost"], record] if log or return_matrix else record["cost"]
+
+    require_numpy(b=b)
+    return list(map(result_for, np.transpose(b))) if np.ndim(b) == 2 else result_for(b)
+
+
+def _solve(
+    a: Any,
+    b: Any,
+    M: Any,
+    center_dual: bool,
+    check_marginals: bool,
+    potentials_init: Any,
+    with_plan: bool,
+) -> dict[str, Any]:
+    """POT's log, with the plan as "G"."""
+    require_numpy(a=a, b=b, M=M)
+    if potentials_init is not None:
+        raise ValueError("potentials_init is not supported; the optimum is the same without it")
+    if scipy.sparse.issparse(M):
+        raise TypeError("a sparse M is not supported; give a dense one with inf for absent pairs")
+    dtype = float_type(a, b)
+    cost = as_matrix(M, "M")
+    a, b = _masses(a, cost.shape[0], "a"), _masses(b, cost.shape[1], "b")
+    mass, other = a.sum(), b.sum()
+    if mass != other and 0 < mass < np.inf and 0 < other < np.inf:  # The core names other faults.
+        b = b * ((shared_mass(a, b) if check_marginals else mass) / other)
+    # Not gromov.transport, whose sparse plan takes longer to build than a small problem to solve.
+    result = _core.transport(cost, a, b)
+    u, v = result.row_potentials, result.column_potentials
+    if center_dual:
+        u, v = centred(u, v, a, b, result.cost)
+    record = {"cost": result.cost, "u": u.astype(dtype), "v": v.astype(dtype)}
+    if with_plan:
+        masses, positions = result.plan
+        record["G"] = np.zeros(cost.shape, dtype)
+        record["G"][positions] = masses
+    return record | {"warning": None, "result_code": OPTIMAL}
+
+
+def _masses(values: Any, size: int, name: str) -> FloatArray:
+    return (
+        np.ones(size) / size if values is None or not np.size(values) else as_weights(values, name)
+    )

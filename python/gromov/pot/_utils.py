@@ -1,0 +1,27 @@
+"""The two helpers with which POT scripts build their inputs."""
+
+from typing import Any
+
+import numpy as np
+
+from gromov._convert import as_matrix
+from gromov.pot._conventions import float_type, require_numpy
+
+
+def unif(n: int, type_as: Any = None) -> Any:
+    """n equal weights that sum to 1."""
+    require_numpy(type_as=type_as)
+    return np.ones(n, float_type(type_as)) / n
+
+
+def dist(x1: Any, x2: Any = None, metric: Any = "sqeuclidean", p: float = 2, w: Any = None) -> Any:
+    """SciPy's `cdist` between the rows of x1 and those of x2, or of x1 again."""
+    from scipy.spatial.distance import cdist  # Slow to import.
+
+    require_numpy(x1=x1, x2=x2)
+    if w is not None and metric != "minkowski":
+        raise ValueError(f"w is supported with metric='minkowski' only, not with {metric!r}")
+    rows = as_matrix(x1, "x1")
+    options = {"p": p, "w": w} if metric == "minkowski" else {}
+    distances = cdist(rows, rows if x2 is None else as_matrix(x2, "x2"), metric, **options)
+    return distances.astype(float_type(x1), copy=False)
