@@ -83,7 +83,7 @@ def sliced_wasserstein(
     """
     options = _core.SlicedWassersteinOptions(
         as_number(p, "p"),
-        _as_projections(projections),
+        as_projections(projections),
         as_seed(seed),
         bool(gradients),
         as_integer(n_jobs, "n_jobs"),
@@ -117,7 +117,7 @@ def sliced_gromov_wasserstein(
         max_iterations: The most steps of one descent.
     """
     options = _core.SlicedGwOptions(
-        _as_projections(projections),
+        as_projections(projections),
         bool(rotation_invariant),
         as_integer(max_iterations, "max_iterations"),
         as_seed(seed),
@@ -153,7 +153,7 @@ def sliced_pairwise(
     options = _core.SlicedPairwiseOptions(
         as_choice(method, _core.SlicedMethod, "method"),
         as_number(p, "p"),
-        _as_projections(projections),
+        as_projections(projections),
         as_seed(seed),
         as_integer(n_jobs, "n_jobs"),
     )
@@ -222,7 +222,7 @@ def _solve(solver: Any, x: Any, y: Any, a: Any, b: Any, options: Any) -> SlicedR
     )
 
 
-def _as_projections(projections: Any) -> Any:
+def as_projections(projections: Any) -> Any:
     if isinstance(projections, numbers.Number):
         return _core.Projections(as_integer(projections, "projections"), np.empty((0, 0)))
     return _core.Projections(0, as_matrix(projections, "projections"))

@@ -8,6 +8,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# Where PyTorch is installed, POT would spend seconds on importing it.
+os.environ["POT_BACKEND_DISABLE_PYTORCH"] = "1"
+
 ROOT = Path(__file__).resolve().parents[2]
 
 

@@ -1,0 +1,131 @@
+"""Losses between graphs."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import torch
+
+import gromov
+from gromov import _core
+from gromov._convert import as_integer
+from gromov._graph import native_graph
+from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
+from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
+from gromov.torch._batch import Item, split_pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The arguments of `gromov.Graph` as tensors, which each loss reads when it is called."""
+
+    structure: Any
+    _: KW_ONLY
+    features: Any = None
+    labels: Any = None
+    weights: Any = None
+
+
+def fused_gromov_wasserstein(
+    g: Any,
+    h: Any,
+    *,
+    alpha: float | torch.Tensor | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    feature_cost: Any = None,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+    loss: str = "power",
+    n_jobs: int = -1,
+) -> torch.Tensor:
+    """The cost of `gromov.fused_gromov_wasserstein`.
+
+    It is differentiable in the graphs' structures, features and weights, in `feature_cost` and in
+    `alpha`, which is one number for the whole batch.
+
+    Args:
+        g, h: Each a `gromov.torch.Graph`, a tensor that is a structure matrix, or a `gromov.Graph`,
+            which is constant; or a batch of those.
+        n_jobs: Threads over the pairs: -1 for all cores. No result depends on it.
+    """
+    options = fgw_options(
+        _alpha_value(alpha), q, feature_metric, feature_power, effort, seed, max_iterations
+    )
+    options.variant = variant(mass=1, semirelaxed=False, loss=loss, regularization=0)
+    pairs, is_batch = split_pairs(g=(g, 2), h=(h, 2), feature_cost=(feature_cost, 2))
+    distinct = {id(item.value): item for pair in pairs for item in pair[:2]}
+    natives = {key: _native(item) for key, item in distinct.items()}
+    solved = _core.fgw_gradients(
+        [
+            (natives[id(g.value)], natives[id(h.value)], as_feature_cost(as_numpy(cost.value)))
+            for g, h, cost in pairs
+        ],
+        options,
+        any(needs_gradient(getattr(item.value, "weights", None)) for item in distinct.values()),
+        as_integer(n_jobs, "n_jobs"),
+    )
+    gradients = [
+        [*_parts(g.value, by_g), *_parts(h.value, by_h), (cost.value, by_cost), (alpha, by_alpha)]
+        for (g, h, cost), (_, by_g, by_h, by_cost, by_alpha) in zip(pairs, solved, strict=True)
+    ]
+    return attach_gradients([result[0] for result in solved], gradients, is_batch)
+
+
+def gromov_wasserstein(
+    g: Any,
+    h: Any,
+    *,
+    q: float = 2,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+    loss: str = "power",
+    n_jobs: int = -1,
+) -> torch.Tensor:
+    """`fused_gromov_wasserstein` with alpha=1, which ignores features and labels."""
+    return fused_gromov_wasserstein(
+        g,
+        h,
+        alpha=1,
+        q=q,
+        effort=effort,
+        seed=seed,
+        max_iterations=max_iterations,
+        loss=loss,
+        n_jobs=n_jobs,
+    )
+
+
+def _alpha_value(alpha: Any) -> Any:
+    if not isinstance(alpha, torch.Tensor):
+        return alpha
+    if alpha.numel() != 1:
+        raise ValueError(f"alpha must be one number, but has shape {tuple(alpha.shape)}")
+    return alpha.item()
+
+
+def _native(item: Item) -> Any:
+    graph = Graph(item.value) if isinstance(item.value, torch.Tensor) else item.value
+    if isinstance(graph, Graph):
+        parts = {name: as_numpy(value) for name, value in vars(graph).items()}
+        graph = gromov.Graph(**parts, name=item.name)
+    if not isinstance(graph, gromov.Graph):
+        raise TypeError(
+            f"{item.name} must be a gromov.torch.Graph, a tensor or a gromov.Graph, "
+            f"not {type(graph).__name__}"
+        )
+    return native_graph(graph, item.name)
+
+
+def _parts(graph: Any, gradients: Any) -> list[tuple[Any, Any]]:
+    """What of a graph may be a tensor, each with its gradient."""
+    by_structure, by_features, by_weights = gradients
+    if not isinstance(graph, Graph):
+        return [(graph, by_structure)]
+    return [
+        (graph.structure, by_structure),
+        (graph.features, by_features),
+        (graph.weights, by_given_weights(graph.weights, by_weights)),
+    ]
