@@ -22,6 +22,7 @@ def fused_gromov_wasserstein(
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
+    method: str = "dense",
     effort: str = "balanced",
     init: ArrayLike | None = None,
     seed: int = 0,
@@ -37,8 +38,8 @@ def fused_gromov_wasserstein(
 
         (1 − α) Σ_ij d(a_i, a'_j)^q T_ij + α Σ_ijkl |C_ik − C'_jl|^q T_ij T_kl.
 
-    The problem is not convex, so the cost found is an upper bound of the minimum. It does not
-    depend on the order of the nodes or of the two graphs.
+    The problem is not convex, so the cost found is an upper bound of the minimum. With the
+    dense method it does not depend on the order of the nodes or of the two graphs.
 
     Args:
         alpha: The weight of the structure, from 0 (Wasserstein between the features) to 1
@@ -48,9 +49,14 @@ def fused_gromov_wasserstein(
             where the graphs have them, else labels.
         feature_power: The power of d, in place of q.
         feature_cost: A non-negative len(g) × len(h) matrix to use as it is, in place of d^q.
-        effort: "fast" (one descent), "balanced" or "thorough". More never gives a higher cost.
+        method: "dense" works on the full matrices. "multiscale" builds none, for large graphs
+            given by points or edges: it matches representatives and refines that plan to all
+            nodes. Its cost may be an estimate; see `Result.standard_error`. It takes none of
+            feature_cost, init, mass, semirelaxed, loss and regularization.
+        effort: "fast" (one descent), "balanced" or "thorough". With the dense method, more never
+            gives a higher cost.
         init: A plan, dense or sparse, from which the first descent starts.
-        seed: For the random starts of "thorough".
+        seed: For the random starts of "thorough", and the samples of "multiscale".
         max_iterations: The most steps of one descent.
         mass: Below 1, only this much is matched, and the weights are upper limits (partial FGW).
         semirelaxed: Sets the weights of h free, to find g in h or to partition g by h.
@@ -63,15 +69,24 @@ def fused_gromov_wasserstein(
     shape = len(g), len(h)
     options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
     options.variant = variant(mass, semirelaxed, loss, regularization)
-    native = _core.fused_gromov_wasserstein(
-        *graphs, options, as_feature_cost(feature_cost), _as_init(init, shape)
-    )
+    if method == "dense":
+        native = _core.fused_gromov_wasserstein(
+            *graphs, options, as_feature_cost(feature_cost), _as_init(init, shape)
+        )
+    elif method == "multiscale":
+        for name, value in (("feature_cost", feature_cost), ("init", init)):
+            if value is not None:
+                raise ValueError(f"the multiscale method takes no {name}")
+        native = _core.multiscale_fused_gromov_wasserstein(*graphs, options)
+    else:
+        raise ValueError(f"method must be one of 'dense', 'multiscale', not {method!r}")
     return Result(
         cost=native.cost,
         distance=native.distance,
         plan=scipy.sparse.csr_array(native.plan, shape=shape),
         converged=native.converged,
         iterations=native.iterations,
+        standard_error=native.standard_error if method == "multiscale" else None,
     )
 
 
@@ -80,6 +95,7 @@ def gromov_wasserstein(
     h: Graph,
     *,
     q: float = 2,
+    method: str = "dense",
     effort: str = "balanced",
     init: ArrayLike | None = None,
     seed: int = 0,
@@ -98,6 +114,7 @@ def gromov_wasserstein(
         h,
         alpha=1,
         q=q,
+        method=method,
         effort=effort,
         init=init,
         seed=seed,

@@ -12,7 +12,7 @@ class Result:
     """An optimised transport plan and its cost.
 
     Attributes:
-        cost: The objective at `plan`.
+        cost: The objective at `plan`; an estimate of it where `standard_error` is not None.
         distance: cost^(1/p) or cost^(1/q). For `transport`, the cost itself.
         plan: A sparse array with a row per item of the first input and a column per item of the
             second, whose sums are their weights.
@@ -20,6 +20,7 @@ class Result:
         iterations: Simplex pivots for a linear problem, and descent steps otherwise.
         potentials: For a linear problem, the dual solution (u, v): u[i] + v[j] ≤ cost[i, j], with
             equality where the plan moves mass. Otherwise None.
+        standard_error: Of `cost`, where method="multiscale" estimated it. Otherwise None.
     """
 
     cost: float
@@ -28,3 +29,4 @@ class Result:
     converged: bool
     iterations: int
     potentials: tuple[FloatArray, FloatArray] | None = field(default=None, repr=False)
+    standard_error: float | None = None

@@ -42,13 +42,13 @@ double rounded_gibibytes(double bytes) { return std::round(bytes / kGibibyte * 1
 
 }  // namespace
 
-void require_memory(double bytes, std::string_view work) {
+void require_memory(double bytes, std::string_view work, std::string_view advice) {
   if (bytes < kGibibyte / 16) return;  // Reading the limits would cost more than small work does.
   const double limit = memory_limit();
   if (bytes <= limit) return;
   throw NotEnoughMemory(concatenate(work, " needs ", rounded_gibibytes(bytes),
                                     " GiB of memory, but the limit here is ",
-                                    rounded_gibibytes(limit), " GiB"));
+                                    rounded_gibibytes(limit), " GiB", advice));
 }
 
 }  // namespace gromov

@@ -6,6 +6,7 @@ namespace gromov {
 
 /// Throws a std::bad_alloc that gives both sizes if `bytes` exceeds the memory of the machine, its
 /// container or the process. `work` is the subject of that sentence: "the distance matrix".
-void require_memory(double bytes, std::string_view work);
+/// `advice` is appended to it as it is.
+void require_memory(double bytes, std::string_view work, std::string_view advice = {});
 
 }  // namespace gromov

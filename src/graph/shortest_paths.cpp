@@ -12,7 +12,8 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// Without self-loops, and summed in an order that the numbering does not affect.
+}  // namespace
+
 double mean_edge_length(const std::vector<Edge>& edges) {
   std::vector<double> lengths;
   for (const Edge& edge : edges) {
@@ -22,8 +23,6 @@ double mean_edge_length(const std::vector<Edge>& edges) {
   std::sort(lengths.begin(), lengths.end());
   return std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(lengths.size());
 }
-
-}  // namespace
 
 void fill_unreachable(Matrix& distances, const EdgeList& list) {
   const std::span values(distances.data(), distances.size());

@@ -32,6 +32,9 @@ class PathSearch {
   std::vector<std::pair<double, int>> frontier_;
 };
 
+/// Without self-loops, and summed in an order that the numbering does not affect; 1 without edges.
+double mean_edge_length(const std::vector<Edge>& edges);
+
 /// Replaces each infinite distance by the list's value for unreachable pairs.
 void fill_unreachable(Matrix& distances, const EdgeList& list);
 

@@ -1,0 +1,284 @@
+"""method="multiscale", on graphs just large enough not to go to the dense solver whole."""
+
+import signal
+import time
+
+import numpy as np
+import pytest
+import scipy.sparse
+from reference import node_distances, renumbered
+from scipy.spatial import Delaunay
+from scipy.spatial.distance import pdist
+from scipy.stats import special_ortho_group
+
+from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, transport
+
+
+def solve(g, h, **options):
+    return fused_gromov_wasserstein(g, h, method="multiscale", **{"effort": "fast", **options})
+
+
+def skewed_points(size, seed=0):
+    return np.random.default_rng(seed).gamma(2, size=(size, 3)) * [1, 2, 3]
+
+
+def cloud(size, seed=0, **data):
+    return Graph.from_points(skewed_points(size, seed), **data)
+
+
+def triangulation(size, seed=0):
+    """The edges between random points of a scalene triangle, and their lengths."""
+    points = np.random.default_rng(seed).dirichlet([1, 1, 1], size) @ [[0, 0], [3, 0], [0.5, 1.5]]
+    starts, neighbours = Delaunay(points).vertex_neighbor_vertices
+    edges = np.column_stack([np.repeat(np.arange(size), np.diff(starts)), neighbours])
+    edges = edges[edges[:, 0] < edges[:, 1]]
+    return edges, np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
+
+
+def mesh(size, seed=0, **options):
+    edges, lengths = triangulation(size, seed)
+    return Graph.from_edges(edges, lengths=lengths, **options)
+
+
+def islands(sizes, seed=0, **options):
+    parts = [mesh(size, seed + k).adjacency for k, size in enumerate(sizes)]
+    return Graph.from_adjacency(scipy.sparse.block_diag([*parts, np.zeros((3, 3))]), **options)
+
+
+def cost_of(plan, g, h, *, alpha=1, q=2, feature_power=None):
+    """The definition, summed over all pairs of the plan's entries."""
+    plan = plan.tocoo()
+    loss = g.structure[np.ix_(plan.row, plan.row)] - h.structure[np.ix_(plan.col, plan.col)]
+    cost = alpha * plan.data @ np.abs(loss) ** q @ plan.data
+    if alpha < 1:
+        features = node_distances(g, h)[plan.row, plan.col] ** (feature_power or q)
+        cost += (1 - alpha) * plan.data @ features
+    return cost
+
+
+def assert_marginals(plan, g, h):
+    """Node by node, so that light nodes count too."""
+    assert plan.data.min() > 0
+    np.testing.assert_allclose(plan.sum(axis=1), g.weights, rtol=1e-9, atol=1e-16)
+    np.testing.assert_allclose(plan.sum(axis=0), h.weights, rtol=1e-9, atol=1e-16)
+
+
+def uneven(size, seed=0):
+    """Weights over many orders of magnitude, a tenth of them 0."""
+    rng = np.random.default_rng(seed)
+    return rng.lognormal(sigma=3, size=size) * (rng.random(size) > 0.1)
+
+
+def labels(size, seed):
+    return np.random.default_rng(seed).choice(["a", "b", "c"], size=(size, 2))
+
+
+PAIRS = {
+    "unequal sizes": lambda: (cloud(500), cloud(310, 1), {}),
+    "one node": lambda: (cloud(1), cloud(700, 1), {}),
+    "few nodes": lambda: (cloud(900), cloud(7, 1), {}),
+    "weights": lambda: (cloud(400, weights=uneven(400)), cloud(450, 1, weights=uneven(450, 1)), {}),
+    "cloud and mesh": lambda: (cloud(300), mesh(300), {"q": 1}),
+    "other metrics": lambda: (
+        cloud(300, structure="cityblock"),
+        cloud(300, 1, structure="chebyshev"),
+        {},
+    ),
+    "squared distances": lambda: (cloud(300, structure="sqeuclidean"), cloud(40, 1), {"q": 1.5}),
+    "coincident points": lambda: (Graph.from_points(np.zeros((400, 2))), cloud(300), {}),
+    "directed": lambda: (mesh(300, directed=True), mesh(320, 1), {}),
+    "disconnected": lambda: (islands([200, 90]), islands([150, 100, 50], 5), {}),
+    "no edges": lambda: (Graph.from_edges([], size=300), mesh(280), {}),
+    "features": lambda: (
+        mesh(300, features=skewed_points(300)),
+        mesh(330, 1, features=skewed_points(330, 1)),
+        {"alpha": 0.9, "feature_power": 1},
+    ),
+    "labels": lambda: (
+        cloud(300, labels=labels(300, 0)),
+        cloud(300, 1, labels=labels(300, 1)),
+        {"alpha": 0.1},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_the_plan_is_feasible_and_sparse_and_has_the_cost_reported(name):
+    g, h, options = PAIRS[name]()
+    result = solve(g, h, **options)
+    assert_marginals(result.plan, g, h)
+    assert result.plan.nnz <= 2 * (len(g) + len(h))
+    assert result.standard_error is None
+    assert result.cost == pytest.approx(cost_of(result.plan, g, h, **options), rel=1e-9)
+    assert result.distance == pytest.approx(result.cost ** (1 / options.get("q", 2)))
+
+
+@pytest.mark.parametrize("name", ["unequal sizes", "weights", "disconnected", "features", "labels"])
+def test_the_cost_is_near_that_of_the_dense_method(name):
+    g, h, options = PAIRS[name]()
+    dense = fused_gromov_wasserstein(g, h, effort="fast", **options)
+    assert solve(g, h, **options).cost < 1.15 * dense.cost
+
+
+def test_a_rotated_shuffled_noisy_cloud_is_matched():
+    rng = np.random.default_rng(0)
+    x, order = skewed_points(3000), rng.permutation(3000)
+    y = x[order] @ special_ortho_group.rvs(3, random_state=rng) + 0.05 * rng.normal(size=x.shape)
+    result = gromov_wasserstein(Graph.from_points(x), Graph.from_points(y), method="multiscale")
+    errors = np.linalg.norm(x[order[result.plan.argmax(axis=1)]] - x, axis=1)
+    assert np.quantile(errors, 0.9) < 0.005 * pdist(x).max()
+    assert result.converged
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_renumbered_mesh_with_noisy_lengths_is_matched(directed):
+    rng = np.random.default_rng(0)
+    edges, lengths = triangulation(1000)
+    if directed:
+        edges, lengths = np.vstack([edges, edges[:, ::-1]]), np.hstack([lengths, 2 * lengths])
+    partner, noise = rng.permutation(1000), rng.uniform(0.98, 1.02, len(lengths))
+    g = Graph.from_edges(edges, lengths=lengths, directed=directed)
+    h = Graph.from_edges(partner[edges], lengths=lengths * noise, directed=directed)
+    assert np.mean(solve(g, h, effort="balanced").plan.argmax(axis=1) == partner) > 0.9
+
+
+def test_a_huge_distance_between_components_does_not_blur_them():
+    g = islands([700, 400], unreachable=1e9)
+    h = Graph.from_adjacency(g.adjacency * 1.001, unreachable=1e9)
+    assert np.mean(solve(g, h).plan.argmax(axis=1) == np.arange(len(g))) > 0.9
+
+
+@pytest.mark.parametrize("data", ["features", "labels"])
+def test_node_data_decides_what_a_symmetry_leaves_open(data):
+    """Shape alone would turn the second ring by any angle."""
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, size=(2, 1000))
+    rings = np.stack([np.cos(angles), np.sin(angles)], axis=2)
+    values = rings if data == "features" else (angles * 3 / np.pi).astype(int)
+    g, h = (Graph.from_points(rings[k], **{data: values[k]}) for k in (0, 1))
+    gaps = np.linalg.norm(rings[0] - rings[1][solve(g, h).plan.argmax(axis=1)], axis=1)
+    assert np.median(gaps) < 0.15
+
+
+def test_without_the_structure_the_cost_is_near_that_of_exact_transport():
+    g, h = (cloud(800, k, features=skewed_points(800, k + 2) ** (1 + k / 4)) for k in (0, 1))
+    exact = transport(node_distances(g, h) ** 2).cost
+    assert exact * (1 - 1e-12) <= solve(g, h, alpha=0, effort="balanced").cost < 1.02 * exact
+
+
+def lattice(rows, columns, wrapped):
+    index = np.arange(rows * columns).reshape(rows, columns)
+    end = None if wrapped else -1
+    right = np.stack([index, np.roll(index, -1, 1)], axis=2)[:, :end]
+    down = np.stack([index, np.roll(index, -1, 0)], axis=2)[:end]
+    return Graph.from_edges(np.vstack([right.reshape(-1, 2), down.reshape(-1, 2)]))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: mesh(3000),
+        lambda: lattice(90, 80, wrapped=False),
+        lambda: lattice(40, 30, wrapped=True),
+        lambda: Graph.from_edges([(k, (k - 1) // 2) for k in range(1, 2000)]),
+    ],
+    ids=["mesh", "grid", "torus", "tree"],
+)
+def test_a_renumbered_copy_gets_an_isomorphism(make):
+    g = make()
+    h = renumbered(g, np.random.default_rng(0))
+    result = solve(g, h)
+    partners = result.plan.argmax(axis=1)
+    assert result.cost == 0
+    assert (h.adjacency[partners][:, partners] != g.adjacency).nnz == 0
+
+
+def test_only_the_seed_changes_the_result():
+    rng = np.random.default_rng(0)
+    g, h = mesh(400), cloud(350)
+    result = solve(g, h)
+    assert (solve(g, h).plan != result.plan).nnz == 0
+    assert (result.plan != solve(h, g).plan.T).nnz == 0
+    shuffled = renumbered(g, rng), Graph.from_points(rng.permutation(h.points))
+    assert solve(*shuffled).cost == result.cost
+    assert solve(g, h, seed=1).cost != result.cost
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_the_cost_scales_with_the_graphs(scale):
+    x, y = skewed_points(400), skewed_points(400, 1)
+    plain, scaled = (solve(Graph.from_points(s * x), Graph.from_points(s * y)) for s in (1, scale))
+    assert scaled.cost / scale**2 == pytest.approx(plain.cost, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_estimated_cost_is_within_its_error(seed):
+    """Even though five outliers carry most of it."""
+    x, y = skewed_points(2600, seed), skewed_points(2600, seed + 10)
+    y[:5] += 60
+    g, h = Graph.from_points(x), Graph.from_points(y)
+    result = solve(g, h, seed=seed)
+    assert 0 < result.standard_error < 0.05 * result.cost
+    assert abs(result.cost - cost_of(result.plan, g, h)) < 4 * result.standard_error
+
+
+def test_small_graphs_get_the_dense_result():
+    g, h = cloud(30), cloud(40, 1)
+    dense, result = gromov_wasserstein(g, h), gromov_wasserstein(g, h, method="multiscale")
+    assert result.cost == dense.cost
+    assert result.standard_error is dense.standard_error is None
+
+
+def test_the_iteration_limit_leaves_a_feasible_plan():
+    g, h = cloud(400), cloud(300, 1)
+    result = solve(g, h, max_iterations=1)
+    assert not result.converged
+    assert_marginals(result.plan, g, h)
+
+
+@pytest.mark.parametrize(
+    ("h", "options", "message"),
+    [
+        (Graph(np.eye(3)), {}, "h is given by its structure matrix"),
+        (Graph(np.eye(3), name="eye"), {}, "'eye' is given by its structure matrix"),
+        (mesh(5, structure="adjacency"), {}, "h has the structure 'adjacency'"),
+        (cloud(3), {"init": np.ones((300, 3)) / 900}, "takes no init"),
+        (cloud(3), {"feature_cost": np.ones((300, 3))}, "takes no feature_cost"),
+        (cloud(3), {"mass": 0.5}, "multiscale method takes none of mass"),
+        (cloud(3), {"semirelaxed": True}, "multiscale method takes none of .* semirelaxed"),
+        (cloud(3), {"loss": "kl"}, "multiscale method takes none of .* loss"),
+        (cloud(3), {"regularization": 0.1}, "multiscale method takes none of .* regularization"),
+        (cloud(3), {"alpha": 0.5}, "the graphs have neither"),
+        (Graph.from_points(skewed_points(300) * 1e200), {}, "overflow"),
+    ],
+)
+def test_what_it_cannot_do_is_refused(h, options, message):
+    with pytest.raises(ValueError, match=message):
+        solve(cloud(300), h, **options)
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(ValueError, match="method must be one of 'dense', 'multiscale'"):
+        gromov_wasserstein(cloud(3), cloud(3), method="multi")
+
+
+def test_the_dense_method_points_here_when_it_refuses_a_size():
+    with pytest.raises(MemoryError, match='method="multiscale"'):
+        gromov_wasserstein(cloud(900_000), cloud(900_000, 1))
+
+
+@pytest.mark.parametrize(
+    ("make", "size", "delay"), [(cloud, 300_000, 0.1), (cloud, 30_000, 2), (mesh, 20_000, 0.3)]
+)
+def test_a_signal_ends_it_within_half_a_second(make, size, delay):
+    """In the process's own CPU time, which other work on the machine does not stretch."""
+    g, h = make(size), make(size, 1)
+    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    started = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, delay)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            solve(g, h, effort="thorough")
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+    assert time.process_time() - started < delay + 0.5
