@@ -45,6 +45,13 @@ def test_a_matching_joins_its_pairs_and_leaves_the_rest_hollow(ax):
     assert sorted(texts(ax.get_legend().get_texts())) == ["C", "N", "O"]
 
 
+def test_without_node_data_partners_share_a_colour(ax):
+    g, h = Graph.from_points(POINTS), Graph.from_points(POINTS[::-1])
+    plot.matching(g, h, gromov.match(g, h), ax=ax)
+    left, right = (ax.collections[k].get_facecolors() for k in (2, 4))
+    assert np.array_equal(left, right[::-1]) and len(np.unique(left, axis=0)) > 5
+
+
 @pytest.mark.parametrize("graph", KINDS.values(), ids=KINDS)
 def test_every_kind_of_graph_can_be_drawn(ax, graph):
     plot.matching(graph, graph, gromov.gromov_wasserstein(graph, graph), ax=ax)

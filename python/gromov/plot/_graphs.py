@@ -9,7 +9,7 @@ import scipy.sparse
 
 from gromov._convert import FloatArray
 from gromov._graph import Graph, native_graph, native_graphs
-from gromov.plot._layout import layout, lines_of, turned_towards
+from gromov.plot._layout import has_own_plane, layout, lines_of, turned_towards
 from gromov.plot._matrices import as_plan
 from gromov.plot._style import add_legend, axes_or_new, category_colours, literal, matplotlib
 
@@ -21,16 +21,20 @@ def matching(g: Graph, h: Graph, result: Any, *, ax: Any = None) -> Any:
     """Two graphs side by side, with a line wherever `result` joins two nodes.
 
     `result` is what `match` or a distance function returned for g and h, or a plan. A line's width
-    shows its mass, and an unmatched node is hollow.
+    shows its mass, and an unmatched node is hollow. Colours show the features or the labels or,
+    without either, which part of g each node belongs to.
     """
     native_graph(g, "g")
     native_graph(h, "h")
     plan = _plan_of_pairs(g, h, result.pairs) if hasattr(result, "pairs") else as_plan(result, g, h)
     ax = axes_or_new(ax, (9, 4.2))
-    left = layout(g)
+    # Upright, so that the lines run across the graphs and not along them.
+    left = layout(g) if has_own_plane(g) else layout(g)[:, ::-1]
     right = turned_towards(layout(h), left, plan)
-    right = right + np.array([left[:, 0].max() - right[:, 0].min() + 0.5, 0])
+    right = right + np.array([_GAP, 0])
     colours = _node_colours(ax, [g, h])
+    if all(graph.labels is None and graph.features is None for graph in (g, h)):
+        colours = _carried_colours(left[:, 1], plan)
     share = plan.data / plan.data.max()
     ax.add_collection(
         matplotlib("collections").LineCollection(
@@ -83,11 +87,11 @@ def _plan_of_pairs(g: Graph, h: Graph, pairs: Sequence[Any]) -> scipy.sparse.coo
 
 
 def _arcs(starts: FloatArray, ends: FloatArray) -> FloatArray:
-    """Lines that bow away from the middle, so that they neither overlap nor look like edges."""
+    """Lines that bow away from the middle, so that they do not look like edges."""
     t = np.linspace(0, 1, 24)[None, :, None]
     lines = (1 - t) * starts[:, None] + t * ends[:, None]
     height = (starts[:, 1] + ends[:, 1]) / 2
-    lines[:, :, 1] += (t * (1 - t))[:, :, 0] * np.tanh(4 * (height - height.mean()))[:, None]
+    lines[:, :, 1] += (t * (1 - t))[:, :, 0] * (height - height.mean())[:, None] / 2
     return lines
 
 
@@ -110,6 +114,14 @@ def _node_colours(ax: Any, graphs: Sequence[Graph]) -> list[FloatArray]:
     return np.split(colours, np.cumsum([len(graph) for graph in graphs])[:-1])
 
 
+def _carried_colours(values: FloatArray, plan: scipy.sparse.coo_array) -> list[FloatArray]:
+    """The first graph by `values`, and the second by the mean value that the plan sends it."""
+    received = plan.T @ np.ones(len(values))
+    carried = plan.T @ values / np.where(received > 0, received, 1)
+    colours = matplotlib("cm").ScalarMappable(cmap="viridis").to_rgba(np.r_[values, carried])
+    return np.split(colours, [len(values)])
+
+
 def _draw(
     ax: Any,
     graph: Graph,
@@ -118,10 +130,11 @@ def _draw(
     scale: float,
     hollow: Any = False,
 ) -> None:
+    ends = lines_of(graph)
     lines = matplotlib("collections").LineCollection(
-        positions[lines_of(graph)],
+        positions[ends],
         colors="0.25",
-        linewidths=min(1.6, 10 / math.sqrt(len(graph))) * scale**0.7,
+        linewidths=min(1.6, 9 / math.sqrt(len(ends) + 1)) * scale**0.7,
         linestyles="dotted" if graph._edges is None else "solid",
         zorder=1,
     )

@@ -25,17 +25,21 @@ def classical_scaling(distances: FloatArray) -> FloatArray:
     return positions
 
 
+def has_own_plane(graph: Graph) -> bool:
+    return graph.points is not None and graph.points.shape[1] == 2
+
+
 def layout(graph: Graph) -> FloatArray:
     """The nodes within the unit disc: their own points, or a drawing that follows the structure."""
-    if graph.points is not None and graph.points.shape[1] == 2:
+    if graph.points is None:
+        distances = _distances(graph)
+        positions = _relaxed(classical_scaling(distances), distances)
+    elif has_own_plane(graph):
         positions = graph.points
-    elif graph.points is not None:
+    else:
         centred = graph.points - graph.points.mean(axis=0)
         axes = np.linalg.svd(centred, full_matrices=False)[2][:2]
         positions = np.pad(centred @ axes.T, [(0, 0), (0, 2 - len(axes))])
-    else:
-        distances = _distances(graph)
-        positions = _relaxed(classical_scaling(distances), distances)
     positions = positions - (positions.min(axis=0) + positions.max(axis=0)) / 2
     return positions / (np.linalg.norm(positions, axis=1).max() or 1)
 
