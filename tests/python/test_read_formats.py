@@ -73,6 +73,8 @@ def test_a_molecule_is_the_same_in_every_format(tmp_path):
             for each in (graph, gromov.Graph.from_rdkit(molecule)):
                 assert np.array_equal(each.structure, Chem.GetDistanceMatrix(molecule))
                 assert each.labels.tolist() == [atom.GetSymbol() for atom in molecule.GetAtoms()]
+    (tmp_path / "mac.sdf").write_bytes((tmp_path / "a.sdf").read_bytes().replace(b"\n", b"\r"))
+    assert gromov.read(tmp_path / "mac.sdf").names == list(molecules)
     (tmp_path / "one.mol").write_text(Chem.MolToMolBlock(Chem.MolFromSmiles("CCN")))
     assert gromov.read(tmp_path / "one.mol")["one"].labels.tolist() == ["C", "C", "N"]
 
@@ -109,6 +111,13 @@ def test_meshes(tmp_path, suffix):
 
 
 SWC = "# two roots\n3 2 3 4 12 1 2\n1 1 0 0 0 2 -1\n2 2 3 4 0 1 1  # note\n\n7 2 9 9 9 1 -1\n"
+
+
+def test_swc_needs_radii_only_when_they_are_used(tmp_path):
+    (tmp_path / "n.swc").write_text("1 1 0 0 0 NA -1\n2 2 3 4 0 NA 1\n")
+    assert gromov.read(tmp_path)[0].structure.max() == 5
+    with pytest.raises(ValueError, match="node 1 has 'NA' as 'radius'"):
+        gromov.read(tmp_path, features="radius")
 
 
 def test_swc_with_several_roots(tmp_path):
@@ -179,6 +188,18 @@ def test_targets_from_a_table(classes):
     (classes / "labels.csv").write_text("n1,7\nn2,8\n")
     with pytest.raises(ValueError, match="no target for tall/n10"):
         gromov.read(classes)
+
+
+def test_accents_match_however_they_are_composed(tmp_path):
+    (tmp_path / "Zoe\u0308.swc").write_text(SWC)
+    (tmp_path / "labels.csv").write_text("file,class\nZo\xeb.swc,7\n", encoding="utf-8")
+    assert gromov.read(tmp_path).targets.tolist() == [7]
+
+
+def test_a_word_among_real_targets_is_mentioned(classes):
+    (classes / "labels.csv").write_text("n1,0.5\nn2,n/a\nn10,9\n")
+    with pytest.warns(UserWarning, match="classes, as 'n/a' is no number"):
+        assert gromov.read(classes).targets.tolist() == ["0.5", "n/a", "9"]
 
 
 def test_other_files_are_mentioned_and_names_are_distinct(classes):

@@ -35,6 +35,8 @@ SAVED = {
     "blank rows": lambda text: "\n" + text.replace("\n", "\n,,\n\n"),
     "title": lambda text: "Survey of 2024\n\n" + text,
     "padded title": lambda text: '"Survey, final",,\n' + text,
+    "two header rows": lambda text: "Details,Values,\n" + text,
+    "carriage returns": lambda text: text.replace("\n", "\r"),
     "comments": lambda text: "# one, two, three\n%more\n" + text + "# end\n",
     "upper-case header": lambda text: text.split("\n")[0].upper() + text[text.index("\n") :],
     "empty columns": lambda text: "".join(f",{line},\n" for line in text.splitlines()),
@@ -114,6 +116,21 @@ def test_points_as_numpy_pandas_and_r_save_them(read, text):
     assert np.array_equal(read(text, format="points").points, POINTS)
 
 
+@pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
+def test_long_clouds_read_like_short_ones(read, saved):
+    points = np.random.default_rng(0).normal(size=(250, 3))
+    rows = "".join(f"{x},{y},{z}\n" for x, y, z in points.tolist())
+    assert np.array_equal(read(saved("x,y,z\n" + rows)).points, points)
+    assert np.array_equal(read(saved("y,x,mass\n" + rows)).points, points[:, [1, 0]])
+
+
+def test_a_long_table_is_judged_as_a_whole(read):
+    with pytest.raises(ValueError, match="line 251, column 2 is empty"):
+        read("0.5,1\n" * 250 + "2,\n")
+    with pytest.raises(ValueError, match="could hold points or matrix"):
+        read((",".join(["0.5"] * 210) + "\n") * 210)
+
+
 def test_matrices(read):
     text = ",b,a,c\na,2,0,0\nb,0,2,3\nc,3,0,0\n"
     assert read(text, format="matrix").structure.tolist() == [[0, 2, 0], [2, 0, 3], [0, 3, 0]]
@@ -147,6 +164,8 @@ def test_npy_and_matrix_market(tmp_path):
         ("source,target\na,b\nc,\n", {}, "line 3, column target is empty"),
         ("source,target\na,b\nc,d,e\n", {}, "line 3 has 3 cells"),
         ('source,target\na,"b\nc,d\n', {}, "line 2: a quotation mark"),
+        (",1.25\n2.5,-3.5\n4.5,1\n", {"format": "points"}, "line 1, column 1 is empty"),
+        (EDGES + "dee,eve,-1\n", {"length": "km"}, "'eve'\\) has a negative 'km'"),
         ("x,y\n1,2\n3,n/a\n", {}, "line 3, column y holds 'n/a'"),
         ("x\ty\n1,234\t2\n3\t4\n", {}, "line 2, column x holds '1,234'"),
         ("x;y\n1.234;2\n3,5;4\n", {}, "line 3, column x holds '3,5'"),

@@ -44,7 +44,7 @@ class Member:
     def text(self) -> str:
         """With every line ended by a line feed."""
         try:
-            return re.sub(r"\r+\n?", "\n", self.bytes().decode("utf-8-sig"))
+            return re.sub(r"\r\r?\n|\r", "\n", self.bytes().decode("utf-8-sig"))
         except UnicodeDecodeError as error:
             raise ValueError(
                 f"it is not UTF-8 text (byte {error.start}); save it as UTF-8"

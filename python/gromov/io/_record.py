@@ -60,9 +60,12 @@ class Record:
             return Graph.from_points(self.points, structure=structure, **nodes)
         if self.ends is None:
             raise ValueError(f"it has no edges, which the structure {structure!r} needs")
+        lengths = self._numbers("edge", chosen.length, flat=True) if len(self.ends) else None
+        if lengths is not None and structure == "shortest_path":
+            self._refuse_any("edge", lengths < 0, f"a negative {chosen.length!r}")
         graph = Graph.from_edges(
             self.ends,
-            lengths=self._numbers("edge", chosen.length, flat=True) if len(self.ends) else None,
+            lengths=lengths,
             size=self.size,
             directed=bool(chosen.directed),
             structure=structure,
@@ -122,7 +125,14 @@ class Record:
             values = np.array(rows)
         if flat and values.size != len(values):
             raise ValueError(f"the {owner} attribute {name!r} holds vectors, not single numbers")
-        return np.asarray(values.ravel() if flat else values, dtype=np.float64)
+        numbers = np.asarray(values.ravel() if flat else values, dtype=np.float64)
+        self._refuse_any(owner, ~np.isfinite(numbers), f"a NaN or infinite {name!r}")
+        return numbers
+
+    def _refuse_any(self, owner: str, wrong: NDArray[np.bool_], fault: str) -> None:
+        """Graph would refuse these too, but by their positions and not their names."""
+        if wrong.any():
+            raise ValueError(f"{self._describe(owner, int(np.nonzero(wrong)[0][0]))} has {fault}")
 
     def _number_row(self, owner: str, name: str, position: int, value: Any) -> FloatArray:
         is_vector_text = isinstance(value, str) and value.startswith(("[", "("))
@@ -183,7 +193,8 @@ def record_of_nodes(
 
 
 def distances_along(points: FloatArray, ends: NDArray[np.integer]) -> FloatArray:
-    return np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1)
+    with np.errstate(over="ignore", invalid="ignore"):  # Graph refuses such lengths.
+        return np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1)
 
 
 def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

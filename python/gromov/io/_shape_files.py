@@ -59,25 +59,27 @@ def read_swc(member: Member, options: Options) -> Iterator[Record]:
         raise ValueError(
             f"it has {table.width} columns, but SWC has 7: id, type, x, y, z, radius and parent"
         )
-    numbers = table.numbers(range(7))
-    ids, parents = numbers[:, 0].tolist(), numbers[:, 6].tolist()
+    numbers = table.numbers([0, 6, 2, 3, 4])
+    if not (finite := np.isfinite(numbers).all(axis=1)).all():
+        raise ValueError(f"line {table.lines[finite.argmin()]} holds a number that is not finite")
+    ids, parents, points = numbers[:, 0].tolist(), numbers[:, 1].tolist(), numbers[:, 2:]
     position: dict[float, int] = {}
     for k, point in enumerate(ids):
         if position.setdefault(point, k) != k:
             raise ValueError(f"line {table.lines[k]} repeats the id {table.rows[k][0]}")
     for k, parent in enumerate(parents):
-        if parent not in position and not parent <= 0:
+        if parent not in position and parent > 0:
             raise ValueError(
                 f"line {table.lines[k]}: no point has the parent's id {table.rows[k][6]}"
             )
     links = [(k, position[parent]) for k, parent in enumerate(parents) if parent in position]
-    ends, points = np.array(links, dtype=np.int32).reshape(-1, 2), numbers[:, 2:5]
+    ends = np.array(links, dtype=np.int32).reshape(-1, 2)
     yield Record(
         len(ids),
         ends,
         points,
         node_names=table.keys(0),
-        node_attributes={"type": table.values(1), "radius": numbers[:, 5]}
+        node_attributes={"type": table.values(1), "radius": table.values(5)}
         | dict(zip("xyz", points.T, strict=True)),
         edge_attributes={"length": distances_along(points, ends)},
         defaults=Options(length="length"),

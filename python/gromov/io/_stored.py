@@ -53,11 +53,14 @@ def restored(record: Record, stored: Mapping[str, Any]) -> Record:
     check_version(stored)
     try:
         return _restored(record, stored)
-    except (KeyError, TypeError) as error:
-        raise ValueError(f"its gromov description is damaged at {error}") from None
+    except (KeyError, TypeError, OverflowError) as error:
+        raise ValueError(f"its gromov description is damaged: {error}") from None
 
 
 def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
+    attributes = [*(stored["labels"] or ()), *(stored["features"] or ()), stored["length"] or ""]
+    if not all(isinstance(name, str) for name in attributes):
+        raise TypeError("the names of its attributes")
     record.name = stored["name"]
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ _SEPARATORS = "\t;,| "
 _LINES_TO_INSPECT = 50
 _NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.I | re.A)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}", re.A)
+_NOT_A_ROW = re.compile(r'[\s,;|"\x1a]*$|\s*([#%]+(\s|$)|sep=.$)')
 _INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?", re.A)
 
 Cells = list[str]
@@ -131,10 +133,17 @@ def find_word(header: Cells, words: Sequence[str]) -> int | None:
 
 
 def parse_table(text: str) -> Table:
+    try:
+        return _parse(unicodedata.normalize("NFC", text))
+    except csv.Error as error:
+        raise ValueError(f"it is not a table: {error}") from None
+
+
+def _parse(text: str) -> Table:
     numbered = [
         (number, line)
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(' \t,;"\xa0\x1a') and not re.match(r"\s*([#%]+(\s|$)|sep=.$)", line)
+        if not _NOT_A_ROW.match(line)
     ]
     if not numbered:
         raise ValueError("it is empty")
@@ -150,6 +159,8 @@ def parse_table(text: str) -> Table:
         if not _is_marked(line)
         or (len(next(_split([line], separator))) == width and not (marks_are_comments and k > 0))
     ]
+    if not numbered:
+        raise ValueError("it holds only comments")
     rows, lines = _rows(numbered, separator)
     is_r_header = separator == " " and '" "' in numbered[0][1]
     titles = 0 if is_r_header else _count_titles(rows, separator)

@@ -20,6 +20,7 @@ from gromov.io._table import Cells, Table, find_word, is_number, parse_table
 
 TABLE_FORMATS = ("edges", "points", "matrix", "adjacency")
 _NOT_COORDINATES = (*ID_NAMES, "", "index", "label", "class")
+_HEAD_LINES = 200
 MAX_MATRIX_MARKET_NODES = 10**7
 
 
@@ -29,6 +30,9 @@ def read_table(
     text = member.text()
     if options.format in (None, "edges") and re.search(r"\s\{.*\}\s*\Z", text[-4096:]):
         yield networkx_edge_list(text)
+        return
+    if node_table is None and (cloud := _long_plain_cloud(text, options)):
+        yield cloud
         return
     table = _with_header(parse_table(text), options)
     kind = options.format or ("edges" if node_table else _kind_of_table(table))
@@ -67,10 +71,37 @@ def read_matrix_market(member: Member, options: Options) -> Iterator[Record]:
         yield _array_record(as_rows(matrix, "the matrix"), options.format)
 
 
+def _long_plain_cloud(text: str, options: Options) -> Record | None:
+    """NumPy reads nothing but coordinates ten times faster. The first rows show that layout."""
+    *head, rest = text.split("\n", _HEAD_LINES)
+    if len(head) < _HEAD_LINES:
+        return None
+    try:
+        table = _with_header(parse_table("\n".join(head)), options)
+        if (options.format or _kind_of_table(table)) != "points" or table.width >= len(table.rows):
+            return None
+        start = _point_record(table, options)
+        separator = None if table.separator == " " else table.separator
+        body = "\n".join([*head[table.lines[0] - 1 :], rest])
+        points = np.loadtxt(io.StringIO(body), delimiter=separator, ndmin=2)
+    except ValueError:
+        return None
+    agrees = start.points is not None and np.array_equal(points[: start.size], start.points)
+    return Record(len(points), points=points) if agrees else None
+
+
 def _with_header(table: Table, options: Options) -> Table:
     if options.header is False:
         return table
-    found = table.with_header_where(_names_its_kind) or table.with_header_above_numbers()
+    last = table.rows[-1]
+
+    def names_its_kind(row: Cells) -> bool:
+        kind = _kind_named_by(row)
+        if kind == "points":  # Unless x and y are the ends of an edge.
+            return options.format != "edges" and is_number(last[find_word(row, ["x"]) or 0])
+        return kind is not None
+
+    found = table.with_header_where(names_its_kind) or table.with_header_above_numbers()
     if found is None and (options.header or _starts_with_column_numbers(table, options.format)):
         return table.with_header(0)
     return found or table
@@ -84,15 +115,12 @@ def _kind_named_by(header: Cells) -> str | None:
     return None if None in (find_word(header, ["x"]), find_word(header, ["y"])) else "points"
 
 
-def _names_its_kind(row: Cells) -> bool:
-    return _kind_named_by(row) in ("smiles", "edges")
-
-
 def _starts_with_column_numbers(table: Table, kind: str | None) -> bool:
     """pandas and R number unnamed columns, after an empty corner if the rows have names."""
     first, *rest = table.rows
     if rest and table.width > 1 and not first[0] and all(first[1:]):
-        return True
+        has_fractions = any(is_number(cell) and not cell.isdigit() for cell in first)
+        return not has_fractions or first[1:] == table.cells(0)[1:]
     if not rest or kind == "edges" or first != [str(k) for k in range(table.width)]:
         return False
     if kind in ("matrix", "adjacency"):
@@ -143,7 +171,7 @@ def _point_record(table: Table, options: Options) -> Record:
             column
             for column, name in enumerate(table.names)
             if name.casefold() not in taken
-            and any(re.search(r"^\W{0,2}\d", r[column]) for r in table.rows)
+            and any(re.search(r"^\W{0,2}\d", row[column]) for row in table.rows)
         ]
     if not columns:
         raise ValueError("it has no columns of numbers to use as coordinates")

@@ -1,5 +1,7 @@
 """Each graph's class or value, from a table."""
 
+import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -12,7 +14,7 @@ from gromov.io._formats import SUFFIXES
 from gromov.io._members import Member
 from gromov.io._messages import errors_about, listed
 from gromov.io._record import look_up
-from gromov.io._table import Table, parse_table
+from gromov.io._table import Table, is_number, parse_table
 
 _TARGET_NAMES = ("target", "class", "label", "type")
 
@@ -37,7 +39,11 @@ def as_targets(values: Sequence[Any]) -> NDArray[Any]:
     try:
         numbers = np.array(values, dtype=np.float64)
     except ValueError:
-        return np.array(list(map(str, values)))
+        texts = list(map(str, values))
+        words = [text for text in texts if not is_number(text)]
+        if words and any("." in text and is_number(text) for text in texts):
+            warnings.warn(f"the targets are classes, as {words[0]!r} is no number", stacklevel=3)
+        return np.array(texts)
     are_codes = any(text and value.isdigit() for text, value in zip(is_text, values, strict=True))
     return np.array(list(map(str, values))) if are_codes else numbers
 
@@ -66,10 +72,11 @@ def _targets_by_name(table: Table, names: Sequence[str], column: str | None) -> 
 
 def _spellings(names: Sequence[str]) -> dict[str, str]:
     """Each graph under its name and, where only one graph has it, its name without folders."""
-    short = {name: PurePosixPath(name).name.casefold() for name in names}
+    full = {name: unicodedata.normalize("NFC", name) for name in names}  # macOS decomposes accents.
+    short = {name: PurePosixPath(full[name]).name.casefold() for name in names}
     uses = Counter(short.values())
     unique = {spelling: name for name, spelling in short.items() if uses[spelling] == 1}
-    return unique | {name: name for name in names}
+    return unique | {full[name]: name for name in names}
 
 
 def _graph_named(cell: str, known: dict[str, str]) -> str | None:

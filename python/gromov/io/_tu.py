@@ -43,6 +43,8 @@ def read_tu(name: str, parts: Parts) -> Iterator[Record]:
         if part.lower() not in parts:
             raise ValueError(f"{name}_{part}.txt is missing; give the dataset's folder or zip")
     ids, graph_of = np.unique(_integers(parts["graph_indicator"], 1)[:, 0], return_inverse=True)
+    if len(ids) == 0:
+        raise ValueError(f"{name}_graph_indicator.txt is empty")
     ends = _edge_ends(parts["a"], graph_of)
     nodes, edges = _groups(graph_of, len(ids)), _groups(graph_of[ends[:, 0]], len(ids))
     position = np.empty(len(graph_of), dtype=np.int32)
@@ -100,8 +102,6 @@ def _attributes(parts: Parts, owner: str, counts: list[int]) -> dict[str, NDArra
 
 def _graph_attributes(name: str, parts: Parts, ids: NDArray[Any]) -> dict[str, NDArray[Any]]:
     """A row belongs to the graph id of its number, or else to the ids that occur, in turn."""
-    if len(ids) == 0:
-        raise ValueError(f"{name}_graph_indicator.txt is empty")
     member = parts.get("graph_labels") or parts.get("graph_attributes")
     rows = len(ids) if member is None else len(_numbers(member))
     if rows == len(ids) or not 1 <= ids[0] <= ids[-1] <= rows:
@@ -123,8 +123,11 @@ def _stored(member: Member | None, count: int, of_nodes: dict[str, NDArray[Any]]
         check_version(stored)
         if len(stored.get("graphs", ())) != count:
             raise ValueError(f"it does not describe these {count} graphs; remove it")
-    if stored.get("label_values") and "labels" in of_nodes:
-        of_nodes["labels"] = np.array(stored["label_values"], dtype=object)[of_nodes["labels"]]
+        if stored.get("label_values") and "labels" in of_nodes:
+            values, codes = np.array(stored["label_values"], object, ndmin=1), of_nodes["labels"]
+            if codes.min() < 0 or codes.max() >= len(values):
+                raise ValueError("it does not describe these node labels; remove it")
+            of_nodes["labels"] = values[codes]
     return stored["graphs"]
 
 
@@ -149,7 +152,7 @@ def _numbers(member: Member) -> NDArray[np.float64]:
         if not text.strip():
             return np.empty((0, 1))
         try:  # Ten times faster on the millions of lines of a clean file.
-            return np.loadtxt(io.StringIO(text), delimiter=",", ndmin=2)
+            return np.loadtxt(io.StringIO(text), delimiter=",", comments=None, ndmin=2)
         except ValueError:
             table = parse_table(text)
             table = table.with_header_above_numbers() or table
