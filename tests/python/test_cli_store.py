@@ -42,7 +42,7 @@ def run_until(signal_number, tiles):
 
 
 def test_after_ctrl_c_and_kill_the_same_command_ends_with_the_same_bits():
-    expected = gromov.pairwise(write_clouds(12, 110))
+    expected = gromov.pairwise(write_clouds(14, 110))
     code, message = run_until(signal.SIGINT, 1)
     assert (code, message) == (130, "gromov: interrupted; the same command continues run.zarr\n")
     assert run_until(signal.SIGKILL, 4)[0] == -signal.SIGKILL

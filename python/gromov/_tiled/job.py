@@ -145,7 +145,7 @@ def _tile_shape(job: Job) -> Shape:
     seconds = _PACE[job.options["effort"]] * math.prod(
         np.mean([len(graph) ** 1.25 for graph in side]) for side in (job.graphs, job.columns)
     )
-    pairs = np.clip(n * m / 32**2, 0.25 / seconds, 4 / seconds)
+    pairs = np.clip(n * m / 32**2, 0.5 / seconds, 4 / seconds)
     pairs = int(np.clip(max(pairs, n * m / 256**2), 1, 512**2))
     short = min(n, m, math.isqrt(pairs))
     long = short if job.is_symmetric else min(max(n, m), pairs // short)
