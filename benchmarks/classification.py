@@ -1,24 +1,28 @@
 """Accuracy on the eleven benchmarks of the FGW paper, beside the published figures.
 
-A full run takes about an hour on one core. Finished matrices and rows are kept in --cache, so a
+A full run takes about 45 minutes on one core. Finished matrices and rows are kept in --cache, so a
 run that was stopped goes on where it was. Delete that folder to measure again.
 """
 
 import argparse
 import hashlib
 import io
+import itertools
 import json
 import os
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse
 
 import gromov
 from gromov._convert import FloatArray
 from gromov.estimators._nested import nested_cross_validation
-from gromov.estimators._search import Search
+from gromov.estimators._search import CostMatrices, Search
+from gromov.io._atomic import atomic_path
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE_VERSION = 1
@@ -32,6 +36,7 @@ class Row:
     deviation: float
     search: Search = field(default_factory=Search)
     repeats: int = 1
+    by_histograms: bool = False
 
     def read(self, folder: Path) -> tuple[list[gromov.Graph], np.ndarray]:
         dataset = gromov.read(folder / f"{self.dataset}.zip")
@@ -39,6 +44,15 @@ class Row:
         if self.nodes.startswith("WL"):
             graphs = gromov.weisfeiler_lehman(graphs, int(self.nodes.removeprefix("WL")))
         return graphs, np.asarray(dataset.targets)
+
+    def costs(
+        self, graphs: list[gromov.Graph], n_jobs: int, alpha: float, power: float
+    ) -> FloatArray:
+        if self.by_histograms:
+            return costs_by_histograms(graphs)
+        return gromov.pairwise(
+            graphs, alpha=alpha, feature_power=power, effort="fast", n_jobs=n_jobs
+        ).cost
 
 
 # The dearer a dataset's matrices, the fewer it gets. No grid depends on an accuracy.
@@ -68,17 +82,38 @@ ROWS = [
     Row("COX2", "attributes", 77.23, 4.86, THREE_ALPHAS),
     Row("ENZYMES", "attributes", 71.00, 6.76, THREE_ALPHAS),
     Row("PROTEINS_full", "attributes", 74.55, 2.74, PROTEINS),
-    Row("NCI1", "WL 2", 85.82, 1.16, NCI1_WL),
-    Row("NCI1", "WL 4", 86.42, 1.63, NCI1_WL),
+    Row("NCI1", "WL 2", 85.82, 1.16, NCI1_WL, by_histograms=True),
+    Row("NCI1", "WL 4", 86.42, 1.63, NCI1_WL, by_histograms=True),
     Row("NCI1", "labels", 72.82, 1.46, NCI1),
 ]
+
+
+def costs_by_histograms(graphs: list[gromov.Graph]) -> FloatArray:
+    """The costs at α = 0 between WL labels, checked against the solver on a sample.
+
+    Each round's labels refine the last one's, so one plan is optimal for all rounds, and the cost
+    is the sum of the total variations between the rounds' histograms.
+    """
+    owners = np.repeat(np.arange(len(graphs)), [len(graph) for graph in graphs])
+    weights = np.concatenate([graph.weights for graph in graphs])
+    rounds = np.vstack([np.asarray(graph.labels) for graph in graphs]).T
+    cost = np.full((len(graphs), len(graphs)), float(len(rounds)))
+    for labels in rounds:
+        codes = np.unique(labels, return_inverse=True)[1]
+        histograms = scipy.sparse.csr_array((weights, (codes, owners)))
+        for start, stop in itertools.pairwise(histograms.indptr):
+            holders, masses = histograms.indices[start:stop], histograms.data[start:stop]
+            cost[np.ix_(holders, holders)] -= np.minimum.outer(masses, masses)
+    solved = gromov.pairwise(graphs[::20], alpha=0, feature_power=1).cost
+    np.testing.assert_allclose(cost[::20, ::20], solved, rtol=0, atol=1e-12)
+    return np.where(cost > 1e-12, cost, 0)
 
 
 class StoredMatrices:
     """A row's cost matrices, each with the CPU time that it took when it was computed."""
 
-    def __init__(self, graphs: list[gromov.Graph], prefix: Path, n_jobs: int) -> None:
-        self.graphs, self.prefix, self.n_jobs = graphs, prefix, n_jobs
+    def __init__(self, compute: CostMatrices, prefix: Path) -> None:
+        self.compute, self.prefix = compute, prefix
         self.costs: dict[tuple[float, float], FloatArray] = {}
         self.seconds = 0.0
         self.seconds_in_this_run = 0.0
@@ -88,9 +123,7 @@ class StoredMatrices:
             start = time.process_time()
             path = Path(f"{self.prefix}-{alpha!r}-{power:g}.npz")
             if not path.exists():
-                cost = gromov.pairwise(
-                    self.graphs, alpha=alpha, feature_power=power, effort="fast", n_jobs=self.n_jobs
-                ).cost
+                cost = self.compute(alpha, power)
                 content = io.BytesIO()
                 np.savez(content, cost=cost, seconds=time.process_time() - start)
                 write_whole(path, content.getvalue())
@@ -116,7 +149,7 @@ def measure(row: Row, data: Path, cache: Path, n_jobs: int) -> Measurement:
     path = Path(f"{prefix}-{protocol}.json")
     if not path.exists():
         graphs, targets = row.read(data)
-        costs = StoredMatrices(graphs, prefix, n_jobs)
+        costs = StoredMatrices(partial(row.costs, graphs, n_jobs), prefix)
         start = time.process_time()
         search = replace(row.search, n_jobs=n_jobs)
         folds = nested_cross_validation(costs, targets, search, repeats=row.repeats)
@@ -133,9 +166,8 @@ def measure(row: Row, data: Path, cache: Path, n_jobs: int) -> Measurement:
 
 def write_whole(path: Path, content: bytes) -> None:
     """A run that is stopped leaves no half-written file under the final name."""
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    with atomic_path(path) as draft:
+        draft.write_bytes(content)
 
 
 def main() -> None:
