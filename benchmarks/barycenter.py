@@ -1,26 +1,20 @@
-"""Barycenters against POT's, and how well cycles and communities are recovered.
+"""Barycenters against POT's, and how well cycles and communities are recovered."""
 
-MUTAG is read from $GROMOV_DATA/tu/MUTAG.zip.
-"""
-
-import os
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import ot
 from sklearn.metrics import adjusted_mutual_info_score
-from threadpoolctl import threadpool_limits
 
 import gromov
+from benchmarks._measure import DATA, Rows, duration, print_table, speed_columns, timed
+from benchmarks.all_pairs import EFFORTS
 from gromov import Graph
 from gromov.datasets import community_graphs, noisy_cycles
-
-ROOT = Path(__file__).resolve().parents[1]
 
 # The structure, the features and the plans.
 Solution = tuple[Any, Any, Sequence[Any]]
@@ -60,35 +54,27 @@ def by_gromov(graphs: Sequence[Graph], size: int, alpha: float, seed: int, effor
 METHODS: dict[str, Callable[..., Solution]] = {
     "POT": by_pot,
     "POT, `warmstartT=True`": partial(by_pot, warmstartT=True),
-    **{
-        f"gromov, {effort}": partial(by_gromov, effort=effort)
-        for effort in ("fast", "balanced", "thorough")
-    },
+    **{f"gromov, {effort}": partial(by_gromov, effort=effort) for effort in EFFORTS},
 }
 
 
-def compare(title: str, inputs: Sequence[Sequence[Graph]], size: int, alpha: float) -> None:
-    """One run of each method on each input, whose place is the seed."""
-    print(f"\n{title}: {size} nodes, α = {alpha}, means of {len(inputs)} seeds, one thread\n")
-    print("| method | ms | speed-up | objective | with a zero diagonal | seeds at or below POT |")
-    print("| --- | --- | --- | --- | --- | --- |")
+def compare(inputs: Sequence[Sequence[Graph]], size: int, alpha: float) -> Rows:
+    """Each method on each input, whose place is the seed."""
     peer = None
     for name, method in METHODS.items():
         runs = []
         for seed, graphs in enumerate(inputs):
-            start = time.perf_counter()
-            structure, features, plans = method(graphs, size, alpha, seed)
-            seconds = time.perf_counter() - start
+            seconds, (structure, features, plans) = timed(
+                partial(method, graphs, size, alpha, seed)
+            )
             hollow = structure - np.diag(np.diag(structure))
             costs = (objective(graphs, alpha, (C, features, plans)) for C in (structure, hollow))
             runs.append((seconds, *costs))
         peer = np.array(runs) if peer is None else peer
-        seconds, cost, hollow_cost = np.mean(runs, axis=0)
+        seconds, *means = np.mean(runs, axis=0)
         wins = np.sum(np.array(runs)[:, 1] <= peer[:, 1])
-        print(
-            f"| {name} | {1000 * seconds:.1f} | {peer[:, 0].mean() / seconds:.1f}× | {cost:.4f} "
-            f"| {hollow_cost:.4f} | {wins} |"
-        )
+        speeds = speed_columns(peer[:, 0].mean(), seconds)[1:]
+        yield [name, *speeds, *(f"{cost:.4f}" for cost in means), f"{wins}"]
 
 
 def with_one_hot_features(graphs: Sequence[Graph]) -> list[Graph]:
@@ -101,21 +87,18 @@ def with_one_hot_features(graphs: Sequence[Graph]) -> list[Graph]:
     ]
 
 
-def count_clean_cycles(seeds: int) -> None:
-    results = (
-        gromov.barycenter(noisy_cycles(seed=seed), 15, alpha=0.95, seed=seed)
-        for seed in range(seeds)
-    )
-    clean = sum(
-        nx.is_isomorphic(gromov.recover_edges(result.graph).to_networkx(), nx.cycle_graph(15))
-        for result in results
-    )
-    print(f"\nNoisy cycles whose barycenter is a clean cycle: {clean} of {seeds} seeds")
+def clean_cycles(seeds: int = 100) -> Rows:
+    for effort in EFFORTS[:2]:
+        results = (
+            gromov.barycenter(noisy_cycles(seed=seed), 15, alpha=0.95, seed=seed, effort=effort)
+            for seed in range(seeds)
+        )
+        networks = (gromov.recover_edges(result.graph).to_networkx() for result in results)
+        clean = sum(nx.is_isomorphic(network, nx.cycle_graph(15)) for network in networks)
+        yield [effort, f"{clean} of {seeds} seeds"]
 
 
-def score_clustering(seeds: int) -> None:
-    print(f"\n40 community graphs of 4 kinds, {seeds} seeds, one thread\n")
-    print("| method | mean adjusted mutual information | least | ms |\n| --- | --- | --- | --- |")
+def clustering(seeds: int = 10) -> Rows:
     for model in gromov.GraphKMeans(4, size=30, n_jobs=1), gromov.GraphKMedoids(4, n_jobs=1):
         runs = []
         for seed in range(seeds):
@@ -124,23 +107,18 @@ def score_clustering(seeds: int) -> None:
             labels = model.set_params(seed=seed).fit_predict(graphs)
             runs.append((time.perf_counter() - start, adjusted_mutual_info_score(kinds, labels)))
         seconds, scores = np.transpose(runs)
-        print(
-            f"| {type(model).__name__} | {scores.mean():.3f} | {scores.min():.3f} "
-            f"| {1000 * seconds.mean():.0f} |"
-        )
+        name = f"`{type(model).__name__}`"
+        yield [name, f"{scores.mean():.3f}", f"{scores.min():.3f}", duration(seconds.mean())]
 
 
 def main() -> None:
-    mutag = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data")) / "tu/MUTAG.zip"
-    with threadpool_limits(1):
-        compare("9 noisy cycles", [noisy_cycles(seed=seed) for seed in range(10)], 15, 0.95)
-        if mutag.exists():
-            molecules = with_one_hot_features(list(gromov.read(mutag))[:50])
-            compare("The first 50 MUTAG graphs", [molecules] * 3, 18, 0.5)
-        else:
-            print(f"\nMUTAG is left out: there is no {mutag}")
-    count_clean_cycles(100)
-    score_clustering(10)
+    header = ["time", "speed-up", "objective", "with a zero diagonal", "seeds at or below POT"]
+    cycles = [noisy_cycles(seed=seed) for seed in range(10)]
+    print_table(["noisy cycles", *header], compare(cycles, 15, 0.95))
+    molecules = with_one_hot_features(list(gromov.read(DATA / "tu" / "MUTAG.zip"))[:50])
+    print_table(["MUTAG", *header], compare([molecules] * 3, 18, 0.5))
+    print_table(["effort", "clean cycles"], clean_cycles())
+    print_table(["method", "mean adjusted mutual information", "least", "time"], clustering())
 
 
 if __name__ == "__main__":

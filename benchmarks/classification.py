@@ -9,8 +9,8 @@ import hashlib
 import io
 import itertools
 import json
-import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -19,12 +19,12 @@ import numpy as np
 import scipy.sparse
 
 import gromov
+from benchmarks._measure import DATA, ROOT, Rows, print_table
 from gromov._convert import FloatArray
 from gromov.estimators._nested import nested_cross_validation
 from gromov.estimators._search import CostMatrices, Search
 from gromov.io._atomic import atomic_path
 
-ROOT = Path(__file__).resolve().parents[1]
 CACHE_VERSION = 1
 
 
@@ -38,8 +38,8 @@ class Row:
     repeats: int = 1
     by_histograms: bool = False
 
-    def read(self, folder: Path) -> tuple[list[gromov.Graph], np.ndarray]:
-        dataset = gromov.read(folder / f"{self.dataset}.zip")
+    def read(self) -> tuple[list[gromov.Graph], np.ndarray]:
+        dataset = gromov.read(DATA / "tu" / f"{self.dataset}.zip")
         graphs = list(dataset)
         if self.nodes.startswith("WL"):
             graphs = gromov.weisfeiler_lehman(graphs, int(self.nodes.removeprefix("WL")))
@@ -143,12 +143,12 @@ class Measurement:
     svm_seconds: float
 
 
-def measure(row: Row, data: Path, cache: Path, n_jobs: int) -> Measurement:
+def measure(row: Row, cache: Path, n_jobs: int) -> Measurement:
     prefix = cache / f"v{CACHE_VERSION}-{row.dataset}-{row.nodes.replace(' ', '')}"
     protocol = hashlib.sha256(repr((row.search, row.repeats)).encode()).hexdigest()[:12]
     path = Path(f"{prefix}-{protocol}.json")
     if not path.exists():
-        graphs, targets = row.read(data)
+        graphs, targets = row.read()
         costs = StoredMatrices(partial(row.costs, graphs, n_jobs), prefix)
         start = time.process_time()
         search = replace(row.search, n_jobs=n_jobs)
@@ -170,6 +170,26 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
+def table(rows: Sequence[Row], cache: Path, n_jobs: int) -> Rows:
+    means = []
+    for row in rows:
+        found = measure(row, cache, n_jobs)
+        mean = float(np.mean(found.accuracies))
+        means.append((mean, row.published))
+        yield [
+            row.dataset,
+            row.nodes,
+            f"{mean:.2f} ± {np.std(found.accuracies):.2f}",
+            f"{row.published:.2f} ± {row.deviation:.2f}",
+            f"{mean - row.published:+.2f}",
+            f"{found.matrices}",
+            f"{found.matrix_seconds:.0f}",
+            f"{found.svm_seconds:.0f}",
+        ]
+    ours, published = np.mean(means, axis=0)
+    yield ["mean", "", f"{ours:.2f}", f"{published:.2f}", f"{ours - published:+.2f}", "", "", ""]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*", help="by default, all")
@@ -179,27 +199,13 @@ def main() -> None:
     known = sorted({row.dataset for row in ROWS})
     if unknown := set(arguments.datasets) - set(known):
         parser.error(f"{', '.join(sorted(unknown))}: the datasets are {', '.join(known)}")
-    data = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data")) / "tu"
     arguments.cache.mkdir(parents=True, exist_ok=True)
-
-    times = "CPU s, matrices | CPU s, SVMs"
-    print(f"| dataset | nodes | gromov | published | difference | matrices | {times} |")
-    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
-    means = []
-    for row in ROWS:
-        if arguments.datasets and row.dataset not in arguments.datasets:
-            continue
-        found = measure(row, data, arguments.cache, arguments.n_jobs)
-        mean = float(np.mean(found.accuracies))
-        means.append((mean, row.published))
-        print(
-            f"| {row.dataset} | {row.nodes} | {mean:.2f} ± {np.std(found.accuracies):.2f} "
-            f"| {row.published:.2f} ± {row.deviation:.2f} | {mean - row.published:+.2f} "
-            f"| {found.matrices} | {found.matrix_seconds:.0f} | {found.svm_seconds:.0f} |",
-            flush=True,
-        )
-    ours, published = np.mean(means, axis=0)
-    print(f"| mean | | {ours:.2f} | {published:.2f} | {ours - published:+.2f} | | | |")
+    rows = [row for row in ROWS if row.dataset in (arguments.datasets or known)]
+    accuracies = ["gromov", "published", "difference"]
+    print_table(
+        ["dataset", "nodes", *accuracies, "matrices", "CPU s, matrices", "CPU s, SVMs"],
+        table(rows, arguments.cache, arguments.n_jobs),
+    )
 
 
 if __name__ == "__main__":

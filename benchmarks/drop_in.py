@@ -1,15 +1,15 @@
 """The same calls to POT and to gromov.pot, on one thread: `python -m benchmarks.drop_in`."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import ot
-from threadpoolctl import threadpool_limits
 
 import gromov.pot
+from benchmarks._measure import Rows, print_table, timed
 
 # A call takes the module, and returns a function that gives the objective outside the timing.
 Call = Callable[[Any], Callable[[], float]]
@@ -74,26 +74,15 @@ def calls() -> Iterator[tuple[str, Call]]:
     yield 'the same with `effort="balanced"`', barycenter_of(*graphs, "balanced")
 
 
-def measure(call: Call, module: Any) -> tuple[float, float]:
-    """The least time of up to three runs, or of as many as start within a second; the objective."""
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < 1:
-        start = time.perf_counter()
-        objective = call(module)
-        times.append(time.perf_counter() - start)
-    return min(times), objective()
+def rows() -> Rows:
+    for name, call in calls():
+        (baseline, theirs), (seconds, ours) = (timed(partial(call, m)) for m in (ot, gromov.pot))
+        yield [name, f"{baseline / seconds:.1f}×", f"{theirs():.4g}", f"{ours():.4g}"]
 
 
 def main() -> None:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})  # gromov.pot uses every core that it may run on.
-    print("| call | times faster | mean objective, POT | mean objective, gromov.pot |")
-    print("| --- | --- | --- | --- |")
-    with threadpool_limits(1):
-        for name, call in calls():
-            (baseline, expected), (seconds, found) = (measure(call, m) for m in (ot, gromov.pot))
-            print(f"| {name} | {baseline / seconds:.1f} | {expected:.4g} | {found:.4g} |")
-    os.sched_setaffinity(0, cores)
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # gromov.pot uses all it may run on.
+    print_table(["call", "speed-up", "mean objective, POT", "mean objective, gromov.pot"], rows())
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ Name tables as arguments to run only those.
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -15,25 +14,16 @@ import numpy as np
 import ot
 from numpy.typing import NDArray
 from scipy.stats import ortho_group
-from threadpoolctl import threadpool_limits
 
 import gromov
+from benchmarks._measure import print_table, timed
 
 Array = NDArray[np.float64]
+# The first is the header.
 Rows = Iterator[Sequence[str]]
 
 LARGEST_FOR_POT = 10**6
 NUMPY_SWITCH = "NPY_DISABLE_CPU_FEATURES"
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    """The least time of up to five runs, or of as many as start within a second; and the result."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 1:
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return min(times), result
 
 
 def unit_directions(count: int, dimension: int) -> Array:
@@ -207,13 +197,9 @@ def main(names: Sequence[str] = ()) -> None:
     tables = {
         table.__name__: table for table in (sizes, shapes, variants, matrix, rotations, memory)
     }
-    with threadpool_limits(1):
-        for name in names or tables:
-            print(f"\n{tables[name].__doc__}\n")
-            for number, row in enumerate(tables[name]()):
-                print("|", " | ".join(row), "|", flush=True)
-                if number == 0:
-                    print("|" + " --- |" * len(row))
+    for name in names or tables:
+        rows = tables[name]()
+        print_table(next(rows), rows)
 
 
 if __name__ == "__main__":

@@ -123,6 +123,16 @@ def test_methods(run, method, expected):
         assert matrix[0, 1] == pytest.approx(result.distance, rel=1e-9)
 
 
+def test_multiscale_reports_its_error_and_takes_one_pair(run):
+    clouds = np.random.default_rng(0).exponential(size=(2, 2600, 2))
+    np.save("large.npy", clouds)
+    graphs = map(gromov.Graph.from_points, clouds)
+    result = gromov.gromov_wasserstein(*graphs, method="multiscale", effort="fast")
+    report = json.loads(run("distance large.npy --json --method multiscale --effort fast").out)
+    assert (report["cost"], report["standard_error"]) == (result.cost, result.standard_error)
+    assert "one pair at a time" in run("pairwise large.npy --method multiscale", 1).err
+
+
 @pytest.mark.parametrize(
     ("flags", "options"),
     [

@@ -51,7 +51,7 @@ def distance(
         if plan_axes:
             draw.plan(result, g, h, ax=plan_axes)
     fields = {"distance": result.distance, "cost": result.cost}
-    if method.is_sliced and not math.isnan(result.standard_error):
+    if result.standard_error is not None and not math.isnan(result.standard_error):
         fields["standard_error"] = result.standard_error
     if as_json:
         print(json.dumps({"version": 1, **fields, "converged": result.converged}, indent=2))

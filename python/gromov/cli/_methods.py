@@ -21,6 +21,7 @@ _VARIANTS = ("mass", "semirelaxed", "loss", "regularization")
 _OPTIONS_OF = {
     "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),
     "gw": (*_SEARCH, *_VARIANTS),
+    "multiscale": (*_FEATURES, *_SEARCH),
     "wasserstein": ("p",),
     "sliced-wasserstein": ("p", "projections", "seed"),
     "sliced-gw": ("projections", "rotation_invariant", "seed"),
@@ -32,8 +33,11 @@ class Method(Fgw):
     """A distance with its options. An option of another distance is an error."""
 
     method: Annotated[
-        Literal["fgw", "gw", "wasserstein", "sliced-wasserstein", "sliced-gw"],
-        typer.Option(help="The last three compare coordinates.", rich_help_panel="Distance"),
+        Literal["fgw", "gw", "multiscale", "wasserstein", "sliced-wasserstein", "sliced-gw"],
+        typer.Option(
+            help="multiscale is fgw for one huge pair. The last three compare coordinates.",
+            rich_help_panel="Distance",
+        ),
     ] = "fgw"
     mass: Annotated[float, _variant(help="Below 1, match only this much of each graph.")] = 1
     semirelaxed: Annotated[
@@ -67,7 +71,7 @@ class Method(Fgw):
         return self.method.startswith("sliced")
 
     def read(self, reading: Reading, paths: Sequence[Path]) -> gromov.Dataset:
-        if self.method in ("fgw", "gw"):
+        if self.method in ("fgw", "gw", "multiscale"):
             return reading.read(paths)
         if reading.structure not in (None, "euclidean"):
             raise ValueError(f"--method {self.method} needs the structure euclidean")
@@ -80,6 +84,8 @@ class Method(Fgw):
             return gromov.fused_gromov_wasserstein(g, h, **self.keywords)
         if self.method == "gw":
             return gromov.gromov_wasserstein(g, h, **self.keywords)
+        if self.method == "multiscale":
+            return gromov.fused_gromov_wasserstein(g, h, method="multiscale", **self.keywords)
         clouds = _points(g), _points(h), g.weights, h.weights
         if self.method == "wasserstein":
             return gromov.wasserstein(*clouds, **self.keywords)
@@ -93,7 +99,7 @@ class Method(Fgw):
             keywords.setdefault("alpha", 1)
             return gromov.pairwise(rows, columns, **keywords)
         if keywords.pop("rotation_invariant", False) or not self.is_sliced:
-            option = "--rotation-invariant" if self.is_sliced else "--method wasserstein"
+            option = "--rotation-invariant" if self.is_sliced else f"--method {self.method}"
             raise ValueError(f"{option} compares one pair at a time; use gromov distance")
         return gromov.sliced_pairwise(
             map(_points, rows),
