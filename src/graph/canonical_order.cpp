@@ -8,6 +8,7 @@
 #include "base/cancellation.h"
 #include "base/random.h"
 #include "graph/partition.h"
+#include "kernels/dispatch.h"
 
 namespace gromov {
 namespace {
@@ -109,16 +110,15 @@ class Search {
 
   Fingerprint fingerprint(const std::vector<int>& order) {
     work_ += static_cast<std::int64_t>(order.size() * order.size());
+    std::vector<std::uint64_t> places(order.size());
+    for (std::size_t k = 0; k < order.size(); ++k) places[order[k]] = (k + 1) * kGoldenRatio;
+    const HashKernels& hash = kernels<HashKernels>();
     Fingerprint whole;
     for (const int node : order) {
       if (order.size() > 256) checkpoint();
       Fingerprint row = node_data_[node];
-      std::uint64_t place = 0;
-      for (const int other : order) {
-        place += kGoldenRatio;
-        row.coarse += scramble(coarse_key(matrix_[node][other]) + place);
-        row.exact += scramble(exact_key(matrix_[node][other]) + place);
-      }
+      row.coarse += hash.coarse_sum(matrix_[node], places.data(), matrix_.rows);
+      row.exact += hash.exact_sum(matrix_[node], places.data(), matrix_.rows);
       whole = {extend_hash(whole.coarse, row.coarse), extend_hash(whole.exact, row.exact)};
     }
     return whole;

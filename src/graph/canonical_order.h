@@ -7,13 +7,12 @@
 #include <vector>
 
 #include "base/view.h"
+#include "kernels/hash.h"
 
 namespace gromov {
 
 /// The bits of a value, with one zero.
 inline std::uint64_t exact_key(double value) { return std::bit_cast<std::uint64_t>(value + 0.0); }
-
-inline constexpr int kCoarseKeyShift = 22;
 
 /// The same rounded to 30 bits, so that values which differ only by rounding nearly always agree.
 inline std::uint64_t coarse_key(double value) {

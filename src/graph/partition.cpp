@@ -6,6 +6,7 @@
 #include "base/cancellation.h"
 #include "base/random.h"
 #include "graph/canonical_order.h"
+#include "kernels/dispatch.h"
 
 namespace gromov {
 
@@ -14,12 +15,11 @@ Partition::Partition(ConstView matrix, std::span<const std::uint64_t> colours, s
   std::iota(nodes_.begin(), nodes_.end(), 0);
   // The rows' own entries go first: reading them is sequential, and often ends all ties.
   std::vector<std::uint64_t> signature(matrix.rows);
+  const std::vector<std::uint64_t> no_places(matrix.rows);
   for (const int node : nodes_) {
     if (node % 64 == 63) checkpoint();
-    std::uint64_t row = 0;
-    for (int other = 0; other < matrix.rows; ++other) {
-      row += scramble(coarse_key(matrix[node][other]));
-    }
+    const std::uint64_t row =
+        kernels<HashKernels>().coarse_sum(matrix[node], no_places.data(), matrix.rows);
     signature[node] = extend_hash(extend_hash(colours[node], coarse_key(matrix[node][node])), row);
   }
   std::vector<int> unused;

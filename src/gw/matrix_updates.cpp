@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/cancellation.h"
 #include "kernels/dispatch.h"
@@ -26,11 +27,10 @@ void for_each_band(Grid& out, std::size_t terms, Add add) {
   }
 }
 
-using PanelRows = std::array<const double*, kPanelRows>;
-
-void add_outer_products(Grid& out, PanelRows& a_rows, ConstView b) {
+/// Moves the pointers in `a_rows`.
+void add_outer_products(Grid& out, const double** a_rows, ConstView b) {
   for_each_band(out, b.rows / 64 + 1, [&](View<double> band, int) {
-    kernels<GradientKernels>().add_outer_products(band, a_rows.data(), b);
+    kernels<GradientKernels>().add_outer_products(band, a_rows, b);
     for (int r = 0; r < b.rows; ++r) a_rows[r] += band.rows;
   });
 }
@@ -39,7 +39,7 @@ void add_outer_products(Grid& out, PanelRows& a_rows, ConstView b) {
 void add_transposed_product(Grid& out, ConstView a, ConstView b) {
   for (int begin = 0; begin < a.rows; begin += kPanelRows) {
     const int rows = std::min(kPanelRows, a.rows - begin);
-    PanelRows a_rows;
+    const double* a_rows[kPanelRows];
     for (int r = 0; r < rows; ++r) a_rows[r] = a[begin + r];
     add_outer_products(out, a_rows, {b[begin], rows, b.columns, b.stride});
   }
@@ -73,32 +73,27 @@ void add_column_distances(Grid& out, const Grid& a, const Grid& b, int rows, dou
 
 void TripleProduct::add(Grid& out, double factor, ConstView a, std::span<const PlanEntry> middle,
                         ConstView b) {
+  // The touched rows are numbered, and each panel takes kPanelRows of them.
+  rank_.assign(a.rows, 0);
+  for (const PlanEntry& entry : middle) rank_[entry.row] = 1;
+  touched_.resize(a.rows);
+  int touched = 0;
+  for (int row = 0; row < a.rows; ++row) {
+    touched_[touched] = a[row];
+    touched += std::exchange(rank_[row], touched);
+  }
+
   panel_entries_.resize(middle.size());
-  for (int begin = 0; begin < a.rows; begin += kPanelRows) {
-    std::array<bool, kPanelRows + 1> touched{};
+  for (int begin = 0; begin < touched; begin += kPanelRows) {
     int count = 0;
     for (const auto [row, column, mass] : middle) {
-      const int local = std::min<unsigned>(row - begin, kPanelRows);
-      touched[local] = true;
-      panel_entries_[count] = {local, column, mass};
-      count += local < kPanelRows ? 1 : 0;
+      panel_entries_[count] = {rank_[row] - begin, column, mass};
+      count += static_cast<unsigned>(rank_[row] - begin) < kPanelRows ? 1 : 0;
     }
-    if (count == 0) continue;
-
-    std::array<int, kPanelRows> panel_row;
-    PanelRows a_rows;
-    int rows = 0;
-    for (int local = 0; local < std::min(kPanelRows, a.rows - begin); ++local) {
-      panel_row[local] = rows;
-      a_rows[rows] = a[begin + local];
-      rows += touched[local] ? 1 : 0;
-    }
-    for (int k = 0; k < count; ++k) panel_entries_[k].row = panel_row[panel_entries_[k].row];
-
-    panel_.assign_zeros(rows, b.columns);
+    panel_.assign_zeros(std::min(kPanelRows, touched - begin), b.columns);
     kernels<GradientKernels>().add_sparse_product(panel_.view(), b, panel_entries_.data(), count,
                                                   factor);
-    add_outer_products(out, a_rows, panel_.view());
+    add_outer_products(out, &touched_[begin], panel_.view());
   }
 }
 

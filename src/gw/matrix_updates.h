@@ -3,6 +3,7 @@
 // The gradient kernels, cut into pieces that fit the cache and can be interrupted.
 
 #include <span>
+#include <vector>
 
 #include "base/grid.h"
 #include "gromov/plan.h"
@@ -27,6 +28,8 @@ class TripleProduct {
  private:
   Grid panel_;
   Plan panel_entries_;
+  std::vector<int> rank_;               ///< By row of a: its place among the touched ones.
+  std::vector<const double*> touched_;  ///< Those rows.
 };
 
 }  // namespace gromov

@@ -41,14 +41,27 @@ Fingerprint node_fingerprint(const Graph& graph, NodeCost node_cost, int node) {
   return {extend_hash(data, coarse_key(weight)), extend_hash(data, exact_key(weight))};
 }
 
+/// The sum of term(k) for k < size, in four interleaved parts that need not wait for each other.
+template <class Term>
+double interleaved_sum(int size, Term term) {
+  double sums[4] = {};
+  int k = 0;
+  for (; k + 4 <= size; k += 4) {
+    for (int part = 0; part < 4; ++part) sums[part] += term(k + part);
+  }
+  for (; k < size; ++k) sums[0] += term(k);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 /// In this order, matching the nodes in turn is the first step of a Gromov-Wasserstein descent.
 void sort_by_mean_distance(std::vector<int>& nodes, const Matrix& structure,
                            const Vector& weights) {
+  const Vector ordered_weights = weights(nodes);
   std::vector<double> mean(structure.rows());
   for (const int node : nodes) {
     if (nodes.size() > 256) checkpoint();
-    double sum = 0;
-    for (const int other : nodes) sum += structure(node, other) * weights[other];
+    const double sum = interleaved_sum(
+        std::ssize(nodes), [&](int k) { return structure(node, nodes[k]) * ordered_weights[k]; });
     mean[node] = std::bit_cast<double>(coarse_key(sum) << kCoarseKeyShift);
   }
   std::stable_sort(nodes.begin(), nodes.end(), [&](int a, int b) { return mean[a] < mean[b]; });
@@ -56,22 +69,21 @@ void sort_by_mean_distance(std::vector<int>& nodes, const Matrix& structure,
 
 void copy_structure(const Matrix& structure, PreparedGraph& prepared) {
   const int size = prepared.size();
+  const double* weights = prepared.weights.data();
   prepared.structure.assign_zeros(size, size);
   prepared.means.assign_zeros(2, size);
   for (int i = 0; i < size; ++i) {
     if (size > 256) checkpoint();
     double* row = prepared.structure[i];
-    double mean = 0;
-    double mean_square = 0;
-    for (int k = 0; k < size; ++k) {
-      const double value = row[k] = structure(prepared.original[i], prepared.original[k]);
-      mean += prepared.weights[k] * value;
-      mean_square += prepared.weights[k] * value * value;
-      prepared.means[1][k] += prepared.weights[i] * value;
-    }
-    prepared.means[0][i] = mean;
-    prepared.mean += prepared.weights[i] * mean;
-    prepared.mean_square += prepared.weights[i] * mean_square;
+    const double* source = &structure(prepared.original[i], 0);
+    for (int k = 0; k < size; ++k) row[k] = source[prepared.original[k]];
+    double* column_means = prepared.means[1];
+    const double weight = weights[i];
+    for (int k = 0; k < size; ++k) column_means[k] += weight * row[k];
+    prepared.means[0][i] = interleaved_sum(size, [&](int k) { return weights[k] * row[k]; });
+    prepared.mean += weight * prepared.means[0][i];
+    prepared.mean_square +=
+        weight * interleaved_sum(size, [&](int k) { return weights[k] * row[k] * row[k]; });
   }
   if (!is_symmetric(prepared.structure.view())) {
     assign_transposed(prepared.transposed, prepared.structure.view());

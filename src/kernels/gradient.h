@@ -8,7 +8,7 @@ namespace gromov {
 /// The loops that build cost and gradient matrices. Every matrix has padded rows.
 struct GradientKernels {
   /// The most rows of b in add_outer_products().
-  static constexpr int kMaxTerms = 64;
+  static constexpr int kMaxTerms = 128;
 
   /// For each entry (k, l, t): out[i][j] += factor t |a[k][i] - b[l][j]|^order.
   void (*add_power_differences)(View<double> out, ConstView a, ConstView b,

@@ -17,8 +17,9 @@ struct MaskTree {
   static constexpr int kCostPadding = 16;
 
   alignas(64) std::int32_t potential[kMaxNodes];
-  /// Bit b of path[w][node] stands for slot 32 w + b.
-  alignas(64) std::uint32_t path[kMaxNodes / 32][kMaxNodes];
+  /// Bit b of path[w][node] stands for slot 32 w + b. Without the padding, words would lie 4 KiB
+  /// apart, and a load would wait for the store to another.
+  alignas(64) std::uint32_t path[kMaxNodes / 32][kMaxNodes + 48];
   /// The slots whose arc has its row further from the root than its column.
   std::uint64_t row_is_child[kMaxNodes / 64];
   std::int64_t flow[kMaxNodes];

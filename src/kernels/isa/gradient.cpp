@@ -99,16 +99,17 @@ void add_packed_products(View<double> out, const double* const* a_rows, ConstVie
   alignas(64) double band[kBand / kTileRows][GradientKernels::kMaxTerms][kTileRows];
   for (int first = 0; first < out.rows; first += kBand) {
     const int rows = lesser(kBand, out.rows - first);
-    for (int r = 0; r < b.rows; ++r) {
-      for (int i = 0; i < rows; i += kTileRows) {
+    for (int i = 0; i < rows; i += kTileRows) {
+      for (int r = 0; r < b.rows; ++r) {
         __builtin_memcpy(band[i / kTileRows][r], a_rows[r] + first + i, sizeof band[0][0]);
       }
     }
     for (int column = 0; column < out.columns; column += kStrip) {
       const int columns = lesser(kStrip, out.columns - column);
       for (int r = 0; r < b.rows; ++r) {
-        for (int j = 0; j < columns; j += kDoubleLanes) {
-          store(strip[r] + j, load<Doubles>(b[r] + column + j));
+        // A loop of fixed length, which does not turn into a slow string copy.
+        for (int j = 0; j < kStrip; j += kDoubleLanes) {
+          if (j < columns) store(strip[r] + j, load<Doubles>(b[r] + column + j));
         }
       }
       for (int i = 0; i < rows; i += kTileRows) {

@@ -63,23 +63,19 @@ Vector lane_numbers() {
   return numbers;
 }
 
-/// The least value, in every lane.
-template <class Vector, int kDistance = sizeof(Vector) / sizeof(Vector{}[0]) / 2>
-Vector least_in_every_lane(Vector values) {
-  if constexpr (kDistance == 0) {
-    return values;
-  } else {
-    Vector partners = values;
-    for (unsigned lane = 0; lane < sizeof values / sizeof values[0]; ++lane) {
-      partners[lane] = values[lane ^ kDistance];
-    }
-    return least_in_every_lane<Vector, kDistance / 2>(lesser(values, partners));
-  }
-}
-
+/// The least value, by halving the vector.
 template <class Vector>
-auto least_lane(Vector values) {
-  return least_in_every_lane(values)[0];
+[[gnu::always_inline]] inline auto least_lane(Vector values) {
+  if constexpr (sizeof values == 2 * sizeof values[0]) {
+    return lesser(values[0], values[1]);
+  } else {
+    using Value = decltype(+values[0]);
+    // GCC drops this attribute from a dependent alias.
+    typedef Value Half __attribute__((vector_size(sizeof values / 2)));
+    Half halves[2];
+    __builtin_memcpy(halves, &values, sizeof values);
+    return least_lane(lesser(halves[0], halves[1]));
+  }
 }
 
 }  // namespace gromov::GROMOV_ISA

@@ -52,20 +52,38 @@ PricedArc cheapest_arc(ConstView cost, int begin, int end, const double* row_pot
 
 void draw_shortlist(const double* cost, int columns, const double* column_potential,
                     Shortlist& list) {
-  constexpr int kVectors = Shortlist::kLength / kDoubleLanes;
+  constexpr int kLength = Shortlist::kLength;
+  constexpr int kVectors = kLength / kDoubleLanes;
+  constexpr int kRun = 4 * kLength;
   Doubles least[kVectors];
   Longs start[kVectors] = {};
   for (Doubles& sums : least) sums = broadcast<Doubles>(kInfinity);
+  const auto sums_at = [&](int j) {
+    return load<Doubles>(cost + j) + load<Doubles>(column_potential + j);
+  };
+  // The first of the lesser sums, with its start.
+  const auto take_lesser = [](Doubles& sums, Longs& place, Doubles later, Longs later_place) {
+    place = later < sums ? later_place : place;
+    sums = lesser(later, sums);
+  };
   int j = 0;
-  for (; j + Shortlist::kLength <= columns; j += Shortlist::kLength) {
+  // Each choice waits for the one before, so a run of four is narrowed to one on the side.
+  for (; j + kRun <= columns; j += kRun) {
     for (int v = 0; v < kVectors; ++v) {
-      const int at = j + v * kDoubleLanes;
-      const Doubles sums = load<Doubles>(cost + at) + load<Doubles>(column_potential + at);
-      start[v] = sums < least[v] ? broadcast<Longs>(j) : start[v];
-      least[v] = lesser(sums, least[v]);
+      Doubles sums = sums_at(j + v * kDoubleLanes);
+      Longs offset{};
+      for (int k = kLength; k < kRun; k += kLength) {
+        take_lesser(sums, offset, sums_at(j + k + v * kDoubleLanes), broadcast<Longs>(k));
+      }
+      take_lesser(least[v], start[v], sums, offset + j);
     }
   }
-  for (int k = 0; k < Shortlist::kLength; ++k) {
+  for (; j + kLength <= columns; j += kLength) {
+    for (int v = 0; v < kVectors; ++v) {
+      take_lesser(least[v], start[v], sums_at(j + v * kDoubleLanes), broadcast<Longs>(j));
+    }
+  }
+  for (int k = 0; k < kLength; ++k) {
     const int v = k / kDoubleLanes;
     const int lane = k % kDoubleLanes;
     const int last = j + k;
