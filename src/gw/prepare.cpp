@@ -176,12 +176,15 @@ PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective,
 }
 
 void require_memory_to_solve(std::span<const Graph> graphs, std::span<const Graph> others,
-                             int workers) {
+                             const Variant& variant, int workers) {
+  const double structures = variant.loss == Loss::kl ? 2 : 1;
+  // An entropic descent has four matrices of its own, and a dense plan in several forms.
+  const double matrices = variant.regularization > 0 ? 12.5 : variant.mass < 1 ? 4.5 : 3.5;
   double values = 0;
   const auto count_and_find_largest = [&](std::span<const Graph> side) {
     Index largest = 0;
     for (const Graph& graph : side) {
-      values += std::pow(graph.size(), 2);
+      values += structures * std::pow(graph.size(), 2);
       largest = std::max(largest, graph.size());
     }
     return largest;
@@ -189,7 +192,7 @@ void require_memory_to_solve(std::span<const Graph> graphs, std::span<const Grap
   const Index n = count_and_find_largest(graphs);
   const Index m = others.empty() ? n : count_and_find_largest(others);
   // A worker first holds a structure matrix that it prepares, and then the solver's matrices.
-  values += workers * std::max(std::pow(std::max(n, m), 2), 3.5 * static_cast<double>(n * m));
+  values += workers * std::max(std::pow(std::max(n, m), 2), matrices * static_cast<double>(n * m));
   // With smaller graphs it is their number that takes the memory.
   const char* advice = std::max(n, m) > 2000
                            ? "; for one pair given by points or edges, use "

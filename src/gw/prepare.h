@@ -22,7 +22,7 @@ std::vector<int> weighted_nodes(const Graph& graph);
 /// Throws unless there is memory for the graphs and for `workers` solves of the largest pairs.
 /// `others` are the graphs on the other side of the pairs; none if those are `graphs` too.
 void require_memory_to_solve(std::span<const Graph> graphs, std::span<const Graph> others,
-                             int workers);
+                             const Variant& variant, int workers);
 
 inline ConstView view_of(const Matrix& matrix) {
   return {matrix.data(), static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()),

@@ -85,7 +85,7 @@ PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& opti
                           const Matrix& feature_cost) {
   PreparedPair pair;
   pair.objective = resolve_objective(options, g, h, feature_cost);
-  require_memory_to_solve({&g, 1}, {&h, 1}, 1);
+  require_memory_to_solve({&g, 1}, {&h, 1}, options.variant, 1);
   if (pair.objective.node_cost == NodeCost::given) {
     order_jointly(g, h, feature_cost, pair);
   } else {

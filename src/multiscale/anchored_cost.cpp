@@ -125,17 +125,21 @@ Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> AnchoredCost::between(
   return {block_[0], block_.rows(), block_.columns(), Eigen::OuterStride<>(block_.view().stride)};
 }
 
+double AnchoredCost::at(int row, int column) const {
+  double structure = 0;
+  for (int axis = 0; axis < axes_; ++axis) {
+    structure +=
+        absolute_power(coordinates_[0](row, axis) - coordinates_[1](column, axis), objective_.q);
+  }
+  const double features = feature_cost(graph(0), row, graph(1), column, objective_);
+  return axis_weight_ * structure + (1 - objective_.alpha) * features;
+}
+
 double AnchoredCost::of(const Plan& plan) const {
   double total = 0;
   for (const auto& [row, column, mass] : plan) {
     if (row % 256 == 0) checkpoint();
-    double structure = 0;
-    for (int axis = 0; axis < axes_; ++axis) {
-      structure +=
-          absolute_power(coordinates_[0](row, axis) - coordinates_[1](column, axis), objective_.q);
-    }
-    const double features = feature_cost(graph(0), row, graph(1), column, objective_);
-    total += mass * (axis_weight_ * structure + (1 - objective_.alpha) * features);
+    total += mass * at(row, column);
   }
   return total;
 }

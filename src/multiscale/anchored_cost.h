@@ -34,6 +34,8 @@ class AnchoredCost {
   Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> between(std::span<const int> rows,
                                                             std::span<const int> columns);
 
+  double at(int row, int column) const;
+
   /// sum_ij cost(i, j) plan_ij
   double of(const Plan& plan) const;
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/cancellation.h"
-#include "multiscale/block.h"
 
 namespace gromov {
 namespace {
@@ -105,11 +104,11 @@ std::vector<Share> take_from_back(std::vector<Share>& shares, long double wanted
   return taken;
 }
 
-void bisect(Block block, AnchoredCost& cost, Random& random, Plan& plan) {
+void bisect(Block block, AnchoredCost& cost, Strays strays, Random& random, Plan& plan) {
   const int larger = block[1].size() > block[0].size() ? 1 : 0;
   std::vector<Share>& halved = block[larger];
   std::vector<Share>& other = block[1 - larger];
-  if (halved.size() <= kBlockNodes) return solve_block(std::move(block), cost, plan);
+  if (halved.size() <= kBlockNodes) return solve_block(std::move(block), cost, strays, plan);
 
   const auto directions = matching_directions(block, cost, random);
   for (const int side : {0, 1}) sort_along(directions[side], cost.coordinates(side), block[side]);
@@ -123,13 +122,30 @@ void bisect(Block block, AnchoredCost& cost, Random& random, Plan& plan) {
   taken[larger].assign(halved.end() - std::ptrdiff_t(half), halved.end());
   halved.resize(halved.size() - half);
   taken[1 - larger] = take_from_back(other, total_mass(taken[larger]) / total * total_mass(other));
-  bisect(std::move(block), cost, random, plan);
-  bisect(std::move(taken), cost, random, plan);
+  bisect(std::move(block), cost, strays, random, plan);
+  bisect(std::move(taken), cost, strays, random, plan);
+}
+
+/// Removes the dearest quarter of the entries from `first` on, and returns their shares.
+Block take_dearest(Plan& plan, std::size_t first, const AnchoredCost& cost) {
+  std::vector<std::pair<double, std::size_t>> ranked;
+  for (std::size_t k = first; k < plan.size(); ++k) {
+    if (k % 1024 == 0) checkpoint();
+    ranked.emplace_back(-cost.at(plan[k].row, plan[k].column), k);
+  }
+  std::ranges::sort(ranked);
+  Block dearest;
+  for (const auto& [negated_cost, k] : std::span(ranked).first(ranked.size() / 4)) {
+    dearest[0].push_back({plan[k].row, plan[k].mass});
+    dearest[1].push_back({plan[k].column, std::exchange(plan[k].mass, 0)});
+  }
+  std::erase_if(plan, [](const PlanEntry& entry) { return entry.mass == 0; });
+  return dearest;
 }
 
 }  // namespace
 
-Plan match_by_bisection(AnchoredCost& cost, Random& random) {
+Plan match_by_bisection(AnchoredCost& cost, Strays strays, Random& random) {
   Block all;
   for (const int side : {0, 1}) {
     const Vector& weights = cost.graph(side).weights();
@@ -138,8 +154,11 @@ Plan match_by_bisection(AnchoredCost& cost, Random& random) {
     }
   }
   Plan plan;
-  bisect(std::move(all), cost, random, plan);
-  return plan;
+  for (std::size_t settled = 0;; settled = plan.size()) {
+    bisect(std::move(all), cost, strays, random, plan);
+    if (strays == Strays::absorbed || plan.size() - settled <= kBlockNodes) return plan;
+    all = take_dearest(plan, settled, cost);
+  }
 }
 
 }  // namespace gromov

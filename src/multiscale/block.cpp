@@ -31,13 +31,14 @@ Marginal sum_by_node(std::vector<Share>& shares) {
 
 }  // namespace
 
-void solve_block(Block block, AnchoredCost& cost, Plan& plan) {
+void solve_block(Block block, AnchoredCost& cost, Strays strays, Plan& plan) {
   checkpoint();
   const Marginal rows = sum_by_node(block[0]);
   const Marginal columns = sum_by_node(block[1]);
+  Matrix costs = cost.between(rows.nodes, columns.nodes);
+  if (strays == Strays::isolated) costs = costs.cwiseSqrt().cwiseSqrt();
   const TransportResult solved =
-      transport(cost.between(rows.nodes, columns.nodes), rows.masses,
-                columns.masses / columns.masses.sum() * rows.masses.sum());
+      transport(costs, rows.masses, columns.masses / columns.masses.sum() * rows.masses.sum());
   for (const auto [i, j, mass] : solved.plan) {
     const int row = rows.nodes[i];
     const int column = columns.nodes[j];

@@ -81,6 +81,9 @@ double typical_distance(const Graph& g, const Graph& h) {
 /// Conditional gradient steps on all nodes, from the plan between the representatives.
 void refine(FgwResult& result, AnchoredCost& cost, const Budget& budget, int max_iterations,
             Random& random) {
+  const auto polished = [&](const Plan& plan) {
+    return polish(polish(plan, 0, cost, random), 1, cost, random);
+  };
   for (int round = 0; round < budget.rounds; ++round) {
     if (round == max_iterations) {
       result.converged = false;
@@ -89,12 +92,14 @@ void refine(FgwResult& result, AnchoredCost& cost, const Budget& budget, int max
     ++result.iterations;
     cost.set_anchors(sample_evenly(result.plan, budget.anchors, random));
     const double before = cost.of(result.plan);
-    Plan plan = match_by_bisection(cost, random);
+    Plan plan = match_by_bisection(cost, Strays::absorbed, random);
     // The first plan covers only the representatives, so it cannot be kept.
-    if (round > 0 && before <= cost.of(plan)) plan = result.plan;
-    for (const int side : {0, 1}) plan = polish(plan, side, cost, random);
-    result.plan = std::move(plan);
-    if (round > 0 && cost.of(result.plan) >= (1 - kLeastGain) * before) break;
+    if (round == 0 || cost.of(plan) < before) result.plan = std::move(plan);
+    result.plan = polished(result.plan);
+    if (round == 0) continue;
+    plan = polished(match_by_bisection(cost, Strays::isolated, random));
+    if (cost.of(plan) < cost.of(result.plan)) result.plan = std::move(plan);
+    if (cost.of(result.plan) >= (1 - kLeastGain) * before) break;
   }
 }
 

@@ -25,20 +25,25 @@ Estimate structure_term(const Plan& plan, DistanceRows& g, DistanceRows& h, doub
                         Random& random) {
   Vector masses(std::ssize(plan));
   std::ranges::transform(plan, masses.begin(), &PlanEntry::mass);
-  const auto mean_distortion = [&](const PlanEntry& entry) {
-    return masses.dot(distortions(plan, g.from(entry.row), h.from(entry.column), q));
+  const auto from = [&](const PlanEntry& entry) {
+    return distortions(plan, g.from(entry.row), h.from(entry.column), q);
+  };
+  const auto both_ways = [&](const PlanEntry& entry) -> Vector {
+    if (!g.is_directed() && !h.is_directed()) return 2 * from(entry);
+    const Vector to = distortions(plan, g.to(entry.row), h.to(entry.column), q);
+    return to + from(entry);
   };
   if (std::ssize(plan) <= kAffordableRows) {
     double sum = 0;
-    for (const PlanEntry& entry : plan) sum += entry.mass * mean_distortion(entry);
+    for (const PlanEntry& entry : plan) sum += entry.mass * masses.dot(from(entry));
     return {sum};
   }
 
   // A few badly matched entries can carry most of the cost, and draws by mass would miss them. So a
   // pilot guesses every entry's mean distortion, and the draws follow that guess.
   Vector guess = Vector::Zero(masses.size());
-  for (const auto [row, column, mass] : sample_evenly(plan, kPilotSamples, random)) {
-    guess += mass * distortions(plan, g.to(row), h.to(column), q);
+  for (const PlanEntry& entry : sample_evenly(plan, kPilotSamples, random)) {
+    guess += entry.mass * both_ways(entry);
   }
   const double mean_guess = masses.dot(guess);
   guess.array() += mean_guess > 0 ? mean_guess / 16 : 1;
@@ -47,7 +52,8 @@ Estimate structure_term(const Plan& plan, DistanceRows& g, DistanceRows& h, doub
   Vector draws(kSamples);
   for (double& draw : draws) {
     const int k = chances.at(random.uniform());
-    draw = mean_distortion(plan[k]) / guess[k];
+    // Two entries are met through either of them, so their chances add up.
+    draw = (masses.array() * both_ways(plan[k]).array() / (guess.array() + guess[k])).sum();
   }
   const double spread = (draws.array() - draws.mean()).matrix().stableNorm();
   return {draws.mean(), spread / std::sqrt(kSamples * (kSamples - 1))};

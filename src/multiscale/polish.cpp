@@ -50,7 +50,7 @@ Plan polish(const Plan& plan, int side, AnchoredCost& cost, Random& random) {
       block[0].push_back({row, mass});
       block[1].push_back({column, mass});
     }
-    solve_block(std::move(block), cost, polished);
+    solve_block(std::move(block), cost, Strays::absorbed, polished);
   };
   for_each_group(entries, cost.coordinates(side), random, solve);
   return polished;

@@ -87,6 +87,7 @@ void break_symmetries(const EdgeList& list, Colours& colours) {
     Vector distances = Vector::Constant(size, std::numeric_limits<double>::infinity());
     search.lower_to_distances_from(*landmark, std::span(distances.data(), size));
     mix_in(distances, colours);
+    refine(list, colours);
   }
 }
 

@@ -41,7 +41,7 @@ Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Grap
   });
   const auto count = std::ssize(graphs);
   const auto pairs = others.empty() ? count * (count - 1) / 2 : count * std::ssize(others);
-  require_memory_to_solve(graphs, others, worker_count(options.n_jobs, pairs));
+  require_memory_to_solve(graphs, others, options.fgw.variant, worker_count(options.n_jobs, pairs));
   return objective;
 }
 

@@ -56,7 +56,7 @@ int tile_threads(std::span<const Graph> graphs, std::span<const Graph> others, I
       (std::ssize(graphs) + rows - 1) / rows * ((std::ssize(others) + columns - 1) / columns);
   const int threads = worker_count(n_jobs, tiles);
   require_memory_to_solve(largest_in_flight(graphs, rows, threads),
-                          largest_in_flight(others, columns, threads), threads);
+                          largest_in_flight(others, columns, threads), Variant{}, threads);
   return threads;
 }
 

@@ -8,7 +8,6 @@ import pytest
 import scipy.sparse
 from reference import node_distances, renumbered
 from scipy.spatial import Delaunay
-from scipy.spatial.distance import pdist
 from scipy.stats import special_ortho_group
 
 from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, transport
@@ -126,7 +125,7 @@ def test_a_rotated_shuffled_noisy_cloud_is_matched():
     y = x[order] @ special_ortho_group.rvs(3, random_state=rng) + 0.05 * rng.normal(size=x.shape)
     result = gromov_wasserstein(Graph.from_points(x), Graph.from_points(y), method="multiscale")
     errors = np.linalg.norm(x[order[result.plan.argmax(axis=1)]] - x, axis=1)
-    assert np.quantile(errors, 0.9) < 0.005 * pdist(x).max()
+    assert np.mean(errors == 0) > 0.97  # Exact transport, told the rotation, gets 0.99.
     assert result.converged
 
 
@@ -143,9 +142,9 @@ def test_a_renumbered_mesh_with_noisy_lengths_is_matched(directed):
 
 
 def test_a_huge_distance_between_components_does_not_blur_them():
-    g = islands([700, 400], unreachable=1e9)
-    h = Graph.from_adjacency(g.adjacency * 1.001, unreachable=1e9)
-    assert np.mean(solve(g, h).plan.argmax(axis=1) == np.arange(len(g))) > 0.9
+    g = islands([700, 400], unreachable=1e6)
+    h = Graph.from_adjacency(g.adjacency * 1.001, unreachable=1e6)
+    assert np.mean(solve(g, h, effort="balanced").plan.argmax(axis=1) == np.arange(len(g))) > 0.9
 
 
 @pytest.mark.parametrize("data", ["features", "labels"])

@@ -135,9 +135,8 @@ def _kind_of_table(table: Table) -> str:
         raise ValueError("it has a header and no rows")
     numeric = [is_number(cell) for cell in table.rows[-1]]
     is_square = len(table.rows) == table.width - _has_row_names(table) and all(numeric[1:])
-    return _only_kind(
-        could_be_edges(table), any(numeric[1:]) or numeric[0] == table.width, is_square
-    )
+    has_numbers = any(numeric[1:]) or (numeric[0] and not any(table.rows[-1][1:]))
+    return _only_kind(could_be_edges(table), has_numbers, is_square)
 
 
 def _only_kind(edges: bool, points: bool, square: bool) -> str:
