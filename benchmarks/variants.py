@@ -58,7 +58,7 @@ VARIANTS = {
         {"mass": MASS},
         ot.gromov.partial_fused_gromov_wasserstein,
         ot.gromov.partial_gromov_wasserstein,
-        {"m": MASS, "numItermaxEmd": 10**8},
+        {"m": MASS, "numItermax": 10**6},  # It limits the pivots too, and 500 points need more.
     ),
     "semi-relaxed": Variant(
         {"semirelaxed": True},
