@@ -285,3 +285,14 @@ def test_a_closed_pipe_is_quiet():
     with start("pairwise x.npy y.csv", stdout=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+def test_others_need_no_targets(run):
+    Path("known.csv").write_text("name,class\npath5,a\npath7,b\n")
+    printed = run("pairwise graphs/thin --target-table known.csv --others graphs/bushy")
+    assert rows_of(printed.out)[0] == ["", "star", "wheel"]
+
+
+def test_real_targets_are_not_classes(run):
+    Path("known.csv").write_text("name,value\npath5,0.5\npath7,1.5\n")
+    assert "real values" in run("classify graphs/thin --target-table known.csv", 1).err

@@ -229,3 +229,37 @@ def test_pytorch_geometric_data():
         gromov.Graph.from_pyg(data_object(num_graphs=2))
     with pytest.raises(TypeError, match="RDKit returns for bad input"):
         gromov.Graph.from_rdkit(None)
+
+
+@pytest.mark.parametrize(("suffix", "options"), [("off", {}), ("ply", {"encoding": "ascii"})])
+def test_a_mesh_that_is_cut_short_is_refused(tmp_path, suffix, options):
+    path = tmp_path / f"box.{suffix}"
+    require_extra("trimesh").creation.box().export(path, **options)
+    assert len(gromov.read(path)[0]) == 8
+    path.write_text("\n".join(path.read_text().strip().split("\n")[:-3]))
+    with pytest.raises(ValueError, match="20 rows, but is cut short after 17"):
+        gromov.read(path)
+
+
+def test_materials_do_not_renumber_vertices(tmp_path):
+    require_extra("trimesh")
+    vertices = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 2 0\n"
+    (tmp_path / "m.obj").write_text(f"{vertices}usemtl a\nf 1 2 3\nusemtl b\nf 1 3 4\n")
+    (mesh,) = gromov.read(tmp_path)
+    assert list(mesh.node_names) == [0, 1, 2, 3]
+    assert mesh.structure[0] == pytest.approx([0, 1, 2**0.5, 2])
+
+
+def test_smiles_names_and_special_hydrogens(tmp_path):
+    require_extra("rdkit")
+    (tmp_path / "m.smi").write_text("[H]/N=C(/C)N |$;;;;$| amidine\n[2H]CO\theavy one\t1.5\n")
+    data = gromov.read(tmp_path)
+    assert data.names == ["amidine", "heavy one"]
+    assert ["".join(graph.labels) for graph in data] == ["NCCN", "CO"]
+
+
+def test_a_broken_link_can_be_left_out(tmp_path):
+    (tmp_path / "a.edges").write_text("1 2\n")
+    (tmp_path / "b.edges").symlink_to("gone")
+    with pytest.warns(UserWarning, match="left out .*b.edges: No such file"):
+        assert gromov.read(tmp_path, skip_unreadable=True).names == ["a"]

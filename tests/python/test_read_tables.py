@@ -178,3 +178,15 @@ def test_npy_and_matrix_market(tmp_path):
 def test_errors_name_the_file_and_the_cause(read, text, options, message):
     with pytest.raises(ValueError, match=rf"g\.csv: .*{message}"):
         read(text, **options)
+
+
+def test_a_first_line_is_not_lost_as_a_title_or_gained_from_a_comment(read):
+    assert list(read("#Nodes 3\n1 2\n2 3\n", "g.edges").node_names) == [1, 2, 3]
+    assert list(read("1 2 # first\n2 3\n3 4\n", "g.edges").node_names) == [1, 2, 3, 4]
+    with pytest.raises(ValueError, match="text above line 2"):
+        read("a b 1.5\nb c\nc d\n", "g.edges", header=False)
+
+
+def test_a_header_of_points_alone_is_no_edge(read):
+    with pytest.raises(ValueError, match="no nodes"):
+        read("name,x,y,z\n")

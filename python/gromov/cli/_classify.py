@@ -93,6 +93,11 @@ def classify(
                 f"the graphs of {paths[0]} have no classes to learn; put each class in a "
                 "folder of its own, or give --target or --target-table"
             )
+        if known.targets.dtype.kind == "f" and np.any(known.targets != known.targets.round()):
+            raise ValueError(
+                f"the targets of {paths[0]} are real values and not classes; choose classes "
+                "with --target or --target-table"
+            )
         if predict:
             new = _with_wl_labels(reading.without_targets().read(predict), wl_rounds)
             report = _predictions(svc.model(n_jobs, store).fit(known, known.targets), new)

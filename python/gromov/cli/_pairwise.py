@@ -63,7 +63,7 @@ def pairwise(
             None if store else output, (*MATRIX_SUFFIXES, ".zarr"), [*inputs, *reading.tables]
         ) as file:
             rows = method.read(reading, paths)
-            columns = method.read(reading, others) if others else None
+            columns = method.read(reading.without_targets(), others) if others else None
             if is_tiled:
                 result = _in_tiles(method, rows, columns, n_jobs, store, scheduler)
             else:

@@ -46,6 +46,8 @@ def edge_record(table: Table, header: bool | None, node_table: Member | None) ->
     nodes = None if node_table is None else _read_nodes(node_table, table)
     if table.header is None and header is None:
         table = _settle_header(table, nodes)
+    elif header is False:
+        _refuse_title(table)
     named = [k for k, name in enumerate(table.names) if name]
     ends = end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2]
     sources, targets = (table.keys(column) for column in ends)
@@ -60,10 +62,7 @@ def _settle_header(table: Table, nodes: dict[Hashable, Any] | None) -> Table:
     first = table.rows[0][:2]
     if nodes is not None:
         return table if any(name in map(str, nodes) for name in first) else table.with_header(0)
-    if table.has_title and not all(map(is_number, first)):
-        raise ValueError(
-            f"the text above line {table.lines[0]} is not an edge; remove it, or start it with '# '"
-        )
+    _refuse_title(table)
     recurs = any(name in row[:2] for row in table.rows[1:] for name in first)
     if recurs or len(table.rows) == 1 or any(map(is_number, table.rows[0])):
         return table
@@ -71,6 +70,14 @@ def _settle_header(table: Table, nodes: dict[Hashable, Any] | None) -> Table:
         f"line {table.lines[0]} ({', '.join(first)}) could be a header or an edge; say which with "
         "header=True or False (--header or --no-header), or name the columns source and target"
     )
+
+
+def _refuse_title(table: Table) -> None:
+    """Above edges between names, what looks like a title may be an edge with other columns."""
+    if table.has_title and not all(map(is_number, table.rows[0][:2])):
+        raise ValueError(
+            f"the text above line {table.lines[0]} is not an edge; remove it, or start it with '# '"
+        )
 
 
 def _read_nodes(member: Member, edges: Table) -> dict[Hashable, Any]:

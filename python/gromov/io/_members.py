@@ -70,7 +70,9 @@ def members_of(path: Path, open_archives: ExitStack) -> Iterator[Member]:
 
 
 def _file_or_archive(path: Path, named_by_user: bool, open_archives: ExitStack) -> Iterator[Member]:
-    location, size = PurePath(os.path.abspath(path)), path.stat().st_size
+    location = PurePath(os.path.abspath(path))
+    # A broken link in a folder fails when it is read, so that it can be skipped.
+    size = (path.stat() if named_by_user or path.exists() else path.lstat()).st_size
     if path.suffix.lower() != ".zip":
         yield Member(_without_gz(location), str(path), named_by_user, size, lambda: path.open("rb"))
         return

@@ -52,7 +52,9 @@ def read_smiles(member: Member, options: Options) -> Iterator[Record | ValueErro
     for number, line in enumerate(text.split("\n"), 1):
         smiles, *name = re.split(r"[\s,;]+", line.strip(), maxsplit=1)
         if smiles and not smiles.startswith("#"):
-            yield _from_smiles(smiles, number, "".join(name) or None, {})
+            # CXSMILES puts |extensions| before the name, and tabs start further columns.
+            plain = re.sub(r"^\|.*?\|\s*|\t.*", "", "".join(name))
+            yield _from_smiles(smiles, number, plain or None, {})
 
 
 def smiles_records(table: Table) -> Iterator[Record | ValueError]:
@@ -79,9 +81,12 @@ def _record(
 ) -> Record | ValueError:
     for atom in molecule.GetAtoms():
         atom.SetProp("name", f"{atom.GetSymbol()}{atom.GetIdx() + 1}")
+    chem = import_extra("rdkit.Chem", "molecules")
+    which = chem.RemoveHsParameters()
+    which.removeIsotopes = which.removeDefiningBondStereo = True
     try:
         with _silence():
-            molecule = import_extra("rdkit.Chem", "molecules").RemoveHs(molecule, sanitize=True)
+            molecule = chem.RemoveHs(molecule, which, sanitize=True)
     except (ValueError, RuntimeError) as error:
         return ValueError(f"{place}: {error}")
     atoms = list(molecule.GetAtoms())

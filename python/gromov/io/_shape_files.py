@@ -1,6 +1,7 @@
 """Meshes and neurons: graphs with coordinates, whose edges have their true length."""
 
 import io
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,10 +17,13 @@ def read_mesh(member: Member, options: Options) -> Iterator[Record]:
     trimesh = import_extra("trimesh", "meshes")
     kind = options.format or member.suffix[1:]
     data = member.bytes() if kind == "ply" else member.text().encode()
+    if kind == "obj":  # trimesh would make a part of each material, and number its vertices anew.
+        data = re.sub(rb"(?m)^[ \t]*usemtl\b.*", b"", data)
     try:
         loaded = trimesh.load(
             io.BytesIO(data), kind, process=False, maintain_order=True, skip_materials=True
         )
+        _require_whole(data, kind)
         if isinstance(loaded, trimesh.Scene):
             loaded = loaded.to_geometry()
         vertices = np.array(loaded.vertices, dtype=np.float64)
@@ -49,6 +53,21 @@ def read_mesh(member: Member, options: Options) -> Iterator[Record]:
         edge_attributes={"length": distances_along(points[order], ends)},
         defaults=Options(length="length"),
     )
+
+
+def _require_whole(data: bytes, kind: str) -> None:
+    """trimesh takes a text file that ends among its faces for a smaller mesh."""
+    if kind == "off":
+        head, _, body = re.sub(rb"#.*", b"", data).partition(b"OFF")[2].lstrip().partition(b"\n")
+        counts = head.split()[:2]
+    elif kind == "ply" and re.match(rb"\S+\s+format ascii", data):
+        head, _, body = data.partition(b"end_header")
+        counts = re.findall(rb"(?m)^element\s+\S+\s+(\d+)", head)
+    else:
+        return
+    announced, found = sum(map(int, counts)), sum(bool(row.strip()) for row in body.splitlines())
+    if found < announced:
+        raise ValueError(f"it announces {announced} rows, but is cut short after {found}")
 
 
 def read_swc(member: Member, options: Options) -> Iterator[Record]:

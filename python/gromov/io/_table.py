@@ -153,11 +153,16 @@ def _parse(text: str) -> Table:
     # "#tag,b" can be an edge, but not among numbers or between spaces.
     numeric_rows = sum(is_number(row[0].strip()) for row in _split(plain, separator))
     marks_are_comments = separator == " " or 2 * numeric_rows > len(plain)
+
+    def is_row(k: int, line: str) -> bool:
+        cells = next(_split([line], separator))
+        may_be_header = k == 0 and not any(map(is_number, cells))
+        return len(cells) == width and (may_be_header or not marks_are_comments)
+
     numbered = [
         (number, line)
         for k, (number, line) in enumerate(numbered)
-        if not _is_marked(line)
-        or (len(next(_split([line], separator))) == width and not (marks_are_comments and k > 0))
+        if not _is_marked(line) or is_row(k, line)
     ]
     if not numbered:
         raise ValueError("it holds only comments")
@@ -208,7 +213,7 @@ def _count_titles(rows: Sequence[Cells], separator: str) -> int:
     filled = [sum(map(bool, row)) for row in rows[:_LINES_TO_INSPECT]]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
     for k, (row, count) in enumerate(zip(rows, filled, strict=False)):
-        is_words = not all(is_number(cell) for cell in row if cell)
+        is_words = not all(map(is_number, [cell for cell in row if cell][:2]))
         stands_apart = count != usual if separator == " " else count == 1 < usual
         if not (is_words and stands_apart):
             return k

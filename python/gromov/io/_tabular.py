@@ -98,7 +98,8 @@ def _with_header(table: Table, options: Options) -> Table:
     def names_its_kind(row: Cells) -> bool:
         kind = _kind_named_by(row)
         if kind == "points":  # Unless x and y are the ends of an edge.
-            return options.format != "edges" and is_number(last[find_word(row, ["x"]) or 0])
+            fits = len(table.rows) == 1 or is_number(last[find_word(row, ["x"]) or 0])
+            return options.format != "edges" and fits
         return kind is not None
 
     found = table.with_header_where(names_its_kind) or table.with_header_above_numbers()
