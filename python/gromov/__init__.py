@@ -71,3 +71,7 @@ def __getattr__(name: str) -> Any:
     import gromov.estimators
 
     return getattr(gromov.estimators, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -68,6 +68,12 @@ def as_integer(value: Any, name: str, low: int = -(2**31), high: int = 2**31 - 1
     return int(value)
 
 
+def as_flag(value: Any, name: str) -> bool:
+    if isinstance(value, str):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def as_seed(value: Any) -> int:
     return as_integer(value, "seed", 0, 2**64 - 1)
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from gromov._convert import FloatArray, as_floats, as_integer, as_matrix
+from gromov._convert import FloatArray, as_flag, as_floats, as_integer, as_matrix
 
 
 class Edges(NamedTuple):
@@ -62,7 +62,7 @@ def edges_of_pairs(
     lengths = np.ones(len(ends)) if lengths is None else as_floats(lengths, "lengths").copy()
     if lengths.shape != (len(ends),):
         raise ValueError(f"lengths has shape {lengths.shape} for {len(ends)} edges")
-    return Edges(as_integer(size, "size"), ends, lengths, bool(directed)), node_names
+    return Edges(as_integer(size, "size"), ends, lengths, as_flag(directed, "directed")), node_names
 
 
 def _positions(pairs: Any) -> NDArray[np.int32] | None:

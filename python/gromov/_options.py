@@ -8,6 +8,7 @@ from gromov import _core
 from gromov._convert import (
     FloatArray,
     as_choice,
+    as_flag,
     as_integer,
     as_matrix,
     as_number,
@@ -53,7 +54,7 @@ def variant(mass: float, semirelaxed: bool, loss: str, regularization: float) ->
     """The value for FgwOptions.variant."""
     return _core.Variant(
         as_number(mass, "mass"),
-        bool(semirelaxed),
+        as_flag(semirelaxed, "semirelaxed"),
         as_choice(loss, _core.Loss, "loss"),
         as_number(regularization, "regularization"),
     )

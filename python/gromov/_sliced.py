@@ -13,6 +13,7 @@ from gromov import _core
 from gromov._convert import (
     FloatArray,
     as_choice,
+    as_flag,
     as_integer,
     as_matrix,
     as_number,
@@ -85,7 +86,7 @@ def sliced_wasserstein(
         as_number(p, "p"),
         as_projections(projections),
         as_seed(seed),
-        bool(gradients),
+        as_flag(gradients, "gradients"),
         as_integer(n_jobs, "n_jobs"),
     )
     return _solve(_core.sliced_wasserstein, x, y, a, b, options)
@@ -118,10 +119,10 @@ def sliced_gromov_wasserstein(
     """
     options = _core.SlicedGwOptions(
         as_projections(projections),
-        bool(rotation_invariant),
+        as_flag(rotation_invariant, "rotation_invariant"),
         as_integer(max_iterations, "max_iterations"),
         as_seed(seed),
-        bool(gradients),
+        as_flag(gradients, "gradients"),
         as_integer(n_jobs, "n_jobs"),
     )
     return _solve(_core.sliced_gromov_wasserstein, x, y, a, b, options)
@@ -187,7 +188,7 @@ def gromov_wasserstein_1d(
         effort, seed: Those of `gromov_wasserstein`, for `refine`.
     """
     options = _core.Gw1dOptions(
-        bool(refine), as_choice(effort, _core.Effort, "effort"), as_seed(seed)
+        as_flag(refine, "refine"), as_choice(effort, _core.Effort, "effort"), as_seed(seed)
     )
     lines = _as_line(x, "x"), _as_line(y, "y")
     native = _core.gromov_wasserstein_1d(*lines, as_weights(a, "a"), as_weights(b, "b"), options)

@@ -10,8 +10,6 @@ namespace gromov {
 namespace {
 
 constexpr double kRelativeTolerance = 1e-9;
-/// A value this well known needs no sum over all pairs of the plan's entries.
-constexpr double kNegligibleNoise = 2e-13;
 
 }  // namespace
 
@@ -125,11 +123,9 @@ double Descent::tolerance() const {
 }
 
 double Descent::accurate_value() const {
-  const double from_gradient = problem_->value(plan(), gradient_);
-  if (problem_->noise(from_gradient) < kNegligibleNoise * from_gradient) return from_gradient;
   const std::size_t vertex_entries = gradient_.rows() + gradient_.columns();
   if (plan().size() <= 8 * vertex_entries + 1000) return problem_->accurate_value(plan());
-  return std::max(from_gradient, 0.0);
+  return std::max(problem_->value(plan(), gradient_), 0.0);
 }
 
 }  // namespace gromov

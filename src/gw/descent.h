@@ -41,7 +41,7 @@ class Descent {
   double value() const { return value_; }
   /// The least gain that is worth a step.
   double tolerance() const;
-  /// The value, also where it is near 0, unless the plan is too dense for that.
+  /// The value as a sum of non-negative terms, unless the plan is too dense for that.
   double accurate_value() const;
   /// Linear steps since assign().
   std::int64_t iterations() const { return iterations_; }

@@ -1,5 +1,6 @@
 #include "gw/mixture.h"
 
+#include <bit>
 #include <utility>
 
 #include "base/random.h"
@@ -8,9 +9,12 @@
 namespace gromov {
 namespace {
 
-std::uint64_t support_hash(const Plan& plan) {
+/// The masses count too: partial plans with the same positions can differ in what they leave out.
+std::uint64_t hash_of(const Plan& plan) {
   std::uint64_t hash = 0;
-  for (const PlanEntry& entry : plan) hash += extend_hash(entry.row, entry.column);
+  for (const auto [row, column, mass] : plan) {
+    hash += extend_hash(extend_hash(row, column), std::bit_cast<std::uint64_t>(mass));
+  }
   return hash;
 }
 
@@ -39,14 +43,14 @@ int Mixture::worst(ConstView gradient) const {
 void Mixture::shift(int from, const Plan& vertex, double weight) {
   if (size_ == 1) {
     if (weight == parts_[0].weight) return assign(vertex);
-    parts_[0].support = support_hash(parts_[0].plan);
+    parts_[0].hash = hash_of(parts_[0].plan);
   }
   parts_[from].weight -= weight;
   if (parts_[from].weight <= 0) std::swap(parts_[from], parts_[--size_]);
 
-  const std::uint64_t support = support_hash(vertex);
+  const std::uint64_t hash = hash_of(vertex);
   for (int k = 0; k < size_; ++k) {
-    if (parts_[k].support != support) continue;
+    if (parts_[k].hash != hash) continue;
     parts_[k].weight += weight;
     return;
   }
@@ -54,7 +58,7 @@ void Mixture::shift(int from, const Plan& vertex, double weight) {
   Part& added = parts_[size_++];
   added.plan = vertex;
   added.weight = weight;
-  added.support = support;
+  added.hash = hash;
 }
 
 void Mixture::collapse(PlanSum& add_plans) {

@@ -14,7 +14,7 @@ class Mixture {
   struct Part {
     Plan plan;
     double weight = 0;
-    std::uint64_t support = 0;  ///< A hash of its positions, which identify a vertex.
+    std::uint64_t hash = 0;
   };
 
   void assign(const Plan& plan);

@@ -16,7 +16,8 @@ void check_variant(const Variant& variant, double q) {
           variant.mass);
   require(variant.regularization == 0 ||
               (variant.regularization > 1e-290 && std::isfinite(variant.regularization)),
-          "regularization must be a finite number of at least 0, not ", variant.regularization);
+          "regularization must be 0, or a finite number above 1e-290, not ",
+          variant.regularization);
   require(variant.loss == Loss::power || q == 2, "the loss 'kl' has no order, so q = ", q,
           " cannot go with it; use feature_power for the features");
   require(variant.mass == 1 || !variant.semirelaxed,

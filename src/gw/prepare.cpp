@@ -8,6 +8,7 @@
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/interleaved_sum.h"
 #include "base/memory.h"
 #include "base/power.h"
 #include "base/random.h"
@@ -39,18 +40,6 @@ Fingerprint node_fingerprint(const Graph& graph, NodeCost node_cost, int node) {
   }
   const double weight = graph.weights()[node];
   return {extend_hash(data, coarse_key(weight)), extend_hash(data, exact_key(weight))};
-}
-
-/// The sum of term(k) for k < size, in four interleaved parts that need not wait for each other.
-template <class Term>
-double interleaved_sum(int size, Term term) {
-  double sums[4] = {};
-  int k = 0;
-  for (; k + 4 <= size; k += 4) {
-    for (int part = 0; part < 4; ++part) sums[part] += term(k + part);
-  }
-  for (; k < size; ++k) sums[0] += term(k);
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 /// In this order, matching the nodes in turn is the first step of a Gromov-Wasserstein descent.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/cancellation.h"
+#include "base/interleaved_sum.h"
 #include "base/power.h"
 #include "kernels/dispatch.h"
 #include "kernels/gradient.h"
@@ -18,9 +19,8 @@ double sum_over_pairs(std::span<const PlanEntry> a, std::span<const PlanEntry> b
   double total = 0;
   for (const PlanEntry& x : a) {
     const auto loss_from_x = loss(x);
-    double sum = 0;
-    for (const PlanEntry& y : b) sum += y.mass * loss_from_x(y);
-    total += x.mass * sum;
+    total += x.mass *
+             interleaved_sum(std::ssize(b), [&](int k) { return b[k].mass * loss_from_x(b[k]); });
   }
   return total;
 }

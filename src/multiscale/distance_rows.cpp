@@ -41,10 +41,10 @@ double longest_distance(PathSearch& paths, Index size) {
   return longest;
 }
 
-/// The longest finite distance that a few sweeps meet. Each searches every component once, from
-/// the node that the sweep before found farthest. That is exact for an undirected forest, and never
-/// too long; to be sure of it in general would take a search from every node.
-double longest_swept_distance(PathSearch& forward, PathSearch& backward, Index size) {
+/// The longest finite distance that a few sweeps of an undirected graph meet. Each searches every
+/// component once, from the node that the sweep before found farthest. That is exact for a forest,
+/// and never too long; to be sure of it in general would take a search from every node.
+double longest_swept_distance(PathSearch& paths, Index size) {
   std::vector<int> sources(size);
   std::iota(sources.begin(), sources.end(), 0);
   std::vector<double> distances;
@@ -54,7 +54,7 @@ double longest_swept_distance(PathSearch& forward, PathSearch& backward, Index s
     for (const int source : sources) {
       if (distances[source] < kInfinity) continue;
       checkpoint();
-      (sweep % 2 == 0 ? forward : backward).lower_to_distances_from(source, distances);
+      paths.lower_to_distances_from(source, distances);
     }
     checkpoint();
     std::ranges::stable_sort(sources, [&](int a, int b) { return distances[a] > distances[b]; });
@@ -105,10 +105,11 @@ const Vector& DistanceRows::search(PathSearch& paths, int node) {
 double DistanceRows::unreachable() {
   if (!unreachable_) {
     const Index size = graph_.size();
-    const double longest =
-        size <= kAffordableRows
-            ? longest_distance(*forward_, size)
-            : longest_swept_distance(*forward_, backward_ ? *backward_ : *forward_, size);
+    require(size <= kAffordableRows || !is_directed(), describe(graph_, "a graph"),
+            " is directed and has nodes that no path joins; with over ", kAffordableRows,
+            " nodes, the multiscale method needs their distance as the option unreachable");
+    const double longest = size <= kAffordableRows ? longest_distance(*forward_, size)
+                                                   : longest_swept_distance(*forward_, size);
     unreachable_ = longest + mean_edge_length(std::get<EdgeList>(graph_.data().source).edges);
   }
   return *unreachable_;

@@ -235,6 +235,7 @@ def test_every_command_has_help(run, command):
         ("distance x.npy y.csv --projections 5", 1, "--projections does not apply"),
         ("distance x.npy y.csv --method sliced-gw --plan p.csv", 1, "has no plan"),
         (f"distance {PATH} {STAR} --method sliced-gw", 1, "no coordinates"),
+        ("pairwise . -o kept.csv", 1, "exists among the inputs"),
         ("match x.npy y.csv --plot m.bmp -o kept.csv", 1, "must end in"),
         ("nearest x.npy y.csv -k 2 -o kept.csv", 1, "among 1 other"),
     ],

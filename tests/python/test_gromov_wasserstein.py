@@ -243,3 +243,12 @@ def test_graphs_that_do_not_go_together_are_named():
         fused_gromov_wasserstein(plain, plain, alpha=0.5)
     with pytest.raises(TypeError, match=r"h must be a gromov\.Graph, not ndarray"):
         gromov_wasserstein(plain, np.eye(2))
+
+
+@pytest.mark.parametrize("q", [2, 3, 4])
+def test_a_matched_outlier_does_not_drown_the_cost(q):
+    clouds = np.random.default_rng(1).normal(size=(2, 6, 2))
+    clouds[:, 0] = 1e5, 0
+    g, h = map(Graph.from_points, clouds)
+    result = gromov_wasserstein(g, h, q=q)
+    assert result.cost == pytest.approx(fgw_cost(g, h, result.plan, q=q), rel=1e-11)

@@ -240,6 +240,7 @@ def test_the_iteration_limit_leaves_a_feasible_plan():
         (Graph(np.eye(3)), {}, "h is given by its structure matrix"),
         (Graph(np.eye(3), name="eye"), {}, "'eye' is given by its structure matrix"),
         (mesh(5, structure="adjacency"), {}, "h has the structure 'adjacency'"),
+        (mesh(2600, directed=True), {}, "needs their distance as the option unreachable"),
         (cloud(3), {"init": np.ones((300, 3)) / 900}, "takes no init"),
         (cloud(3), {"feature_cost": np.ones((300, 3))}, "takes no feature_cost"),
         (cloud(3), {"mass": 0.5}, "multiscale method takes none of mass"),

@@ -131,6 +131,13 @@ def test_a_long_table_is_judged_as_a_whole(read):
         read((",".join(["0.5"] * 210) + "\n") * 210)
 
 
+def test_edges_above_what_looks_like_a_header_are_not_dropped(read):
+    text = "go,from\nfrom,to\nto,go\n"
+    with pytest.raises(ValueError, match="line 1 looks like an edge above the header"):
+        read(text)
+    assert read(text, header=False).adjacency.nnz == 6
+
+
 def test_matrices(read):
     text = ",b,a,c\na,2,0,0\nb,0,2,3\nc,3,0,0\n"
     assert read(text, format="matrix").structure.tolist() == [[0, 2, 0], [2, 0, 3], [0, 3, 0]]

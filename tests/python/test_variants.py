@@ -167,3 +167,18 @@ def test_a_result_serves_as_init(options):
 def test_meaningless_options_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         gromov_wasserstein(Graph([[-1]]), Graph([[1]]), **options)
+
+
+@pytest.mark.parametrize("seed", range(713, 723))
+def test_partial_plans_that_differ_only_in_their_masses_are_told_apart(seed):
+    """If they were not, the descent would end where the plan's true gradient still leads down."""
+    rng = np.random.default_rng(seed)
+    g, h = Graph(rng.random((5, 5))), Graph(rng.random((7, 7)))
+    result = gromov_wasserstein(g, h, mass=0.9, effort="fast")
+    again = gromov_wasserstein(g, h, mass=0.9, effort="fast", init=result.plan)
+    assert again.cost == pytest.approx(result.cost, rel=1e-6)
+
+
+def test_text_is_no_flag():
+    with pytest.raises(TypeError, match="semirelaxed must be True or False"):
+        gromov_wasserstein(Graph([[0]]), Graph([[0]]), semirelaxed="no")

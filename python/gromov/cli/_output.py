@@ -50,8 +50,11 @@ def output_file(
         return
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"cannot write {path}: its name must end in one of {listed(suffixes)}")
-    if any(given is not None and given.resolve() == path.resolve() for given in inputs):
-        raise ValueError(f"cannot write {path}: it is also an input")
+    for given in filter(None, inputs):
+        if given.resolve() == path.resolve():
+            raise ValueError(f"cannot write {path}: it is also an input")
+        if path.exists() and path.resolve().is_relative_to(given.resolve()):
+            raise ValueError(f"cannot write {path}: it exists among the inputs in {given}")
     with atomic_path(path) as draft:
         yield draft
 

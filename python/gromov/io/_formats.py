@@ -69,7 +69,8 @@ def find_sources(
     companions = {table.path for table in node_tables.values()}
     has_own_format = bool(datasets) or any(m.suffix in _FORMAT_OF_SUFFIX for m in members)
     suffixes = set(SUFFIXES)
-    if options.format is None and (has_own_format or any(m.suffix == ".mtx" for m in members)):
+    has_matrix_market = options.format is None and any(m.suffix == ".mtx" for m in members)
+    if has_matrix_market or (has_own_format and options.format in (None, "points")):
         suffixes -= {*_TABLE_SUFFIXES, ".npy"}  # Beside other graphs, these are usually notes.
 
     sources, target_tables, unread = [], [], []

@@ -103,9 +103,25 @@ def _with_header(table: Table, options: Options) -> Table:
         return kind is not None
 
     found = table.with_header_where(names_its_kind) or table.with_header_above_numbers()
+    if found and found.header and end_columns(found.header):
+        _refuse_edges_above_the_header(table, found)
     if found is None and (options.header or _starts_with_column_numbers(table, options.format)):
         return table.with_header(0)
     return found or table
+
+
+def _refuse_edges_above_the_header(whole: Table, below: Table) -> None:
+    """In a graph of words, "from to" can be an edge."""
+    ends = end_columns(below.names) or ()
+    nodes = {row[k] for row in below.rows for k in ends} - {""}
+    for row, line in zip(whole.rows, whole.lines, strict=True):
+        if end_columns(row):
+            return
+        if all(row[k] for k in ends) and any(row[k] in nodes for k in ends):
+            raise ValueError(
+                f"line {line} looks like an edge above the header; remove it, or if there is no "
+                "header give header=False (--no-header)"
+            )
 
 
 def _kind_named_by(header: Cells) -> str | None:

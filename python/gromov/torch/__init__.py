@@ -5,9 +5,9 @@ where an argument is a batch. A batch is a list, whose items may differ in size,
 one more dimension in front. An argument that is no batch serves every pair.
 """
 
-from gromov._extras import import_extra
+from gromov import _extras
 
-import_extra("torch", "torch")
+_extras.import_extra("torch", "torch")
 
 from gromov.torch._clouds import (  # noqa: E402
     sliced_gromov_wasserstein,

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from gromov import _core
-from gromov._convert import as_integer, as_number, as_rows, as_seed, as_weights
+from gromov._convert import as_flag, as_integer, as_number, as_rows, as_seed, as_weights
 from gromov._sliced import as_projections
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
 from gromov.torch._batch import split_pairs
@@ -63,7 +63,7 @@ def sliced_gromov_wasserstein(
     """
     options = _core.SlicedGwOptions(
         _constant_projections(projections),
-        bool(rotation_invariant),
+        as_flag(rotation_invariant, "rotation_invariant"),
         as_integer(max_iterations, "max_iterations"),
         as_seed(seed),
         torch.is_grad_enabled(),
