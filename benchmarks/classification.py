@@ -1,6 +1,6 @@
 """Accuracy on the eleven benchmarks of the FGW paper, beside the published figures.
 
-A full run takes about 45 minutes on one core. Finished matrices and rows are kept in --cache, so a
+A full run takes about 20 minutes of CPU time. Finished matrices and rows are kept in --cache, so a
 run that was stopped goes on where it was. Delete that folder to measure again.
 """
 
@@ -59,7 +59,6 @@ class Row:
 # The published protocol does not record whether attribute distances were squared.
 ATTRIBUTES = Search(feature_powers=(1.0, 2.0))
 THREE_ALPHAS = replace(ATTRIBUTES, structure_ratios=(1,))
-SYNTHETIC = Search(structure_ratios=(1,))
 STRUCTURE_ONLY = Search(alphas=(1.0,))
 # A single α gives the two terms about the same median on 50 random graphs.
 PROTEINS = Search(alphas=(10 / 11,))
@@ -78,7 +77,7 @@ ROWS = [
     Row("IMDB-BINARY", "none", 63.80, 3.49, STRUCTURE_ONLY),
     Row("IMDB-MULTI", "none", 48.00, 3.22, STRUCTURE_ONLY),
     Row("BZR", "attributes", 85.12, 4.15, THREE_ALPHAS),
-    Row("SYNTHETIC", "attributes", 100.00, 0.00, SYNTHETIC),
+    Row("SYNTHETIC", "attributes", 100.00, 0.00),
     Row("COX2", "attributes", 77.23, 4.86, THREE_ALPHAS),
     Row("ENZYMES", "attributes", 71.00, 6.76, THREE_ALPHAS),
     Row("PROTEINS_full", "attributes", 74.55, 2.74, PROTEINS),

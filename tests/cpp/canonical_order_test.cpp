@@ -62,7 +62,7 @@ TEST(CanonicalOrder, StopsAtItsWorkLimitWithAPermutation) {
   }
   CanonicalOrder order = order_of(regular);
   std::ranges::sort(order.nodes);
-  EXPECT_EQ(std::ranges::unique(order.nodes).size(), 0U);
+  EXPECT_EQ(std::ranges::adjacent_find(order.nodes), order.nodes.end());
   EXPECT_FALSE(order.proven);
 }
 
