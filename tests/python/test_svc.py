@@ -191,16 +191,3 @@ def test_bad_targets_are_refused(targets, message):
 def test_importing_gromov_does_not_load_scikit_learn():
     code = "import sys, gromov; sys.exit('sklearn' in sys.modules or hasattr(gromov, 'GraphSVM'))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_the_defaults_tell_signals_on_one_shared_structure_apart():
-    """Both classes have the same values, so only their places differ."""
-    rng = np.random.default_rng(0)
-    edges = [(k, rng.integers(k)) for k in range(1, 30)]
-    signal = rng.normal(size=30)
-    signals = [signal, np.r_[signal[5::-1], signal[6:]]]
-    classes = np.arange(60) % 2
-    graphs = [Graph.from_edges(edges, features=rng.normal(signals[c], 0.2)) for c in classes]
-    assert (
-        GraphSVC(effort="fast").fit(graphs[:40], classes[:40]).score(graphs[40:], classes[40:]) == 1
-    )

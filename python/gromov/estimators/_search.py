@@ -19,9 +19,6 @@ CostMatrices = Callable[[float, float], FloatArray]
 
 # On fewer graphs a fit is mostly Python, which threads only slow down.
 _LEAST_GRAPHS_FOR_THREADS = 500
-# A structure that all graphs share costs nothing, and helps only if it is heavy enough to fix the
-# matching. Taking its cost to be small makes α large.
-_SHARED_STRUCTURE_COST = 1e-3
 
 
 class Setting(NamedTuple):
@@ -83,8 +80,7 @@ class Search:
     def _balanced_alphas(self, costs: CostMatrices, power: float, train: Positions) -> list[float]:
         """α / (1 − α) is a power of ten, so that different training sets share their matrices."""
         features = typical_cost(block(costs(0.0, power), train, train))
-        structures = block(costs(1.0, self.feature_powers[0]), train, train)
-        structure = typical_cost(structures) if structures.any() else _SHARED_STRUCTURE_COST
+        structure = typical_cost(block(costs(1.0, self.feature_powers[0]), train, train))
         balance = round(np.log10(features) - np.log10(structure))
         exponents = (balance + round(np.log10(ratio)) for ratio in self.structure_ratios)
         return [0.0, *(1 / (1 + 10.0**-k) for k in exponents), 1.0]
