@@ -33,6 +33,25 @@ def timed(work: Callable[[], Value]) -> tuple[float, Value]:
     return min(times), result
 
 
+def timed_in_turns(*works: Callable[[], Any]) -> list[tuple[float, Any]]:
+    """The median time of each over up to nine rounds, or those that start in 30 s; and its result.
+
+    A shared machine changes its speed from one second to the next. In a round each work takes its
+    turn, repeated for at least 0.2 s, so that all of them meet the same conditions.
+    """
+    times: list[list[float]] = [[] for _ in works]
+    results: list[Any] = [None] * len(works)
+    begin = time.perf_counter()
+    while len(times[0]) < 9 and time.perf_counter() - begin < 30:
+        for k, work in enumerate(works):
+            start, runs = time.perf_counter(), 0
+            while time.perf_counter() - start < 0.2:
+                results[k] = work()
+                runs += 1
+            times[k].append((time.perf_counter() - start) / runs)
+    return [(float(np.median(own)), result) for own, result in zip(times, results, strict=True)]
+
+
 def peak_bytes(setup: str, work: str) -> int:
     """How far the statement `work` raises the resident memory of a new Linux process."""
     script = f"""
@@ -60,7 +79,11 @@ def duration(seconds: float) -> str:
 
 def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
     ratio = theirs / ours
-    return [duration(theirs / count), duration(ours / count), f"{ratio:.{int(ratio < 20)}f}×"]
+    return [
+        duration(theirs / count),
+        duration(ours / count),
+        f"{ratio:.{(ratio < 20) + (ratio < 1)}f}×",
+    ]
 
 
 def print_table(header: Sequence[str], rows: Rows) -> None:

@@ -1,6 +1,6 @@
 """Distance matrices against POT looping over the same pairs, on one thread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 
@@ -15,7 +15,7 @@ from benchmarks._measure import (
     pot_arguments,
     print_table,
     speed_columns,
-    timed,
+    timed_in_turns,
     tu_graphs,
 )
 from gromov import Graph
@@ -37,10 +37,12 @@ def our_costs(graphs: Sequence[Graph], effort: str, q: float = 2) -> FloatArray:
 
 
 def compare(name: str, graphs: Sequence[Graph], efforts: Sequence[str]) -> Rows:
-    pot_time, pot = timed(partial(pot_costs, pot_arguments(combinations(graphs, 2))))
+    (pot_time, pot), *runs = timed_in_turns(
+        partial(pot_costs, pot_arguments(combinations(graphs, 2))),
+        *(partial(our_costs, graphs, effort) for effort in efforts),
+    )
     positive = pot > 1e-9
-    for effort in efforts:
-        our_time, ours = timed(partial(our_costs, graphs, effort))
+    for effort, (our_time, ours) in zip(efforts, runs, strict=True):
         yield [
             name,
             effort,
@@ -62,13 +64,10 @@ def datasets() -> Rows:
 
 def orders() -> Rows:
     graphs = tu_graphs("MUTAG", SAMPLE)
-    work: dict[float, Callable[[], FloatArray]] = {
-        q: partial(our_costs, graphs, "fast", q) for q in (2, 1, 1.5)
-    }
-    square, costs = timed(work[2])
-    for q, solve in work.items():
-        seconds = square if q == 2 else timed(solve)[0]
-        yield [f"{q}", duration(seconds / len(costs)), f"{seconds / square:.1f}"]
+    powers = (2, 1, 1.5)
+    runs = timed_in_turns(*(partial(our_costs, graphs, "fast", q) for q in powers))
+    for q, (seconds, costs) in zip(powers, runs, strict=True):
+        yield [f"{q}", duration(seconds / len(costs)), f"{seconds / runs[0][0]:.1f}"]
 
 
 def main() -> None:

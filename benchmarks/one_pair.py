@@ -15,10 +15,11 @@ from benchmarks._measure import (
     pot_arguments,
     print_table,
     speed_columns,
-    timed,
+    timed_in_turns,
 )
 from benchmarks.all_pairs import pot_costs
 from gromov import Graph
+from gromov._convert import FloatArray
 
 # Points, and the pairs of clouds that are averaged: the steps of one descent vary threefold.
 SIZES = ((100, 40), (500, 6), (1000, 2), (2000, 1))
@@ -31,10 +32,15 @@ def our_costs(pairs: Sequence[Sequence[Graph]]) -> list[float]:
 def clouds(metric: str, sizes: Sequence[tuple[int, int]] = SIZES) -> Rows:
     for size, count in sizes:
         pairs = [gaussian_pair(size, seed, metric) for seed in range(count)]
-        pot_time, pot = timed(partial(pot_costs, pot_arguments(pairs)))
-        our_time, ours = timed(partial(our_costs, pairs))
+        (pot_time, pot), (our_time, ours) = timed_in_turns(
+            partial(pot_costs, pot_arguments(pairs)), partial(our_costs, pairs)
+        )
         ratio = np.mean(ours) / pot.mean()
         yield [f"{size}", f"{count}", *speed_columns(pot_time, our_time, count), f"{ratio:.3f}"]
+
+
+def scipy_cost(cost: FloatArray) -> float:
+    return float(cost[linear_sum_assignment(cost)].mean())
 
 
 def transport() -> Rows:
@@ -42,12 +48,13 @@ def transport() -> Rows:
     for size, is_weighted in ((1000, False), (4000, False), (1000, True), (4000, True)):
         cost = cdist(*rng.normal(size=(2, size, 3)), "sqeuclidean")
         a, b = rng.dirichlet(np.full(size, 4), 2) if is_weighted else np.full((2, size), 1 / size)
-        our_time, ours = timed(partial(gromov.transport, cost, a, b))
-        peers = {"POT": timed(partial(ot.emd2, a, b, cost, numItermax=10**9))}
+        peers = {"POT": partial(ot.emd2, a, b, cost, numItermax=10**9)}
         if not is_weighted:
-            seconds, assignment = timed(partial(linear_sum_assignment, cost))
-            peers["SciPy"] = seconds, cost[assignment].mean()
-        for peer, (seconds, value) in peers.items():
+            peers["SciPy"] = partial(scipy_cost, cost)
+        (our_time, ours), *runs = timed_in_turns(
+            partial(gromov.transport, cost, a, b), *peers.values()
+        )
+        for peer, (seconds, value) in zip(peers, runs, strict=True):
             yield [
                 f"{size}",
                 "random" if is_weighted else "equal",

@@ -13,6 +13,7 @@ using Direction = Eigen::RowVectorXf;
 
 constexpr int kSharedSteps = 3;
 constexpr int kCrossedSteps = 2;
+constexpr std::size_t kRoughPoints = 512;
 /// A cut this close to the end of a share, relative to its mass, leaves it whole.
 constexpr double kSnap = 1e-11;
 
@@ -20,6 +21,13 @@ long double total_mass(std::span<const Share> shares) {
   long double total = 0;
   for (const Share& share : shares) total += share.mass;
   return total;
+}
+
+/// Shares come in no order of their nodes, so each would wait for its row to come from memory.
+void prefetch_ahead(const Coordinates& points, std::span<const Share> shares, std::size_t k) {
+  const float* row =
+      points.data() + shares[std::min(k + 8, shares.size() - 1)].node * points.cols();
+  for (Index axis = 0; axis < points.cols(); axis += 16) __builtin_prefetch(row + axis);
 }
 
 /// One side of a block as a weighted cloud. Points are taken relative to one of them, because what
@@ -32,18 +40,22 @@ class Cloud {
         total_(static_cast<double>(total_mass(shares))),
         origin_(points.row(shares.front().node)),
         mean_(Direction::Zero(points.cols())) {
-    for (const auto [node, mass] : shares) {
-      mean_ += float(mass / total_) * (points.row(node) - origin_);
+    for (std::size_t k = 0; k < shares.size(); ++k) {
+      prefetch_ahead(points, shares, k);
+      mean_ += float(shares[k].mass / total_) * (points.row(shares[k].node) - origin_);
     }
   }
 
   /// The covariance times `direction`, normalised; or `direction` if the cloud is flat along it.
-  Direction stretch(const Direction& direction) const {
+  /// A rough one reads about kRoughPoints points.
+  Direction stretch(const Direction& direction, bool is_rough = false) const {
     if (shares_.size() > 1024) checkpoint();
     Direction sum = Direction::Zero(direction.size());
-    for (const auto [node, mass] : shares_) {
-      const auto offset = points_.row(node) - origin_ - mean_;
-      sum += float(mass / total_) * offset.dot(direction) * offset;
+    const std::size_t step = is_rough ? shares_.size() / kRoughPoints + 1 : 1;
+    for (std::size_t k = 0; k < shares_.size(); k += step) {
+      if (step == 1) prefetch_ahead(points_, shares_, k);
+      const auto offset = points_.row(shares_[k].node) - origin_ - mean_;
+      sum += float(shares_[k].mass / total_) * offset.dot(direction) * offset;
     }
     return sum.isZero(0) ? direction : sum.stableNormalized();
   }
@@ -67,7 +79,7 @@ std::array<Direction, 2> matching_directions(const Block& block, const AnchoredC
   for (float& value : start) value = static_cast<float>(random.uniform() - 0.5);
   // From a start across the principal axis, the two could end up pointing opposite ways.
   for (int step = 0; step < kSharedSteps; ++step) {
-    start = rows.stretch(start) + columns.stretch(start);
+    start = rows.stretch(start, true) + columns.stretch(start, true);
   }
   std::array directions{start, start};
   for (int step = 0; step < kCrossedSteps; ++step) {
@@ -81,6 +93,7 @@ void sort_along(const Direction& direction, const Coordinates& points, std::vect
   keyed.reserve(shares.size());
   const auto origin = points.row(shares.front().node);
   for (const Share& share : shares) {
+    prefetch_ahead(points, shares, keyed.size());
     keyed.emplace_back((points.row(share.node) - origin).dot(direction), share);
   }
   checkpoint();

@@ -27,11 +27,13 @@ struct Budget {
 
 /// The refinement ends with a round that lowers the anchored cost by less than this share.
 constexpr double kLeastGain = 0.01;
+/// Isolating strays is given up once its plan costs this many times the other.
+constexpr double kHopelessRatio = 1.25;
 
 /// The refinement cannot undo a wrong coarse match, so even `fast` takes several starts for it.
 Budget budget_for(Effort effort) {
   if (effort == Effort::fast) return {128, 32, 4, Effort::balanced};
-  return effort == Effort::balanced ? Budget{400, 64, 8, effort} : Budget{800, 128, 16, effort};
+  return effort == Effort::balanced ? Budget{400, 64, 4, effort} : Budget{800, 128, 12, effort};
 }
 
 void require_distances(const Graph& graph, const char* name) {
@@ -84,6 +86,7 @@ void refine(FgwResult& result, AnchoredCost& cost, const Budget& budget, int max
   const auto polished = [&](const Plan& plan) {
     return polish(polish(plan, 0, cost, random), 1, cost, random);
   };
+  bool may_be_copies = true;
   for (int round = 0; round < budget.rounds; ++round) {
     if (round == max_iterations) {
       result.converged = false;
@@ -97,9 +100,15 @@ void refine(FgwResult& result, AnchoredCost& cost, const Budget& budget, int max
     if (round == 0 || cost.of(plan) < before) result.plan = std::move(plan);
     result.plan = polished(result.plan);
     if (round == 0) continue;
-    plan = polished(match_by_bisection(cost, Strays::isolated, random));
-    if (cost.of(plan) < cost.of(result.plan)) result.plan = std::move(plan);
-    if (cost.of(result.plan) >= (1 - kLeastGain) * before) break;
+    double after = cost.of(result.plan);
+    if (may_be_copies) {
+      plan = polished(match_by_bisection(cost, Strays::isolated, random));
+      const double isolated = cost.of(plan);
+      may_be_copies = isolated < kHopelessRatio * after;
+      if (isolated < after) result.plan = std::move(plan);
+      after = std::min(after, isolated);
+    }
+    if (after >= (1 - kLeastGain) * before) break;
   }
 }
 

@@ -39,6 +39,16 @@ const Basis& FirstBasis::greedy(const Supplies& supplies, ConstView cost) {
     if (row % 256 == 255) checkpoint();
     for (int j = 0; j < cost.columns; ++j) column_offset_[j] -= share * cost[row][j];
   }
+  return from_offsets(supplies, cost);
+}
+
+const Basis& FirstBasis::greedy(const Supplies& supplies, ConstView cost,
+                                std::span<const double> column_offsets) {
+  column_offset_.assign(column_offsets.begin(), column_offsets.end());
+  return from_offsets(supplies, cost);
+}
+
+const Basis& FirstBasis::from_offsets(const Supplies& supplies, ConstView cost) {
   const auto cheapest_arc = kernels<SimplexKernels>().cheapest_arc;
   const auto cheapest_open_column = [&](int row) {
     if (basis_.size() % 256 == 255) checkpoint();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/view.h"
@@ -16,7 +17,13 @@ class FirstBasis {
   /// Fills each row from the columns that are cheapest for it, compared with other rows.
   const Basis& greedy(const Supplies& supplies, ConstView cost);
 
+  /// The same, where column j costs column_offsets[j] more for every row.
+  const Basis& greedy(const Supplies& supplies, ConstView cost,
+                      std::span<const double> column_offsets);
+
  private:
+  const Basis& from_offsets(const Supplies& supplies, ConstView cost);
+
   template <class ChooseColumn, class CloseColumn>
   void fill_rows(const Supplies& supplies, ChooseColumn choose, CloseColumn close);
 

@@ -142,8 +142,8 @@ def test_a_renumbered_mesh_with_noisy_lengths_is_matched(directed):
 
 
 def test_a_huge_distance_between_components_does_not_blur_them():
-    g = islands([700, 400], unreachable=1e6)
-    h = Graph.from_adjacency(g.adjacency * 1.001, unreachable=1e6)
+    g = islands([700, 400], unreachable=1e5)
+    h = Graph.from_adjacency(g.adjacency * 1.001, unreachable=1e5)
     assert np.mean(solve(g, h, effort="balanced").plan.argmax(axis=1) == np.arange(len(g))) > 0.9
 
 

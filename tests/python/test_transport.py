@@ -110,6 +110,14 @@ def test_float32_weights_and_lopsided_sizes():
     assert transport(cost, a, b).cost == pytest.approx(ot.emd2(*exact, cost), rel=1e-6)
 
 
+@pytest.mark.parametrize("kind", ["plain", "degenerate", "forbidden", "huge"])
+def test_problems_large_enough_to_start_from_a_sample(kind):
+    cost, a, b = random_problem(0, 259, 301, kind == "degenerate")
+    if kind in ("forbidden", "huge"):
+        cost[::4, ::4] = np.inf if kind == "forbidden" else 1e200
+    assert_certified(transport(cost, a, b), cost, a, b)
+
+
 def test_3000_points_reach_the_optimum():
     x, y = np.random.default_rng(0).normal(size=(2, 3000, 3))
     uniform = np.ones(3000) / 3000
