@@ -16,6 +16,7 @@ from distributed import Client
 import gromov
 from benchmarks._measure import Rows, duration, peak_bytes, print_table, tu_graphs
 
+ROUNDS = 5
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -41,23 +42,26 @@ def two_workers(folder: Path) -> Iterator[Any]:
 
 
 def speed(count: int, effort: str, folder: Path) -> Rows:
-    """The cluster's start is not timed, and the local runs have no cluster beside them."""
+    """Medians of the rounds. The cluster runs only in its own turn, and its start is not timed."""
     graphs = tu_graphs("NCI1", count)
+    times: dict[str, list[float]] = {}
+    costs = {}
 
-    def run(**place: Any) -> tuple[float, Any]:
+    def run(name: str, **place: Any) -> None:
         start = time.perf_counter()
-        cost = gromov.pairwise(graphs, effort=effort, n_jobs=2, **place).cost
-        return time.perf_counter() - start, cost
+        costs[name] = gromov.pairwise(graphs, effort=effort, n_jobs=2, **place).cost
+        times.setdefault(name, []).append(time.perf_counter() - start)
 
-    def row(name: str, seconds: float, cost: Any) -> list[str]:
-        same = "yes" if np.array_equal(cost, expected) else "no"
-        return [name, duration(seconds), f"{seconds / base:.2f}", f"{cost.mean():.6f}", same]
-
-    base, expected = run()
-    yield row("two threads", base, expected)
-    with two_workers(folder) as client:
-        yield row("two one-thread workers", *run(client=client))
-    yield row("two threads, into a store", *run(out=folder / "run.zarr"))
+    for turn in range(ROUNDS):
+        (own := folder / str(turn)).mkdir()
+        run("two threads")
+        with two_workers(own) as client:
+            run("two one-thread workers", client=client)
+        run("two threads, into a store", out=own / "run.zarr")
+    for name, cost in costs.items():
+        seconds, base = float(np.median(times[name])), np.median(times["two threads"])
+        same = "yes" if np.array_equal(cost, costs["two threads"]) else "no"
+        yield [name, duration(seconds), f"{seconds / base:.2f}", f"{cost.mean():.6f}", same]
 
 
 def memory(folder: Path) -> Rows:

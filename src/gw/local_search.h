@@ -23,7 +23,7 @@ class LocalSearch {
     int second;
   };
 
-  template <class Curvature>
+  template <bool kAreDistances, class Curvature>
   void find_best_partners(const Problem& problem, const Descent& descent, Curvature curvature);
   bool take_disjoint_swaps(const Problem& problem, Descent& descent);
 
