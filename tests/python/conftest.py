@@ -1,5 +1,6 @@
 import importlib
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,9 @@ settings.load_profile("seeded")
 
 # Where PyTorch is installed, POT would spend seconds on importing it.
 os.environ["POT_BACKEND_DISABLE_PYTORCH"] = "1"
+
+# A background job inherits an ignored Ctrl-C, and would pass it on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parents[2]
 

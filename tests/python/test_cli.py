@@ -261,7 +261,6 @@ def start(line, **streams):
         [sys.executable, "-m", "gromov", *line.split()],
         env=os.environ | {"PYTHONPATH": package},
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **streams,
     )
 
