@@ -1,10 +1,8 @@
 """Work that is too large is refused, and long work can be interrupted."""
 
-import signal
-import time
-
 import numpy as np
 import pytest
+from interrupts import assert_ends_within_half_a_second_of_a_signal
 
 from gromov import Graph, gromov_wasserstein, lower_bound, match, nearest, pairwise, wasserstein
 
@@ -47,14 +45,4 @@ def test_too_much_for_the_memory_is_refused_with_the_size(call):
     ],
 )
 def test_a_signal_ends_long_work_within_half_a_second(call, delay):
-    """In the process's own CPU time, which other work on the machine does not stretch."""
-    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
-    started = time.process_time()
-    signal.setitimer(signal.ITIMER_PROF, delay)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            call()
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
-    assert time.process_time() - started < delay + 0.5
+    assert_ends_within_half_a_second_of_a_signal(call, delay)

@@ -1,11 +1,9 @@
 """method="multiscale", on graphs just large enough not to go to the dense solver whole."""
 
-import signal
-import time
-
 import numpy as np
 import pytest
 import scipy.sparse
+from interrupts import assert_ends_within_half_a_second_of_a_signal
 from reference import node_distances, renumbered
 from scipy.spatial import Delaunay
 from scipy.stats import special_ortho_group
@@ -270,15 +268,5 @@ def test_the_dense_method_points_here_when_it_refuses_a_size():
     ("make", "size", "delay"), [(cloud, 300_000, 0.1), (cloud, 30_000, 2), (mesh, 20_000, 0.3)]
 )
 def test_a_signal_ends_it_within_half_a_second(make, size, delay):
-    """In the process's own CPU time, which other work on the machine does not stretch."""
     g, h = make(size), make(size, 1)
-    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
-    started = time.process_time()
-    signal.setitimer(signal.ITIMER_PROF, delay)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            solve(g, h, effort="thorough")
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
-    assert time.process_time() - started < delay + 0.5
+    assert_ends_within_half_a_second_of_a_signal(lambda: solve(g, h, effort="thorough"), delay)
