@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import gromov
 from gromov import Graph
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data"))

@@ -19,7 +19,7 @@ from benchmarks._measure import (
     tu_graphs,
 )
 from gromov import Graph
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 SAMPLE = 60
 EFFORTS = ("fast", "balanced", "thorough")

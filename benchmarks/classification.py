@@ -20,10 +20,10 @@ import scipy.sparse
 
 import gromov
 from benchmarks._measure import DATA, ROOT, Rows, print_table
-from gromov._convert import FloatArray
+from gromov._base.atomic import atomic_path
+from gromov._base.convert import FloatArray
 from gromov.estimators._nested import nested_cross_validation
 from gromov.estimators._search import CostMatrices, Search
-from gromov.io._atomic import atomic_path
 
 CACHE_VERSION = 1
 

@@ -19,7 +19,7 @@ from benchmarks._measure import (
 )
 from benchmarks.all_pairs import pot_costs
 from gromov import Graph
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 # Points, and the pairs of clouds that are averaged: the steps of one descent vary threefold.
 SIZES = ((100, 40), (500, 6), (1000, 2), (2000, 1))

@@ -17,7 +17,7 @@ from benchmarks._measure import (
 )
 from benchmarks.all_pairs import EFFORTS, pot_costs
 from gromov import Graph
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 
 def best_permutation(g: Graph, h: Graph) -> float:

@@ -21,7 +21,7 @@ from benchmarks._measure import (
     tu_graphs,
 )
 from gromov import Graph
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 MASS = 0.8
 REGULARIZATION = 0.1

@@ -3,14 +3,18 @@
 from typing import TYPE_CHECKING, Any
 
 from gromov import plot
-from gromov._barycenter import BarycenterResult, barycenter, recover_edges
-from gromov._graph import Graph
-from gromov._gromov_wasserstein import fused_gromov_wasserstein, gromov_wasserstein, lower_bound
-from gromov._match import MatchResult, match
-from gromov._pairwise import NearestResult, PairwiseResult, nearest, pairwise
-from gromov._result import Result
-from gromov._sample import sample
-from gromov._sliced import (
+from gromov._graph.dataset import Dataset
+from gromov._graph.graph import Graph
+from gromov._solve.barycenter import BarycenterResult, barycenter, recover_edges
+from gromov._solve.gromov_wasserstein import (
+    fused_gromov_wasserstein,
+    gromov_wasserstein,
+    lower_bound,
+)
+from gromov._solve.match import MatchResult, match
+from gromov._solve.result import Result
+from gromov._solve.sample import sample
+from gromov._solve.sliced import (
     SlicedPairwiseResult,
     SlicedResult,
     gromov_wasserstein_1d,
@@ -18,9 +22,9 @@ from gromov._sliced import (
     sliced_pairwise,
     sliced_wasserstein,
 )
-from gromov._transport import transport, wasserstein
-from gromov._weisfeiler_lehman import weisfeiler_lehman
-from gromov.io._dataset import Dataset
+from gromov._solve.transport import transport, wasserstein
+from gromov._solve.weisfeiler_lehman import weisfeiler_lehman
+from gromov._tiled.pairwise import NearestResult, PairwiseResult, nearest, pairwise
 from gromov.io._read import read
 from gromov.io._write import write
 

@@ -16,8 +16,8 @@ from stores import assert_same_bits, contents, mixed_graphs, snapshot, stop_afte
 import gromov
 import gromov._tiled.threads
 from gromov import Graph, pairwise
-from gromov._stored import stored_options, stored_pairwise
 from gromov._tiled.job import Job
+from gromov._tiled.reuse import stored_options, stored_pairwise
 
 zarr = require_extra("zarr")
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import gromov
-from gromov._extras import import_extra
-from gromov._graph import Graph
+from gromov._base.extras import import_extra
+from gromov._graph.graph import Graph
 from gromov._tiled.job import Grid, Job, Matrices, Tile, solve_tile
 
 # The graphs of each row of tiles and of each column, pickled, so that they travel between workers

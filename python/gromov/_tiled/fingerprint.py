@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gromov._graph import Graph
-from gromov._labels import label_codes
+from gromov._graph.graph import Graph
+from gromov._graph.labels import label_codes
 
 
 def fingerprint(graphs: Iterable[Graph]) -> str:

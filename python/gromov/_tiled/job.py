@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov import _core
-from gromov._convert import FloatArray, as_integer
-from gromov._graph import Graph, native_graphs
-from gromov._options import fgw_options, variant
+from gromov._base.convert import FloatArray, as_integer
+from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.options import fgw_options, variant
 
 Shape = tuple[int, int]
 

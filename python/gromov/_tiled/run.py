@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gromov._progress import ProgressCallback
+from gromov._base.progress import ProgressCallback
 from gromov._tiled.cluster import Cluster
 from gromov._tiled.job import Grid, Job, Matrices, Tile
 from gromov._tiled.store import Store, is_vacant

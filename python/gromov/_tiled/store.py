@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 import gromov
-from gromov._extras import import_extra
-from gromov._graph import Graph
+from gromov._base.atomic import scratch_beside
+from gromov._base.extras import import_extra
+from gromov._graph.graph import Graph
 from gromov._tiled.fingerprint import fingerprint
 from gromov._tiled.job import Grid, Job, Matrices, Tile
-from gromov.io._atomic import scratch_beside
 
 FORMAT = "gromov.pairwise"
 VERSION = 1

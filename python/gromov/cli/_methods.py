@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gromov
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 from gromov.cli._options import Fgw, Reading
 from gromov.cli._output import show_progress
 

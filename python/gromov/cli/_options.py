@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gromov
-from gromov._options import MAX_ITERATIONS
+from gromov._solve.options import MAX_ITERATIONS
 from gromov.cli._output import note
 from gromov.io._messages import listed
 

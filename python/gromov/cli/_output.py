@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gromov.io._atomic import atomic_path
+from gromov._base.atomic import atomic_path
 from gromov.io._messages import listed
 
 TABLE_SUFFIXES = (".csv", ".tsv")

@@ -6,8 +6,8 @@ import typer
 
 import gromov
 from gromov import plot as draw
-from gromov._pairwise import StoredResult
 from gromov._tiled.cluster import connect
+from gromov._tiled.pairwise import StoredResult
 from gromov.cli._methods import Method
 from gromov.cli._options import Jobs, Paths, Plot, Reading
 from gromov.cli._output import (

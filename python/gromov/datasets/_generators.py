@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov._convert import as_integer, as_number, as_seed
-from gromov._graph import Graph
+from gromov._base.convert import as_integer, as_number, as_seed
+from gromov._graph.graph import Graph
 
 
 def noisy_cycles(

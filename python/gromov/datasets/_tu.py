@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from gromov.io._dataset import Dataset
+from gromov._graph.dataset import Dataset
 from gromov.io._read import read
 
 _ADDRESS = "https://www.chrsmrrs.com/graphkerneldatasets"

@@ -11,12 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from gromov import _core
-from gromov._barycenter import averaged_graph
-from gromov._convert import FloatArray, as_integer, as_number, as_seed
-from gromov._graph import Graph, native_graphs
-from gromov._options import MAX_ITERATIONS, fgw_options
-from gromov._pairwise import PairwiseResult
-from gromov._progress import progress_callback
+from gromov._base.convert import FloatArray, as_integer, as_number, as_seed
+from gromov._base.progress import progress_callback
+from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.barycenter import averaged_graph
+from gromov._solve.options import MAX_ITERATIONS, fgw_options
+from gromov._tiled.pairwise import PairwiseResult
 from gromov.estimators._inputs import Store, as_graphs, compare, stored_objective
 
 

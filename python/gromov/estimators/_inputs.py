@@ -8,9 +8,9 @@ from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
-from gromov._graph import Graph, native_graphs
-from gromov._pairwise import PairwiseResult, pairwise
-from gromov._stored import stored_options, stored_pairwise
+from gromov._graph.graph import Graph, native_graphs
+from gromov._tiled.pairwise import PairwiseResult, pairwise
+from gromov._tiled.reuse import stored_options, stored_pairwise
 
 Store = str | os.PathLike[str] | None
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov._progress import progress_callback
+from gromov._base.progress import progress_callback
 from gromov.estimators._search import (
     CostMatrices,
     Search,

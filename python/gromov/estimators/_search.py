@@ -10,7 +10,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 from sklearn.utils.parallel import Parallel, delayed
 
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 Positions = NDArray[np.intp]
 Split = tuple[Positions, Positions]

@@ -11,10 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from gromov._convert import FloatArray, as_integer, as_number, as_seed
-from gromov._graph import Graph
-from gromov._options import MAX_ITERATIONS
-from gromov._progress import progress_callback
+from gromov._base.convert import FloatArray, as_integer, as_number, as_seed
+from gromov._base.progress import progress_callback
+from gromov._graph.graph import Graph
+from gromov._solve.options import MAX_ITERATIONS
 from gromov.estimators._inputs import Store, as_graphs, compare, holds_one_matrix, stored_objective
 from gromov.estimators._nested import Fold, nested_cross_validation
 from gromov.estimators._search import CostMatrices, Search, fit_svm, kernel

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gromov._extras import import_extra
-from gromov._molecules import ATOM_ATTRIBUTES, bonds, title
+from gromov._base.extras import import_extra
+from gromov._graph.molecules import ATOM_ATTRIBUTES, bonds, title
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record

@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from gromov._convert import as_integer
-from gromov._graph import Graph
-from gromov._sample import sample as sample_graph
-from gromov.io._dataset import Dataset
+from gromov._base.convert import as_integer
+from gromov._graph.dataset import Dataset
+from gromov._graph.graph import Graph
+from gromov._solve.sample import sample as sample_graph
 from gromov.io._formats import FORMATS, Source, find_sources
 from gromov.io._members import Member, members_of
 from gromov.io._messages import listed

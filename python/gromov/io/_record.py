@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov import _core
-from gromov._convert import FloatArray
-from gromov._graph import Graph
+from gromov._base.convert import FloatArray
+from gromov._graph.graph import Graph
 from gromov.io._messages import listed
 from gromov.io._options import Options
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gromov._extras import import_extra
+from gromov._base.extras import import_extra
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record, distances_along

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gromov._edges import Edges, edges_of_adjacency
-from gromov._graph import Graph
+from gromov._graph.edges import Edges, edges_of_adjacency
+from gromov._graph.graph import Graph
 from gromov.io._options import Options
 from gromov.io._record import Record
 

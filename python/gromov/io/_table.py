@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 _SEPARATORS = "\t;,| "
 _LINES_TO_INSPECT = 50

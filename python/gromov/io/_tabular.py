@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from gromov._convert import FloatArray, as_rows
-from gromov._edges import edges_of_adjacency
+from gromov._base.convert import FloatArray, as_rows
+from gromov._graph.edges import edges_of_adjacency
 from gromov.io._edge_tables import ID_NAMES, could_be_edges, edge_record, end_columns
 from gromov.io._members import Member
 from gromov.io._molecule_files import SMILES_NAMES, smiles_records

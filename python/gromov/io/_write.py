@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gromov._edges import Edges
-from gromov._graph import Graph
-from gromov.io._atomic import atomic_path, scratch_beside
-from gromov.io._dataset import Dataset
+from gromov._base.atomic import atomic_path, scratch_beside
+from gromov._graph.dataset import Dataset
+from gromov._graph.edges import Edges
+from gromov._graph.graph import Graph
 from gromov.io._options import StrPath
 from gromov.io._stored import VERSION, description, stored_edges
 from gromov.io._tu import PART

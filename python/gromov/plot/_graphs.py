@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from gromov._convert import FloatArray
-from gromov._graph import Graph, native_graph, native_graphs
+from gromov._base.convert import FloatArray
+from gromov._graph.graph import Graph, native_graph, native_graphs
 from gromov.plot._layout import has_own_plane, layout, lines_of, turned_towards
 from gromov.plot._matrices import as_plan
 from gromov.plot._style import add_legend, axes_or_new, category_colours, literal, matplotlib

@@ -4,8 +4,8 @@ import numpy as np
 import scipy  # Its sub-packages load on first use.
 from numpy.typing import NDArray
 
-from gromov._convert import FloatArray
-from gromov._graph import Graph
+from gromov._base.convert import FloatArray
+from gromov._graph.graph import Graph
 
 MAX_NODES = 5000
 _RELAXATION_WORK = 3e7

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
-from gromov._convert import FloatArray, as_matrix
-from gromov._graph import Graph
+from gromov._base.convert import FloatArray, as_matrix
+from gromov._graph.graph import Graph
 from gromov.plot._layout import classical_scaling
 from gromov.plot._style import add_legend, axes_or_new, category_colours, literal
 

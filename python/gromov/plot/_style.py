@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gromov._extras import import_extra
+from gromov._base.extras import import_extra
 
 _LONGEST_NAME = 28
 _MOST_LEGEND_ENTRIES = 20

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gromov._barycenter import barycenter
-from gromov._convert import FloatArray, as_integer, as_rows, as_weights
-from gromov._graph import Graph
+from gromov._base.convert import FloatArray, as_integer, as_rows, as_weights
+from gromov._graph.graph import Graph
+from gromov._solve.barycenter import barycenter
 from gromov.pot._conventions import (
     as_generator,
     as_limit,

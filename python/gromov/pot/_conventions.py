@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gromov._convert import FloatArray, as_integer, as_number
+from gromov._base.convert import FloatArray, as_integer, as_number
 
 # POT's values of log["result_code"].
 OPTIMAL = 1

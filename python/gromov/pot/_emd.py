@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from gromov import _core
-from gromov._convert import FloatArray, as_matrix, as_weights
+from gromov._base.convert import FloatArray, as_matrix, as_weights
 from gromov.pot._conventions import OPTIMAL, centred, float_type, require_numpy, shared_mass
 
 

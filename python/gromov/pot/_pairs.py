@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from gromov import _core, _gromov_wasserstein
-from gromov._convert import as_matrix, as_number
-from gromov._graph import Graph, native_graph
-from gromov._options import as_feature_cost, fgw_options, variant
+from gromov import _core
+from gromov._base.convert import as_matrix, as_number
+from gromov._graph.graph import Graph, native_graph
+from gromov._solve import gromov_wasserstein as _gromov_wasserstein
+from gromov._solve.options import as_feature_cost, fgw_options, variant
 from gromov.pot._conventions import (
     MAX_ITER_REACHED,
     OPTIMAL,

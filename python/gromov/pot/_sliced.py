@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from gromov._convert import as_integer, as_matrix, as_rows
-from gromov._sliced import sliced_wasserstein
+from gromov._base.convert import as_integer, as_matrix, as_rows
+from gromov._solve.sliced import sliced_wasserstein
 from gromov.pot._conventions import as_generator, float_type, require_numpy, shared_mass
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gromov._convert import as_matrix
+from gromov._base.convert import as_matrix
 from gromov.pot._conventions import float_type, require_numpy
 
 

@@ -5,7 +5,7 @@ where an argument is a batch. A batch is a list, whose items may differ in size,
 one more dimension in front. An argument that is no batch serves every pair.
 """
 
-from gromov import _extras
+from gromov._base import extras as _extras
 
 _extras.import_extra("torch", "torch")
 

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 
 from gromov import _core
-from gromov._convert import as_flag, as_integer, as_number, as_rows, as_seed, as_weights
-from gromov._sliced import as_projections
+from gromov._base.convert import as_flag, as_integer, as_number, as_rows, as_seed, as_weights
+from gromov._solve.sliced import as_projections
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
 from gromov.torch._batch import split_pairs
 

@@ -7,9 +7,9 @@ import torch
 
 import gromov
 from gromov import _core
-from gromov._convert import as_integer
-from gromov._graph import native_graph
-from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
+from gromov._base.convert import as_integer
+from gromov._graph.graph import native_graph
+from gromov._solve.options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
 from gromov.torch._batch import Item, split_pairs
 

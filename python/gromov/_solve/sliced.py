@@ -10,7 +10,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._convert import (
+from gromov._base.convert import (
     FloatArray,
     as_choice,
     as_flag,
@@ -21,8 +21,8 @@ from gromov._convert import (
     as_seed,
     as_weights,
 )
-from gromov._progress import ProgressCallback, progress_callback
-from gromov._result import Result
+from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._solve.result import Result
 
 
 @dataclass(frozen=True, eq=False)

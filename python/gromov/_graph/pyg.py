@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gromov import _core
-from gromov._edges import Edges, edges_of_pairs
+from gromov._graph.edges import Edges, edges_of_pairs
 
 
 def node_arguments(data: Any, features: Any, labels: Any, weights: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import scipy.sparse
 
-from gromov._convert import FloatArray
+from gromov._base.convert import FloatArray
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gromov import _core
-from gromov._convert import (
+from gromov._base.convert import (
     FloatArray,
     as_choice,
     as_flag,

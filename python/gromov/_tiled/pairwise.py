@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov import _core
-from gromov._convert import FloatArray, as_integer
-from gromov._graph import Graph, native_graphs
-from gromov._options import MAX_ITERATIONS, fgw_options
-from gromov._progress import ProgressCallback, progress_callback
+from gromov._base.convert import FloatArray, as_integer
+from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.options import MAX_ITERATIONS, fgw_options
 from gromov._tiled.cluster import check_client
 from gromov._tiled.job import Job, Matrices, native_options
 from gromov._tiled.run import run_in_memory, run_into_store

@@ -7,8 +7,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gromov._convert import read_only
-from gromov._graph import Graph, native_graphs
+from gromov._base.convert import read_only
+from gromov._graph.graph import Graph, native_graphs
 
 
 class Dataset(Sequence[Graph]):

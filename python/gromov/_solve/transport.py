@@ -6,8 +6,8 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._convert import as_matrix, as_number, as_rows, as_weights
-from gromov._result import Result
+from gromov._base.convert import as_matrix, as_number, as_rows, as_weights
+from gromov._solve.result import Result
 
 
 def transport(cost: ArrayLike, a: ArrayLike | None = None, b: ArrayLike | None = None) -> Result:

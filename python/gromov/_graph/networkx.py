@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from gromov._graph import Graph
+    from gromov._graph.graph import Graph
 
 
 def node_values(graph: Any, source: Any, argument: str) -> Any:

@@ -9,10 +9,10 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._convert import FloatArray, as_choice, as_integer, as_number, as_weights
-from gromov._graph import Graph, native_graph, native_graphs
-from gromov._options import MAX_ITERATIONS, fgw_options
-from gromov._progress import ProgressCallback, progress_callback
+from gromov._base.convert import FloatArray, as_choice, as_integer, as_number, as_weights
+from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._graph.graph import Graph, native_graph, native_graphs
+from gromov._solve.options import MAX_ITERATIONS, fgw_options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

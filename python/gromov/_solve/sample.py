@@ -3,8 +3,8 @@
 from typing import Any
 
 from gromov import _core
-from gromov._convert import as_integer
-from gromov._graph import Graph, native_graph
+from gromov._base.convert import as_integer
+from gromov._graph.graph import Graph, native_graph
 
 
 def sample(graph: Graph, size: int) -> Graph:

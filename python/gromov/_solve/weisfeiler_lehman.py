@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from gromov import _core
-from gromov._convert import as_integer
-from gromov._graph import Graph, native_graphs
+from gromov._base.convert import as_integer
+from gromov._graph.graph import Graph, native_graphs
 
 
 def weisfeiler_lehman(graphs: Iterable[Graph], rounds: int) -> list[Graph]:

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
-from gromov import _core, _molecules, _networkx, _pyg
-from gromov._convert import (
+from gromov import _core
+from gromov._base.convert import (
     FloatArray,
     as_choice,
     as_matrix,
@@ -17,8 +17,9 @@ from gromov._convert import (
     as_weights,
     read_only,
 )
-from gromov._edges import Edges, edges_of_adjacency, edges_of_pairs
-from gromov._labels import as_labels, label_codes
+from gromov._graph import molecules, networkx, pyg
+from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
+from gromov._graph.labels import as_labels, label_codes
 
 _PICKLE_VERSION = 1
 
@@ -126,13 +127,13 @@ class Graph:
             raise TypeError(f"graph must be a NetworkX graph, not {type(graph).__name__}")
         return cls.from_edges(
             list(graph.edges()),
-            lengths=_networkx.edge_lengths(graph, length),
+            lengths=networkx.edge_lengths(graph, length),
             directed=graph.is_directed(),
             structure=structure,
             unreachable=unreachable,
-            features=_networkx.node_values(graph, features, "features"),
-            labels=_networkx.node_values(graph, labels, "labels"),
-            weights=_networkx.node_values(graph, weights, "weights"),
+            features=networkx.node_values(graph, features, "features"),
+            labels=networkx.node_values(graph, labels, "labels"),
+            weights=networkx.node_values(graph, weights, "weights"),
             name=(graph.name or None) if name is None else name,
             node_names=graph.nodes,
         )
@@ -154,14 +155,14 @@ class Graph:
             hint = ", which is what RDKit returns for bad input" if molecule is None else ""
             raise TypeError(f"molecule must be an RDKit Mol, not {type(molecule).__name__}{hint}")
         return cls.from_edges(
-            _molecules.bonds(molecule),
+            molecules.bonds(molecule),
             size=molecule.GetNumAtoms(),
             structure=structure,
             unreachable=unreachable,
             features=features,
-            labels=_molecules.elements(molecule) if labels is None else labels,
+            labels=molecules.elements(molecule) if labels is None else labels,
             weights=weights,
-            name=_molecules.title(molecule) if name is None else name,
+            name=molecules.title(molecule) if name is None else name,
         )
 
     @classmethod
@@ -183,11 +184,11 @@ class Graph:
         Unless `features` or `labels` is given, `x` becomes features if it holds real numbers and
         labels if it holds integers. The graph is directed unless every edge has its reverse.
         """
-        nodes = _pyg.node_arguments(data, features, labels, weights) | {"name": name}
-        points = _pyg.points(data, structure)
+        nodes = pyg.node_arguments(data, features, labels, weights) | {"name": name}
+        points = pyg.points(data, structure)
         if points is not None:
             return cls.from_points(points, structure=structure or "euclidean", **nodes)
-        size, ends, lengths, directed = _pyg.edges(data, length)
+        size, ends, lengths, directed = pyg.edges(data, length)
         return cls.from_edges(
             ends,
             lengths=lengths,
@@ -260,7 +261,7 @@ class Graph:
         """A NetworkX graph whose nodes have "weight" and, where they exist, "features", "label" and
         "position", and whose edges have "length". A graph of points or a matrix has no edges.
         """
-        return _networkx.to_networkx(self)
+        return networkx.to_networkx(self)
 
     def __len__(self) -> int:
         return len(self._native)

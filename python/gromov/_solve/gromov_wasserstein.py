@@ -7,10 +7,10 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._convert import as_floats, as_matrix
-from gromov._graph import Graph, native_graph
-from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
-from gromov._result import Result
+from gromov._base.convert import as_floats, as_matrix
+from gromov._graph.graph import Graph, native_graph
+from gromov._solve.options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
+from gromov._solve.result import Result
 
 
 def fused_gromov_wasserstein(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._graph import Graph, native_graph
-from gromov._options import MAX_ITERATIONS, as_feature_cost, fgw_options
+from gromov._graph.graph import Graph, native_graph
+from gromov._solve.options import MAX_ITERATIONS, as_feature_cost, fgw_options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gromov._graph import Graph
-from gromov._pairwise import PairwiseResult, pairwise
+from gromov._graph.graph import Graph
 from gromov._tiled.job import Job
+from gromov._tiled.pairwise import PairwiseResult, pairwise
 from gromov._tiled.store import describe, name_for, read_attributes
 
 

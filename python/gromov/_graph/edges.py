@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from gromov._convert import FloatArray, as_flag, as_floats, as_integer, as_matrix
+from gromov._base.convert import FloatArray, as_flag, as_floats, as_integer, as_matrix
 
 
 class Edges(NamedTuple):

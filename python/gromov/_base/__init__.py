@@ -1,0 +1,1 @@
+"""What every other layer uses: conversion, extras, progress, atomic files and the version."""

@@ -1,0 +1,1 @@
+"""Graphs, datasets, and their conversion from and to other libraries."""
