@@ -6,9 +6,10 @@ import typer
 
 import gromov
 from gromov import plot as draw
-from gromov.cli._options import Fgw, Jobs, Names, Paths, Plot, Reading, graphs_named
+from gromov.cli._options import Fgw, Jobs, Names, Paths, Plot, graphs_named
 from gromov.cli._output import note, output_file, print_fields, show_progress
 from gromov.cli._pictures import WIDE, picture_file
+from gromov.cli._reading import Reading
 
 GRAPH_SUFFIXES = (".graphml", ".zip")
 

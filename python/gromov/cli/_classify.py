@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 import gromov
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Reading, Store
+from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Store
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     note,
@@ -19,6 +19,7 @@ from gromov.cli._output import (
     show_progress,
     write_rows,
 )
+from gromov.cli._reading import Reading
 
 _search = partial(typer.Option, rich_help_panel="Search")
 _SEARCHED = ("alpha", "feature_power", "gamma", "C")

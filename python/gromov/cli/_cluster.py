@@ -7,7 +7,7 @@ import typer
 import gromov
 from gromov import plot as draw
 from gromov.cli._barycenter import GRAPH_SUFFIXES, with_edges_like
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Plot, Reading, Store
+from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Plot, Store
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     note,
@@ -17,6 +17,7 @@ from gromov.cli._output import (
     write_rows,
 )
 from gromov.cli._pictures import SQUARE, picture_file
+from gromov.cli._reading import Reading
 from gromov.io._messages import listed
 from gromov.plot._matrices import are_real_values
 

@@ -7,7 +7,7 @@ import typer
 
 from gromov import plot as draw
 from gromov.cli._methods import Method
-from gromov.cli._options import Jobs, Names, Paths, Plot, Reading, two_graphs
+from gromov.cli._options import Jobs, Names, Paths, Plot, two_graphs
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     output_file,
@@ -16,6 +16,7 @@ from gromov.cli._output import (
     write_rows,
 )
 from gromov.cli._pictures import SQUARE, WIDE, picture_file
+from gromov.cli._reading import Reading
 
 
 def distance(

@@ -8,8 +8,9 @@ import typer
 from numpy.typing import NDArray
 
 import gromov
-from gromov.cli._options import Paths, Reading
+from gromov.cli._options import Paths
 from gromov.cli._output import print_fields, write_rows
+from gromov.cli._reading import Reading
 from gromov.io._messages import listed
 
 

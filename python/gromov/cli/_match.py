@@ -1,8 +1,9 @@
 import gromov
 from gromov import plot as draw
-from gromov.cli._options import CsvOutput, Fgw, Names, Paths, Plot, Reading, two_graphs
+from gromov.cli._options import CsvOutput, Fgw, Names, Paths, Plot, two_graphs
 from gromov.cli._output import TABLE_SUFFIXES, note, output_file, write_rows
 from gromov.cli._pictures import WIDE, picture_file
+from gromov.cli._reading import Reading
 
 
 def match(

@@ -10,8 +10,9 @@ import typer
 
 import gromov
 from gromov._base.convert import FloatArray
-from gromov.cli._options import Fgw, Reading
+from gromov.cli._options import Fgw
 from gromov.cli._output import show_progress
+from gromov.cli._reading import Reading
 
 _clouds = partial(typer.Option, rich_help_panel="Point clouds")
 _variant = partial(typer.Option, rich_help_panel="Variants of fgw and gw")

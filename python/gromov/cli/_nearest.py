@@ -6,8 +6,9 @@ import numpy as np
 import typer
 
 import gromov
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Reading, graphs_named
+from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, graphs_named
 from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write_rows
+from gromov.cli._reading import Reading
 
 _NEIGHBOURS = 5
 

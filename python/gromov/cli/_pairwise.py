@@ -9,7 +9,7 @@ from gromov import plot as draw
 from gromov._tiled.cluster import connect
 from gromov._tiled.pairwise import StoredResult
 from gromov.cli._methods import Method
-from gromov.cli._options import Jobs, Paths, Plot, Reading
+from gromov.cli._options import Jobs, Paths, Plot
 from gromov.cli._output import (
     MATRIX_SUFFIXES,
     note,
@@ -20,6 +20,7 @@ from gromov.cli._output import (
     write_matrix,
 )
 from gromov.cli._pictures import SQUARE, picture_file
+from gromov.cli._reading import Reading
 from gromov.plot._matrices import are_real_values
 
 
