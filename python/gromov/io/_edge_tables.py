@@ -3,10 +3,10 @@
 from collections.abc import Hashable
 from typing import Any
 
+from gromov.io._cells import Cells, Table, find_word, is_number, parse_table
 from gromov.io._members import Member
 from gromov.io._messages import errors_about
 from gromov.io._record import Record, record_of_nodes
-from gromov.io._table import Cells, Table, find_word, is_number, parse_table
 
 _END_NAMES = [
     ("source", "target"),

@@ -14,7 +14,7 @@ from gromov.io._network_files import read_gml, read_graphml, read_node_link
 from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io._shape_files import read_mesh, read_swc
-from gromov.io._tabular import TABLE_FORMATS, read_matrix_market, read_npy, read_table
+from gromov.io._table_files import TABLE_FORMATS, read_matrix_market, read_npy, read_table
 from gromov.io._tu import PART, find_datasets, read_tu
 
 # A reader yields an error in place of one bad graph, and raises if it cannot go on.

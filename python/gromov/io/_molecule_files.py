@@ -8,10 +8,10 @@ import numpy as np
 
 from gromov._base.extras import import_extra
 from gromov._graph.molecules import ATOM_ATTRIBUTES, bonds, title
+from gromov.io._cells import Table, find_word, parse_table, value_of
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io._table import Table, find_word, parse_table, value_of
 
 SMILES_NAMES = ("smiles", "canonicalsmiles", "isomericsmiles")
 _TITLE_NAMES = ("name", "title", "id", "molid", "compoundid", "compound", "cid")

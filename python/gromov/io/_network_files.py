@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from gromov.io._cells import value_of
+from gromov.io._description import restored
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record, record_of_nodes
-from gromov.io._stored import restored
-from gromov.io._table import value_of
 
 
 def read_graphml(member: Member, options: Options) -> Iterator[Record]:

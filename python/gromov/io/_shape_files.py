@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gromov._base.extras import import_extra
+from gromov.io._cells import parse_table
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record, distances_along
-from gromov.io._table import parse_table
 
 
 def read_mesh(member: Member, options: Options) -> Iterator[Record]:

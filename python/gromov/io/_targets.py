@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gromov.io._cells import Table, is_number, parse_table
 from gromov.io._formats import SUFFIXES
 from gromov.io._members import Member
 from gromov.io._messages import errors_about, listed
 from gromov.io._record import look_up
-from gromov.io._table import Table, is_number, parse_table
 
 _TARGET_NAMES = ("target", "class", "label", "type")
 

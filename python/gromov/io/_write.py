@@ -15,8 +15,8 @@ from gromov._base.atomic import atomic_path, scratch_beside
 from gromov._graph.dataset import Dataset
 from gromov._graph.edges import Edges
 from gromov._graph.graph import Graph
+from gromov.io._description import VERSION, description, stored_edges
 from gromov.io._options import StrPath
-from gromov.io._stored import VERSION, description, stored_edges
 from gromov.io._tu import PART
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -10,13 +10,13 @@ import numpy as np
 
 from gromov._base.convert import FloatArray, as_rows
 from gromov._graph.edges import edges_of_adjacency
+from gromov.io._cells import Cells, Table, find_word, is_number, parse_table
 from gromov.io._edge_tables import ID_NAMES, could_be_edges, edge_record, end_columns
 from gromov.io._members import Member
 from gromov.io._molecule_files import SMILES_NAMES, smiles_records
 from gromov.io._network_files import networkx_edge_list
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io._table import Cells, Table, find_word, is_number, parse_table
 
 TABLE_FORMATS = ("edges", "points", "matrix", "adjacency")
 _NOT_COORDINATES = (*ID_NAMES, "", "index", "label", "class")
