@@ -34,7 +34,7 @@ endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp src/solve/*/*.cpp)
 add_library(gromov STATIC ${sources})
 add_library(gromov::gromov ALIAS gromov)
 target_compile_features(gromov PUBLIC cxx_std_20)

@@ -10,7 +10,7 @@
 #include "base/array_checks.h"
 #include "base/checks.h"
 #include "base/parallel.h"
-#include "gw/prepare.h"
+#include "problem/prepare.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -31,12 +31,12 @@ Objective checked_objective(std::span<const Graph> graphs, const BarycenterOptio
   refuse_variants(options.fgw, "barycenter");
   const Objective objective = resolve_objective(options.fgw, graphs, namer);
   require_updatable(objective, options.fixed);
-  require(options.fixed != Fixed::features || objective.node_cost != NodeCost::none,
+  require(options.fixed != Fixed::features || objective.node.kind != NodeCost::none,
           "fixed is 'features', but the cost compares no features or labels");
   if (options.init &&
-      (options.fixed == Fixed::features || has_node_data(*options.init, objective.node_cost))) {
+      (options.fixed == Fixed::features || has_node_data(*options.init, objective.node.kind))) {
     FgwOptions same_metric = options.fgw;
-    same_metric.feature_metric = objective.node_cost == NodeCost::euclidean
+    same_metric.feature_metric = objective.node.kind == NodeCost::euclidean
                                      ? FeatureMetric::euclidean
                                      : FeatureMetric::hamming;
     resolve_objective(same_metric, std::vector{graphs[0], *options.init},
@@ -78,19 +78,20 @@ std::vector<Member> weighted_members(std::span<const PreparedGraph> graphs, cons
 
 /// Starts with only the node data that the cost compares, and a diagonal that an update would keep.
 Estimate descend_from(const Graph& init, const Vector& weights, const std::vector<Member>& members,
-                      const Objective& objective, Fixed fixed, const BlockDescent& descent) {
+                      const Objective& objective, Effort most, Fixed fixed,
+                      const BlockDescent& descent) {
   NodeData nodes{.weights = weights};
-  if (objective.node_cost == NodeCost::euclidean) nodes.features = init.features();
-  if (objective.node_cost == NodeCost::hamming) nodes.labels = init.labels();
+  if (objective.node.kind == NodeCost::euclidean) nodes.features = init.features();
+  if (objective.node.kind == NodeCost::hamming) nodes.labels = init.labels();
   Matrix structure = init.structure();
   if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
 
   Estimate estimate{Graph(std::move(structure), std::move(nodes)), members};
-  if (objective.node_cost != NodeCost::none && !has_node_data(init, objective.node_cost)) {
+  if (objective.node.kind != NodeCost::none && !has_node_data(init, objective.node.kind)) {
     descent.add_node_data(estimate);
   }
   for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
-    if (effort <= objective.effort) descent.run(estimate, effort);
+    if (effort <= most) descent.run(estimate, effort);
   }
   return estimate;
 }
@@ -120,24 +121,26 @@ std::vector<Plan> plans_to_inputs(const Estimate& estimate, std::span<const Prep
 
 BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptions& options) {
   const Objective objective = checked_objective(graphs, options);
+  const SearchOptions search = resolve_search(options.fgw);
   const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);
   const auto count = std::ssize(graphs);
   const Vector graph_weights = normalised_weights(options.graph_weights, count, "graph_weights");
-  const int workers = worker_count(options.n_jobs, count * start_count(objective.effort));
+  const int workers = worker_count(options.n_jobs, count * start_count(search.effort));
   const Vector weights = node_weights(graphs, graph_weights, options, workers);
 
   std::vector<PreparedGraph> prepared(count);
-  parallel_for(count, worker_count(options.n_jobs, count),
-               [&](std::int64_t k, int) { prepared[k] = prepare(graphs[k], objective); });
+  parallel_for(count, worker_count(options.n_jobs, count), [&](std::int64_t k, int) {
+    prepared[k] = prepare(graphs[k], objective, search.summaries());
+  });
   const std::vector<Member> members = weighted_members(prepared, graph_weights);
 
   std::vector<Solver> solvers(workers);
-  const BlockDescent descent(objective, options.fixed, limits, solvers);
+  const BlockDescent descent(objective, search, options.fixed, limits, solvers);
   const Estimate best =
-      options.init
-          ? descend_from(*options.init, weights, members, objective, options.fixed, descent)
-          : search_barycenter(members, weights, objective, limits, solvers);
-  return {best.graph, best.cost(), plans_to_inputs(best, prepared, descent, objective.effort),
+      options.init ? descend_from(*options.init, weights, members, objective, search.effort,
+                                  options.fixed, descent)
+                   : search_barycenter(members, weights, objective, search, limits, solvers);
+  return {best.graph, best.cost(), plans_to_inputs(best, prepared, descent, search.effort),
           best.history, best.converged};
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/checks.h"
 #include "base/parallel.h"
-#include "gw/prepare.h"
+#include "problem/prepare.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -52,23 +52,25 @@ bool BlockDescent::round(Estimate& estimate, Effort effort) const {
 }
 
 double BlockDescent::solve_plans(Estimate& estimate, Effort effort) const {
-  return solve_plans(estimate, at_effort(objective_, effort));
+  return solve_plans(estimate, objective_, effort);
 }
 
-double BlockDescent::solve_plans(Estimate& estimate, const Objective& objective) const {
-  const PreparedGraph center = prepare(estimate.graph, objective);
+double BlockDescent::solve_plans(Estimate& estimate, const Objective& objective,
+                                 Effort effort) const {
+  const SearchOptions search = search_.at(effort);
+  const PreparedGraph center = prepare(estimate.graph, objective, search.summaries());
   std::vector<int> position(estimate.graph.size());
   for (int node = 0; node < center.size(); ++node) position[center.original[node]] = node;
 
   const auto count = std::ssize(estimate.members);
   std::vector<double> costs(count);
   std::vector<char> converged(count);
-  parallel_for(count, workers_for(estimate, objective.effort), [&](std::int64_t k, int worker) {
+  parallel_for(count, workers_for(estimate, effort), [&](std::int64_t k, int worker) {
     Member& member = estimate.members[k];
     for (PlanEntry& entry : member.plan) entry.row = position[entry.row];
     sort_by_position(member.plan);
     const Solution& solution =
-        solvers_[worker].solve(center, *member.graph, objective, member.plan);
+        solvers_[worker].solve(center, *member.graph, objective, search, member.plan);
     member.plan = with_own_rows(solution.plan, center);
     costs[k] = member.weight * solution.cost;
     converged[k] = static_cast<char>(solution.converged);
@@ -80,8 +82,8 @@ double BlockDescent::solve_plans(Estimate& estimate, const Objective& objective)
 void BlockDescent::add_node_data(Estimate& estimate) const {
   Objective structure_alone = objective_;
   structure_alone.alpha = 1;
-  structure_alone.node_cost = NodeCost::none;
-  solve_plans(estimate, structure_alone);
+  structure_alone.node.kind = NodeCost::none;
+  solve_plans(estimate, structure_alone, search_.effort);
   estimate.graph = update(estimate.graph, estimate.members, objective_, Fixed::structure, 1);
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "barycenter/update.h"
-#include "gw/solver.h"
+#include "solve/solver.h"
 
 namespace gromov {
 
@@ -31,9 +31,9 @@ DescentLimits checked_limits(int max_rounds, double tolerance);
 class BlockDescent {
  public:
   /// There is a solver for each thread to use.
-  BlockDescent(const Objective& objective, Fixed fixed, DescentLimits limits,
-               std::span<Solver> solvers)
-      : objective_(objective), fixed_(fixed), limits_(limits), solvers_(solvers) {}
+  BlockDescent(const Objective& objective, const SearchOptions& search, Fixed fixed,
+               DescentLimits limits, std::span<Solver> solvers)
+      : objective_(objective), search_(search), fixed_(fixed), limits_(limits), solvers_(solvers) {}
 
   /// Rounds of single descents from the plans before, until the cost stalls; then a round that
   /// searches at `effort`; and so on until that stalls too. Members may start without a plan.
@@ -46,11 +46,12 @@ class BlockDescent {
   void add_node_data(Estimate& estimate) const;
 
  private:
-  double solve_plans(Estimate& estimate, const Objective& objective) const;
+  double solve_plans(Estimate& estimate, const Objective& objective, Effort effort) const;
   bool round(Estimate& estimate, Effort effort) const;
   int workers_for(const Estimate& estimate, Effort effort) const;
 
   Objective objective_;
+  SearchOptions search_;
   Fixed fixed_;
   DescentLimits limits_;
   std::span<Solver> solvers_;
@@ -59,11 +60,6 @@ class BlockDescent {
 /// Calls body(task, solvers) for independent descents, dividing the threads between them.
 void for_each_descent(int tasks, std::span<Solver> solvers,
                       const std::function<void(int task, std::span<Solver> solvers)>& body);
-
-inline Objective at_effort(Objective objective, Effort effort) {
-  objective.effort = effort;
-  return objective;
-}
 
 /// A solver's plan with the rows in the numbering of the graph that `center` was prepared from.
 Plan with_own_rows(Plan plan, const PreparedGraph& center);

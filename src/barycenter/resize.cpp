@@ -1,7 +1,6 @@
 #include "barycenter/resize.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -10,7 +9,6 @@
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
-#include "base/power.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -24,19 +22,10 @@ double merging_cost(const PreparedGraph& graph, const Objective& objective, int 
   double structure = 0;
   for (int l = 0; l < graph.size(); ++l) {
     structure += graph.weights[l] *
-                 absolute_power(graph.structure[i][l] - graph.structure[k][l], objective.q);
-  }
-  const bool has_labels = objective.node_cost == NodeCost::hamming;
-  double data = 0;
-  for (int column = 0; column < graph.node_data.rows(); ++column) {
-    const double a = graph.node_data[column][i];
-    const double b = graph.node_data[column][k];
-    data += has_labels ? std::bit_cast<std::int64_t>(a) != std::bit_cast<std::int64_t>(b)
-                       : (a - b) * (a - b);
+                 objective.structure.of_difference(graph.structure[i][l] - graph.structure[k][l]);
   }
   return 2 * objective.alpha * structure +
-         (1 - objective.alpha) *
-             absolute_power(data, objective.feature_power / (has_labels ? 1 : 2));
+         (1 - objective.alpha) * objective.node.between(graph.node_data, i, k);
 }
 
 /// From the most remote node, always on to the nearest that is left.

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "gromov/graph.h"
-#include "gw/objective.h"
-#include "gw/prepared_graph.h"
+#include "problem/objective.h"
+#include "problem/prepared_graph.h"
 
 namespace gromov {
 

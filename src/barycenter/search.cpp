@@ -59,23 +59,23 @@ int start_count(Effort effort) {
 }
 
 Estimate search_barycenter(const std::vector<Member>& members, const Vector& weights,
-                           const Objective& objective, DescentLimits limits,
-                           std::span<Solver> solvers) {
-  const BlockDescent descent(objective, Fixed::none, limits, solvers);
+                           const Objective& objective, const SearchOptions& search,
+                           DescentLimits limits, std::span<Solver> solvers) {
+  const BlockDescent descent(objective, search, Fixed::none, limits, solvers);
   const DescentLimits rough_limits{limits.max_rounds, std::max(limits.tolerance, kRoughTolerance)};
   const auto descend_roughly = [&](Estimate& estimate, Effort effort, std::span<Solver> team) {
-    const BlockDescent rough(objective, Fixed::none, rough_limits, team);
+    const BlockDescent rough(objective, search, Fixed::none, rough_limits, team);
     estimate.history = {rough.solve_plans(estimate, Effort::balanced)};
     rough.run(estimate, effort == Effort::thorough ? Effort::balanced : Effort::fast);
   };
 
   // The first graph serves twice: `fast` does not search for its first plans.
-  Random random(objective.seed);
+  Random random(search.seed);
   std::vector<const PreparedGraph*> starts = draw_starts(members, weights.size(), random);
   starts.insert(starts.begin(), starts.front());
-  starts.resize(std::min<std::size_t>(starts.size(), start_count(objective.effort)));
+  starts.resize(std::min<std::size_t>(starts.size(), start_count(search.effort)));
   const int halvings = halving_count(members.size());
-  Progress progress(std::ssize(starts) + static_cast<int>(objective.effort) * (halvings + 1));
+  Progress progress(std::ssize(starts) + static_cast<int>(search.effort) * (halvings + 1));
 
   Estimate best{resize(*starts[0], weights, objective), members};
   descent.run(best, Effort::fast);
@@ -83,7 +83,7 @@ Estimate search_barycenter(const std::vector<Member>& members, const Vector& wei
 
   int used = 1;
   for (const Effort effort : {Effort::balanced, Effort::thorough}) {
-    if (effort > objective.effort || best.cost() == 0) break;
+    if (effort > search.effort || best.cost() == 0) break;
     const int count = std::min(start_count(effort), static_cast<int>(starts.size())) - used;
     std::vector<Estimate> others(count, {best.graph, members});
     for_each_descent(count, solvers, [&](int k, std::span<Solver> team) {

@@ -13,7 +13,7 @@ int start_count(Effort effort);
 /// The best of several descents to a barycenter with these node weights. Each effort goes on from
 /// the result of the one below, so more of it never gives a higher cost.
 Estimate search_barycenter(const std::vector<Member>& members, const Vector& weights,
-                           const Objective& objective, DescentLimits limits,
-                           std::span<Solver> solvers);
+                           const Objective& objective, const SearchOptions& search,
+                           DescentLimits limits, std::span<Solver> solvers);
 
 }  // namespace gromov

@@ -145,12 +145,12 @@ void move_to_center(const Matrix& samples, std::span<const double> weights, doub
 }  // namespace
 
 void require_updatable(const Objective& objective, Fixed fixed) {
-  require(objective.q == 1 || objective.q == 2,
-          "a barycenter needs q = 2 (means) or q = 1 (medians), not q = ", objective.q);
-  if (objective.node_cost != NodeCost::euclidean || fixed == Fixed::features) return;
-  require(objective.feature_power == 1 || objective.feature_power == 2,
+  require(objective.structure.q == 1 || objective.structure.q == 2,
+          "a barycenter needs q = 2 (means) or q = 1 (medians), not q = ", objective.structure.q);
+  if (objective.node.kind != NodeCost::euclidean || fixed == Fixed::features) return;
+  require(objective.node.power == 1 || objective.node.power == 2,
           "a barycenter of features needs feature_power = 2 (means) or 1 (medians), not ",
-          objective.feature_power);
+          objective.node.power);
 }
 
 bool have_zero_diagonals(std::span<const Member> members) {
@@ -172,18 +172,19 @@ Graph update(const Graph& graph, std::span<const Member> members, const Objectiv
   for (const Member& member : members) shares.emplace_back(member, size, heaviest);
 
   NodeData nodes{graph.features(), graph.labels(), graph.weights()};
-  const double power = objective.feature_power;
-  if (fixed != Fixed::features && objective.node_cost == NodeCost::euclidean) {
+  const double power = objective.node.power;
+  if (fixed != Fixed::features && objective.node.kind == NodeCost::euclidean) {
     move_each_row(shares, size, nodes.features, [=](auto& samples, auto& weights, auto row) {
       move_to_center(samples, weights, power, row);
     });
-  } else if (fixed != Fixed::features && objective.node_cost == NodeCost::hamming) {
+  } else if (fixed != Fixed::features && objective.node.kind == NodeCost::hamming) {
     move_each_row(shares, size, nodes.labels, [=](auto& samples, auto& weights, auto row) {
       move_to_consensus(samples, weights, power, row);
     });
   }
-  Matrix structure = fixed == Fixed::structure ? graph.structure()
-                                               : best_structure(shares, size, objective.q, workers);
+  Matrix structure = fixed == Fixed::structure
+                         ? graph.structure()
+                         : best_structure(shares, size, objective.structure.q, workers);
   if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
   // Past the public constructor, which would normalise the weights again and change their bits.
   return Graph(std::make_shared<Graph::Data>(Graph::Data{std::move(structure), std::move(nodes)}));

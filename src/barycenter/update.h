@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "gromov/barycenter.h"
-#include "gw/objective.h"
-#include "gw/prepared_graph.h"
+#include "problem/objective.h"
+#include "problem/prepared_graph.h"
 
 namespace gromov {
 

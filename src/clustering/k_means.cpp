@@ -37,6 +37,7 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
   refuse_variants(options.fgw, "k_means");
   const Objective objective =
       resolve_for_lists({options.fgw, options.n_jobs}, graphs, "graphs", {}, "");
+  const SearchOptions search = resolve_search(options.fgw);
   const auto count = static_cast<int>(graphs.size());
   const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);
   require_updatable(objective, Fixed::none);
@@ -46,23 +47,23 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
                                   3.0 * n_clusters * (workers + 1), workers);
   const Vector weights = normalised_weights(Vector(), size, "");
 
-  const Collection collection = prepare_collection(graphs, objective, options.n_jobs);
+  const Collection collection =
+      prepare_collection(graphs, objective, search.summaries(), options.n_jobs);
   require_cluster_counts(n_clusters, options.n_init, collection.size(), "distinct graphs");
   std::vector<double> counts(collection.size());
   for (const int distinct : collection.index_of) ++counts[distinct];
 
   // The starts are compared at one effort less, and only the best gets the full one.
-  const Effort start_effort =
-      objective.effort == Effort::thorough ? Effort::balanced : Effort::fast;
+  const Effort start_effort = search.effort == Effort::thorough ? Effort::balanced : Effort::fast;
   std::vector<Solver> solvers(workers);
   std::mutex mutex;
   Clusters best;
   int best_start = -1;
   Progress progress(std::int64_t{options.n_init} + 1);
   for_each_descent(options.n_init, solvers, [&](int start, std::span<Solver> team) {
-    const Lloyd lloyd(collection.distinct, counts, weights, at_effort(objective, start_effort),
+    const Lloyd lloyd(collection.distinct, counts, weights, objective, search.at(start_effort),
                       limits, team);
-    Random random(extend_hash(objective.seed, start));
+    Random random(extend_hash(search.seed, start));
     Clusters clusters{lloyd.seed(n_clusters, random)};
     lloyd.run(clusters);
     progress.advance();
@@ -72,8 +73,8 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
     best = std::move(clusters);
     best_start = start;
   });
-  if (objective.effort != start_effort) {
-    Lloyd(collection.distinct, counts, weights, objective, limits, solvers).run(best);
+  if (search.effort != start_effort) {
+    Lloyd(collection.distinct, counts, weights, objective, search, limits, solvers).run(best);
   }
   return result_of(best, collection);
 }

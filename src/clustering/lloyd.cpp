@@ -8,7 +8,7 @@
 #include "base/cancellation.h"
 #include "base/parallel.h"
 #include "clustering/seeding.h"
-#include "gw/prepare.h"
+#include "problem/prepare.h"
 
 namespace gromov {
 namespace {
@@ -21,7 +21,7 @@ constexpr int kMaxCentroidRounds = 20;
 std::vector<Graph> Lloyd::seed(int n_clusters, Random& random) const {
   const auto costs_to = [&](int center, std::span<double> costs) {
     parallel_for(std::ssize(graphs_), workers(), [&](std::int64_t k, int worker) {
-      costs[k] = solvers_[worker].solve(graphs_[center], graphs_[k], objective_).cost;
+      costs[k] = solvers_[worker].solve(graphs_[center], graphs_[k], objective_, search_).cost;
     });
   };
   std::vector<Graph> centroids;
@@ -52,7 +52,8 @@ void Lloyd::run(Clusters& clusters) const {
 void Lloyd::assign(Clusters& clusters) const {
   std::vector<PreparedGraph> centers;
   centers.reserve(clusters.centroids.size());
-  for (const Graph& centroid : clusters.centroids) centers.push_back(prepare(centroid, objective_));
+  for (const Graph& centroid : clusters.centroids)
+    centers.push_back(prepare(centroid, objective_, search_.summaries()));
   clusters.labels.resize(graphs_.size());
   clusters.plans.resize(graphs_.size());
   std::vector<double> costs(graphs_.size());
@@ -60,7 +61,8 @@ void Lloyd::assign(Clusters& clusters) const {
   parallel_for(std::ssize(graphs_), workers(), [&](std::int64_t k, int worker) {
     for (int cluster = 0; cluster < std::ssize(centers); ++cluster) {
       checkpoint();
-      const Solution& solution = solvers_[worker].solve(centers[cluster], graphs_[k], objective_);
+      const Solution& solution =
+          solvers_[worker].solve(centers[cluster], graphs_[k], objective_, search_);
       if (cluster > 0 && solution.cost >= costs[k]) continue;
       costs[k] = solution.cost;
       converged[k] = static_cast<char>(solution.converged);
@@ -86,16 +88,17 @@ void Lloyd::fill_empty(Clusters& clusters, std::span<double> costs) const {
     --sizes[std::exchange(clusters.labels[moved], cluster)];
     sizes[cluster] = 1;
     clusters.centroids[cluster] = resize(graphs_[moved], weights_, objective_);
-    const PreparedGraph center = prepare(clusters.centroids[cluster], objective_);
-    const Solution& solution = solvers_[0].solve(center, graphs_[moved], objective_);
+    const PreparedGraph center =
+        prepare(clusters.centroids[cluster], objective_, search_.summaries());
+    const Solution& solution = solvers_[0].solve(center, graphs_[moved], objective_, search_);
     costs[moved] = solution.cost;
     clusters.plans[moved] = with_own_rows(solution.plan, center);
   }
 }
 
 void Lloyd::move_centroids(Clusters& clusters) const {
-  const BlockDescent descent(objective_, Fixed::none, {kMaxCentroidRounds, limits_.tolerance},
-                             solvers_);
+  const BlockDescent descent(objective_, search_, Fixed::none,
+                             {kMaxCentroidRounds, limits_.tolerance}, solvers_);
   for (int cluster = 0; cluster < std::ssize(clusters.centroids); ++cluster) {
     Estimate estimate{clusters.centroids[cluster], {}};
     double total = 0;

@@ -24,12 +24,13 @@ class Lloyd {
  public:
   /// `weights` are those of a centroid's nodes. There is a solver for each thread to use.
   Lloyd(std::span<const PreparedGraph> graphs, std::span<const double> counts,
-        const Vector& weights, const Objective& objective, DescentLimits limits,
-        std::span<Solver> solvers)
+        const Vector& weights, const Objective& objective, const SearchOptions& search,
+        DescentLimits limits, std::span<Solver> solvers)
       : graphs_(graphs),
         counts_(counts),
         weights_(weights),
         objective_(objective),
+        search_(search),
         limits_(limits),
         solvers_(solvers) {}
 
@@ -49,6 +50,7 @@ class Lloyd {
   std::span<const double> counts_;
   const Vector& weights_;
   Objective objective_;
+  SearchOptions search_;
   DescentLimits limits_;
   std::span<Solver> solvers_;
 };

@@ -4,12 +4,11 @@
 
 #include "base/checks.h"
 #include "base/memory.h"
-#include "base/power.h"
 #include "gradients/batch.h"
 #include "gradients/linear_terms.h"
-#include "gradients/structure_term.h"
+#include "gradients/structure_gradients.h"
 #include "gromov/gradients.h"
-#include "gw/objective.h"
+#include "problem/objective.h"
 
 namespace gromov {
 namespace {
@@ -19,7 +18,7 @@ constexpr double kWorkingMatrices = 6;
 
 /// What the feature term compares. At alpha = 1 it has no weight, but the slope in alpha needs it.
 NodeCost node_cost_of(const GraphPair& pair, const Objective& objective, FeatureMetric metric) {
-  if (objective.node_cost != NodeCost::none) return objective.node_cost;
+  if (objective.node.kind != NodeCost::none) return objective.node.kind;
   if (pair.feature_cost.size() > 0) return NodeCost::given;
   const auto comparable = [](const auto& a, const auto& b) {
     return a.cols() > 0 && a.cols() == b.cols();
@@ -31,23 +30,6 @@ NodeCost node_cost_of(const GraphPair& pair, const Objective& objective, Feature
              ? NodeCost::hamming
              : NodeCost::none;
 }
-
-/// The cost between the data of node i of g and node j of h.
-struct FeatureCost {
-  const GraphPair& pair;
-  NodeCost kind;
-  double power;
-
-  double operator()(Index i, Index j) const {
-    if (kind == NodeCost::none) return 0;
-    if (kind == NodeCost::given) return pair.feature_cost(i, j);
-    if (kind == NodeCost::euclidean) {
-      return absolute_power((pair.g.features().row(i) - pair.h.features().row(j)).norm(), power);
-    }
-    const auto differing = pair.g.labels().row(i).cwiseNotEqual(pair.h.labels().row(j)).count();
-    return absolute_power(static_cast<double>(differing), power);
-  }
-};
 
 /// A stationary plan also solves the linear problem whose cost is the gradient by the plan, and
 /// that problem's potentials are the multipliers of the marginals.
@@ -83,19 +65,23 @@ FgwGradients fgw_gradients(const GraphPair& pair, const Plan& plan,
   }
   require_memory(kWorkingMatrices * structure_bytes(pair), "differentiating the cost");
   const double alpha = objective.alpha;
-  const FeatureCost feature_cost{pair, node_cost_of(pair, objective, options.fgw.feature_metric),
-                                 objective.feature_power};
+  const NodeTerm node{node_cost_of(pair, objective, options.fgw.feature_metric),
+                      objective.node.power};
+  const auto feature_cost = [&](Index i, Index j) {
+    return node.kind == NodeCost::given ? pair.feature_cost(i, j)
+                                        : node.between(pair.g, i, pair.h, j);
+  };
   const Matrix c = g.structure();
   const Matrix d = h.structure();
-  const StructureTerm structure = structure_term(c, d, plan, objective);
+  const StructureGradients structure = structure_gradients(c, d, plan, objective.structure);
 
   FgwGradients result;
   result.g = {alpha * structure.by_c, Matrix::Zero(g.features().rows(), g.features().cols())};
   result.h = {alpha * structure.by_d, Matrix::Zero(h.features().rows(), h.features().cols())};
-  if (feature_cost.kind == NodeCost::euclidean) {
-    add_point_gradients(g.features(), h.features(), plan, feature_cost.power, 1 - alpha,
-                        result.g.features, result.h.features);
-  } else if (feature_cost.kind == NodeCost::given) {
+  if (node.kind == NodeCost::euclidean) {
+    add_point_gradients(g.features(), h.features(), plan, node.power, 1 - alpha, result.g.features,
+                        result.h.features);
+  } else if (node.kind == NodeCost::given) {
     result.feature_cost.setZero(g.size(), h.size());
     for (const auto& [i, j, mass] : plan) result.feature_cost(i, j) = (1 - alpha) * mass;
   }
@@ -105,7 +91,7 @@ FgwGradients fgw_gradients(const GraphPair& pair, const Plan& plan,
   result.alpha = structure.value - feature_term;
   if (!options.weight_gradients) return result;
 
-  Matrix by_plan = alpha * structure_term_by_plan(c, d, plan, objective);
+  Matrix by_plan = alpha * structure_term_by_plan(c, d, plan, objective.structure);
   for (Index i = 0; alpha < 1 && i < g.size(); ++i) {
     checkpoint();
     for (Index j = 0; j < h.size(); ++j) by_plan(i, j) += (1 - alpha) * feature_cost(i, j);

@@ -7,7 +7,6 @@
 #include "base/random.h"
 #include "kernels/dispatch.h"
 #include "kernels/gradient.h"
-#include "multiscale/feature_cost.h"
 
 namespace gromov {
 namespace {
@@ -41,9 +40,10 @@ AnchoredCost::AnchoredCost(DistanceRows& g, DistanceRows& h, const Objective& ob
       unit_(unit),
       directions_(g.is_directed() || h.is_directed() ? 2 : 1),
       axes_(anchors * directions_),
-      axis_weight_(2 * objective.alpha * absolute_power(unit, objective.q) / std::max(axes_, 1)) {
+      axis_weight_(2 * objective.alpha * objective.structure.of_difference(unit) /
+                   std::max(axes_, 1)) {
   for (int axis = 0; axis < axes_; ++axis) diagonal_.push_back({axis, axis, 1});
-  if (objective.node_cost != NodeCost::none) {
+  if (objective.node.kind != NodeCost::none) {
     place_node_data();
     return;
   }
@@ -52,7 +52,7 @@ AnchoredCost::AnchoredCost(DistanceRows& g, DistanceRows& h, const Objective& ob
 
 /// Scaled so that a typical difference in node data weighs against one unit as it does in the cost.
 void AnchoredCost::place_node_data() {
-  const bool has_labels = objective_.node_cost == NodeCost::hamming;
+  const bool has_labels = objective_.node.kind == NodeCost::hamming;
   const Matrix from_labels[] = {labels_as_points(graph(0).labels()),
                                 labels_as_points(graph(1).labels())};
   const auto points = [&](int side) -> const Matrix& {
@@ -65,7 +65,7 @@ void AnchoredCost::place_node_data() {
         graph(side).weights().dot((points(side).rowwise() - centre).rowwise().squaredNorm());
   }
   const double typical = has_labels ? variance : std::sqrt(variance);
-  const double weight = (1 - objective_.alpha) * absolute_power(typical, objective_.feature_power);
+  const double weight = (1 - objective_.alpha) * absolute_power(typical, objective_.node.power);
   const double length = weight < axis_weight_ * kLargestCoordinate
                             ? std::sqrt(weight / axis_weight_)
                             : std::sqrt(kLargestCoordinate);
@@ -114,12 +114,12 @@ Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> AnchoredCost::between(
   if (axes_ > 0) {
     kernels<GradientKernels>().add_power_differences(block_.view(), gathered_[0].view(),
                                                      gathered_[1].view(), diagonal_.data(), axes_,
-                                                     axis_weight_, objective_.q);
+                                                     axis_weight_, objective_.structure.q);
   }
   for (int i = 0; i < block_.rows() && objective_.alpha < 1; ++i) {
     for (int j = 0; j < block_.columns(); ++j) {
-      block_[i][j] += (1 - objective_.alpha) *
-                      feature_cost(graph(0), rows[i], graph(1), columns[j], objective_);
+      block_[i][j] +=
+          (1 - objective_.alpha) * objective_.node.between(graph(0), rows[i], graph(1), columns[j]);
     }
   }
   return {block_[0], block_.rows(), block_.columns(), Eigen::OuterStride<>(block_.view().stride)};
@@ -128,10 +128,10 @@ Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> AnchoredCost::between(
 double AnchoredCost::at(int row, int column) const {
   double structure = 0;
   for (int axis = 0; axis < axes_; ++axis) {
-    structure +=
-        absolute_power(coordinates_[0](row, axis) - coordinates_[1](column, axis), objective_.q);
+    structure += objective_.structure.of_difference(coordinates_[0](row, axis) -
+                                                    coordinates_[1](column, axis));
   }
-  const double features = feature_cost(graph(0), row, graph(1), column, objective_);
+  const double features = objective_.node.between(graph(0), row, graph(1), column);
   return axis_weight_ * structure + (1 - objective_.alpha) * features;
 }
 

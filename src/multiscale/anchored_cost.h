@@ -4,8 +4,8 @@
 #include <span>
 
 #include "base/grid.h"
-#include "gw/objective.h"
 #include "multiscale/distance_rows.h"
+#include "problem/objective.h"
 
 namespace gromov {
 

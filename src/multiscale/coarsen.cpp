@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/checks.h"
-#include "multiscale/feature_cost.h"
 #include "multiscale/sampling.h"
 
 namespace gromov {
@@ -50,9 +49,10 @@ CoarseGraph coarsen(DistanceRows& distances, const Objective& objective, int par
     structure.col(part).head(part + 1) = column(representatives);
 
     for (Index node = 0; node < graph.size(); ++node) {
-      double cost = objective.alpha * absolute_power((row[node] + column[node]) / 2, objective.q);
+      double cost =
+          objective.alpha * objective.structure.of_difference((row[node] + column[node]) / 2);
       if (cost >= gap[node]) continue;
-      cost += (1 - objective.alpha) * feature_cost(graph, chosen, graph, node, objective);
+      cost += (1 - objective.alpha) * objective.node.between(graph, chosen, graph, node);
       if (cost >= gap[node]) continue;
       gap[node] = cost;
       part_of[node] = part;
@@ -60,7 +60,7 @@ CoarseGraph coarsen(DistanceRows& distances, const Objective& objective, int par
     chances = Quantiles(graph.weights().cwiseProduct(gap));
     if (!std::isfinite(chances.total())) {
       refuse("the distances or features of ", describe(graph, "a graph"),
-             " overflow at q = ", objective.q, "; scale them down");
+             " overflow at q = ", objective.structure.q, "; scale them down");
     }
   }
   const Index found = std::ssize(representatives);

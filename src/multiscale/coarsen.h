@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "base/random.h"
-#include "gw/objective.h"
 #include "multiscale/distance_rows.h"
+#include "problem/objective.h"
 
 namespace gromov {
 

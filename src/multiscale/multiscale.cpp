@@ -13,6 +13,7 @@
 #include "multiscale/polish.h"
 #include "multiscale/renumber.h"
 #include "multiscale/sampling.h"
+#include "solve/search_options.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -116,7 +117,7 @@ MultiscaleResult solve(const Graph& g, const Graph& h, FgwOptions options,
                        const Objective& objective, Budget budget) {
   DistanceRows in_g(g);
   DistanceRows in_h(h);
-  Random random(objective.seed);
+  Random random(options.seed);
   const CoarseGraph coarse_g = coarsen(in_g, objective, budget.parts, random);
   const CoarseGraph coarse_h = coarsen(in_h, objective, budget.parts, random);
   options.effort = budget.coarse_effort;
@@ -129,13 +130,13 @@ MultiscaleResult solve(const Graph& g, const Graph& h, FgwOptions options,
   if (objective.alpha == 0) budget.anchors = 0;
   AnchoredCost cost(in_g, in_h, objective, budget.anchors,
                     typical_distance(coarse_g.graph, coarse_h.graph));
-  refine(result, cost, budget, objective.max_iterations, random);
+  refine(result, cost, budget, options.max_iterations, random);
   merge_entries(result.plan);
 
   const Estimate estimate = plan_cost(result.plan, in_g, in_h, objective, random);
   require(std::isfinite(estimate.value), "the cost overflows; scale the graphs down");
   result.cost = estimate.value;
-  result.distance = root(estimate.value, objective.q);
+  result.distance = root(estimate.value, objective.structure.q);
   return {std::move(result), estimate.standard_error};
 }
 
@@ -153,16 +154,16 @@ MultiscaleResult multiscale_fused_gromov_wasserstein(const Graph& g, const Graph
                                                      const FgwOptions& options) {
   refuse_variants(options, "the multiscale method");
   const Objective objective = resolve_objective(options, g, h);
+  const Budget budget = budget_for(resolve_search(options).effort);
   require_distances(g, "g");
   require_distances(h, "h");
-  const Budget budget = budget_for(options.effort);
   if (std::max(g.size(), h.size()) <= budget.parts) {
     return {fused_gromov_wasserstein(g, h, options)};
   }
   require_memory_to_refine(g, h, budget);
 
-  RenumberedGraph rows = renumber(g, objective.node_cost);
-  RenumberedGraph columns = renumber(h, objective.node_cost);
+  RenumberedGraph rows = renumber(g, objective.node.kind);
+  RenumberedGraph columns = renumber(h, objective.node.kind);
   const bool swapped = columns.fingerprint < rows.fingerprint;
   if (swapped) std::swap(rows, columns);
   MultiscaleResult result = rows.fingerprint == columns.fingerprint

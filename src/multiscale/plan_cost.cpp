@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "multiscale/feature_cost.h"
 #include "multiscale/sampling.h"
 
 namespace gromov {
@@ -12,25 +11,26 @@ constexpr int kPilotSamples = 32;
 constexpr int kSamples = 96;
 
 /// |C_ik - C'_jl|^q for each entry (k, l) of the plan, from row i of C and row j of C'.
-Vector distortions(const Plan& plan, const Vector& in_g, const Vector& in_h, double q) {
+Vector distortions(const Plan& plan, const Vector& in_g, const Vector& in_h,
+                   const StructureTerm& term) {
   Vector values(std::ssize(plan));
   for (Index k = 0; k < values.size(); ++k) {
-    values[k] = absolute_power(in_g[plan[k].row] - in_h[plan[k].column], q);
+    values[k] = term.of_difference(in_g[plan[k].row] - in_h[plan[k].column]);
   }
   return values;
 }
 
 /// The structure term is the mean over the entries of each one's mean distortion to all others.
-Estimate structure_term(const Plan& plan, DistanceRows& g, DistanceRows& h, double q,
-                        Random& random) {
+Estimate structure_term(const Plan& plan, DistanceRows& g, DistanceRows& h,
+                        const StructureTerm& term, Random& random) {
   Vector masses(std::ssize(plan));
   std::ranges::transform(plan, masses.begin(), &PlanEntry::mass);
   const auto from = [&](const PlanEntry& entry) {
-    return distortions(plan, g.from(entry.row), h.from(entry.column), q);
+    return distortions(plan, g.from(entry.row), h.from(entry.column), term);
   };
   const auto both_ways = [&](const PlanEntry& entry) -> Vector {
     if (!g.is_directed() && !h.is_directed()) return 2 * from(entry);
-    const Vector to = distortions(plan, g.to(entry.row), h.to(entry.column), q);
+    const Vector to = distortions(plan, g.to(entry.row), h.to(entry.column), term);
     return to + from(entry);
   };
   if (std::ssize(plan) <= kAffordableRows) {
@@ -65,10 +65,10 @@ Estimate plan_cost(const Plan& plan, DistanceRows& g, DistanceRows& h, const Obj
                    Random& random) {
   double features = 0;
   for (const auto [row, column, mass] : plan) {
-    features += mass * feature_cost(g.graph(), row, h.graph(), column, objective);
+    features += mass * objective.node.between(g.graph(), row, h.graph(), column);
   }
   const double alpha = objective.alpha;
-  Estimate cost = alpha > 0 ? structure_term(plan, g, h, objective.q, random) : Estimate();
+  Estimate cost = alpha > 0 ? structure_term(plan, g, h, objective.structure, random) : Estimate();
   cost.value = (1 - alpha) * features + alpha * cost.value;
   if (cost.standard_error) *cost.standard_error *= alpha;
   return cost;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "gw/objective.h"
+#include "problem/objective.h"
 
 namespace gromov {
 

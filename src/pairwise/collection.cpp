@@ -9,11 +9,12 @@
 namespace gromov {
 
 Collection prepare_collection(std::span<const Graph> graphs, const Objective& objective,
-                              int n_jobs) {
+                              Summaries summaries, int n_jobs) {
   const auto count = std::ssize(graphs);
   std::vector<PreparedGraph> prepared(count);
-  parallel_for(count, worker_count(n_jobs, count),
-               [&](std::int64_t k, int) { prepared[k] = prepare(graphs[k], objective); });
+  parallel_for(count, worker_count(n_jobs, count), [&](std::int64_t k, int) {
+    prepared[k] = prepare(graphs[k], objective, summaries);
+  });
 
   Collection collection;
   std::map<Fingerprint, int> known;
@@ -41,7 +42,7 @@ Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Grap
   });
   const auto count = std::ssize(graphs);
   const auto pairs = others.empty() ? count * (count - 1) / 2 : count * std::ssize(others);
-  require_memory_to_solve(graphs, others, options.fgw.variant, worker_count(options.n_jobs, pairs));
+  require_memory_to_solve(graphs, others, objective, worker_count(options.n_jobs, pairs));
   return objective;
 }
 

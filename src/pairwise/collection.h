@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gromov/pairwise.h"
-#include "gw/prepare.h"
+#include "problem/prepare.h"
 
 namespace gromov {
 
@@ -18,7 +18,7 @@ struct Collection {
 };
 
 Collection prepare_collection(std::span<const Graph> graphs, const Objective& objective,
-                              int n_jobs);
+                              Summaries summaries, int n_jobs);
 
 /// Checks the options against both lists, and the memory. `others` is empty if there is one list.
 Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Graph> graphs,

@@ -11,9 +11,9 @@
 #include "base/parallel.h"
 #include "base/power.h"
 #include "gromov/pairwise.h"
-#include "gw/bound_cascade.h"
-#include "gw/solver.h"
 #include "pairwise/collection.h"
+#include "solve/bounds/bound_cascade.h"
+#include "solve/solver.h"
 
 namespace gromov {
 namespace {
@@ -26,8 +26,8 @@ class NeighbourSearch {
 
   /// The k nearest but for the graph `excluded`, ascending. Counts the solves into `solves`.
   const std::vector<Neighbour>& find(const PreparedGraph& query, const Collection& graphs,
-                                     const Objective& objective, int k, int excluded,
-                                     std::atomic<std::int64_t>& solves) {
+                                     const Objective& objective, const SearchOptions& search, int k,
+                                     int excluded, std::atomic<std::int64_t>& solves) {
     candidates_.clear();
     for (int index = 0; index < graphs.size(); ++index) {
       candidates_.emplace_back(bounds_.bound(0, query, graphs.distinct[index], objective), 0,
@@ -45,7 +45,7 @@ class NeighbourSearch {
         std::ranges::push_heap(candidates_, std::greater());
         continue;
       }
-      const double cost = solver_.solve(query, graphs.distinct[index], objective).cost;
+      const double cost = solver_.solve(query, graphs.distinct[index], objective, search).cost;
       ++solves;
       for (const int input : graphs.inputs[index]) {
         if (input != excluded) keep_if_near({cost, input}, k);
@@ -73,7 +73,8 @@ class NeighbourSearch {
 
 /// If the collections are one object, no graph is its own neighbour.
 NearestResult search_all(const Collection& queries, const Collection& graphs,
-                         const Objective& objective, int k, int n_jobs) {
+                         const Objective& objective, const SearchOptions& search, int k,
+                         int n_jobs) {
   const Index count = std::ssize(queries.index_of);
   require_memory(static_cast<double>(count * k) * 3 * sizeof(double), "the table of neighbours");
   NearestResult result{MatrixOf<std::int64_t>(count, k), Matrix(count, k), Matrix(count, k)};
@@ -84,10 +85,10 @@ NearestResult search_all(const Collection& queries, const Collection& graphs,
   parallel_for(count, workers, [&](std::int64_t query, int worker) {
     const int excluded = &queries == &graphs ? static_cast<int>(query) : -1;
     const auto& found = searches[worker].find(queries.distinct[queries.index_of[query]], graphs,
-                                              objective, k, excluded, solves);
+                                              objective, search, k, excluded, solves);
     for (int rank = 0; rank < k; ++rank) {
       std::tie(result.cost(query, rank), result.indices(query, rank)) = found[rank];
-      result.distance(query, rank) = root(found[rank].first, objective.q);
+      result.distance(query, rank) = root(found[rank].first, objective.structure.q);
     }
     progress.advance();
   });
@@ -100,30 +101,27 @@ void check_k(int k, std::int64_t available) {
           " graphs to choose from, not ", k);
 }
 
-/// The bounds need the profiles that `fast` does without.
-Collection prepare_with_profiles(std::span<const Graph> graphs, Objective objective, int n_jobs) {
-  objective.effort = Effort::balanced;
-  return prepare_collection(graphs, objective, n_jobs);
-}
-
 }  // namespace
 
 NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> graphs, int k,
                       const PairwiseOptions& options) {
   check_k(k, std::ssize(graphs));
   refuse_variants(options.fgw, "nearest");
+  const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, queries, "queries", graphs, "graphs");
-  return search_all(prepare_with_profiles(queries, objective, options.n_jobs),
-                    prepare_with_profiles(graphs, objective, options.n_jobs), objective, k,
-                    options.n_jobs);
+  return search_all(prepare_collection(queries, objective, Summaries::profiles, options.n_jobs),
+                    prepare_collection(graphs, objective, Summaries::profiles, options.n_jobs),
+                    objective, search, k, options.n_jobs);
 }
 
 NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOptions& options) {
   refuse_variants(options.fgw, "nearest");
+  const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
   check_k(k, std::ssize(graphs) - 1);
-  const Collection collection = prepare_with_profiles(graphs, objective, options.n_jobs);
-  return search_all(collection, collection, objective, k, options.n_jobs);
+  const Collection collection =
+      prepare_collection(graphs, objective, Summaries::profiles, options.n_jobs);
+  return search_all(collection, collection, objective, search, k, options.n_jobs);
 }
 
 }  // namespace gromov

@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/power.h"
-#include "gw/solver.h"
 #include "pairwise/collection.h"
+#include "solve/solver.h"
 
 namespace gromov {
 namespace {
@@ -26,7 +26,7 @@ bool is_mirrored(const Collection& rows, const Collection& columns, const Object
 
 /// Solves each distinct pair into the cell of its first inputs.
 void solve_distinct(const Collection& rows, const Collection& columns, const Objective& objective,
-                    int n_jobs, PairwiseResult& result) {
+                    const SearchOptions& search, int n_jobs, PairwiseResult& result) {
   const bool mirrored = is_mirrored(rows, columns, objective);
   const std::int64_t cells = std::int64_t{rows.size()} * columns.size();
   const std::int64_t pairs = mirrored ? (cells + rows.size()) / 2 : cells;
@@ -44,7 +44,7 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
       if (mirrored && j > i) continue;
       checkpoint();
       const Solution& solution =
-          solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective);
+          solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective, search);
       result.cost(rows.inputs[i][0], columns.inputs[j][0]) = solution.cost;
       result.converged(rows.inputs[i][0], columns.inputs[j][0]) = solution.converged;
       ++solved;
@@ -54,11 +54,11 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
 }
 
 PairwiseResult solve_all(const Collection& rows, const Collection& columns,
-                         const Objective& objective, int n_jobs) {
+                         const Objective& objective, const SearchOptions& search, int n_jobs) {
   const Index n = std::ssize(rows.index_of);
   const Index m = std::ssize(columns.index_of);
   PairwiseResult result{Matrix::Zero(n, m), Matrix(n, m), MatrixOf<bool>::Constant(n, m, true)};
-  solve_distinct(rows, columns, objective, n_jobs, result);
+  solve_distinct(rows, columns, objective, search, n_jobs, result);
   for (Index i = 0; i < n; ++i) {
     checkpoint();
     for (Index j = 0; j < m; ++j) {
@@ -67,7 +67,7 @@ PairwiseResult solve_all(const Collection& rows, const Collection& columns,
       if (is_mirrored(rows, columns, objective) && row < column) std::swap(row, column);
       result.cost(i, j) = result.cost(row, column);
       result.converged(i, j) = result.converged(row, column);
-      result.distance(i, j) = root(result.cost(i, j), objective.q);
+      result.distance(i, j) = root(result.cost(i, j), objective.structure.q);
     }
   }
   return result;
@@ -77,19 +77,22 @@ PairwiseResult solve_all(const Collection& rows, const Collection& columns,
 
 PairwiseResult pairwise(std::span<const Graph> graphs, const PairwiseOptions& options) {
   require_memory_for_result(graphs.size(), graphs.size());
+  const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
-  const Collection collection = prepare_collection(graphs, objective, options.n_jobs);
-  return solve_all(collection, collection, objective, options.n_jobs);
+  const Collection collection =
+      prepare_collection(graphs, objective, search.summaries(), options.n_jobs);
+  return solve_all(collection, collection, objective, search, options.n_jobs);
 }
 
 PairwiseResult pairwise(std::span<const Graph> graphs, std::span<const Graph> others,
                         const PairwiseOptions& options) {
   require(!others.empty(), "others is empty");
   require_memory_for_result(graphs.size(), others.size());
+  const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, graphs, "graphs", others, "others");
-  return solve_all(prepare_collection(graphs, objective, options.n_jobs),
-                   prepare_collection(others, objective, options.n_jobs), objective,
-                   options.n_jobs);
+  return solve_all(prepare_collection(graphs, objective, search.summaries(), options.n_jobs),
+                   prepare_collection(others, objective, search.summaries(), options.n_jobs),
+                   objective, search, options.n_jobs);
 }
 
 }  // namespace gromov

@@ -6,7 +6,8 @@
 
 #include "base/checks.h"
 #include "base/parallel.h"
-#include "gw/prepare.h"
+#include "problem/prepare.h"
+#include "solve/search_options.h"
 
 namespace gromov {
 namespace {
@@ -28,6 +29,7 @@ std::vector<Graph> largest_in_flight(std::span<const Graph> graphs, Index per_ti
 TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> others,
                          const FgwOptions& options) {
   require(!graphs.empty(), "graphs is empty");
+  resolve_search(options);
   std::vector<Graph> all(graphs.begin(), graphs.end());
   all.insert(all.end(), others.begin(), others.end());
   const Objective objective = resolve_objective(options, all, [&](std::size_t k) {
@@ -37,13 +39,13 @@ TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> o
 
   FgwOptions settled = options;
   settled.alpha = objective.alpha;
-  if (objective.node_cost == NodeCost::none) {
+  if (objective.node.kind == NodeCost::none) {
     settled.feature_metric = FeatureMetric::automatic;
     settled.feature_power.reset();
   } else {
-    settled.feature_metric = objective.node_cost == NodeCost::hamming ? FeatureMetric::hamming
+    settled.feature_metric = objective.node.kind == NodeCost::hamming ? FeatureMetric::hamming
                                                                       : FeatureMetric::euclidean;
-    settled.feature_power = objective.feature_power;
+    settled.feature_power = objective.node.power;
   }
   return {.fgw = settled, .is_symmetric = others.empty() && objective.is_symmetric()};
 }
@@ -56,7 +58,7 @@ int tile_threads(std::span<const Graph> graphs, std::span<const Graph> others, I
       (std::ssize(graphs) + rows - 1) / rows * ((std::ssize(others) + columns - 1) / columns);
   const int threads = worker_count(n_jobs, tiles);
   require_memory_to_solve(largest_in_flight(graphs, rows, threads),
-                          largest_in_flight(others, columns, threads), Variant{}, threads);
+                          largest_in_flight(others, columns, threads), Objective{}, threads);
   return threads;
 }
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "gw/prepare.h"
+#include "problem/prepare.h"
 #include "random_graphs.h"
 
 namespace gromov {

@@ -7,7 +7,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "gw/prepare.h"
+#include "problem/prepare.h"
 #include "random_graphs.h"
 #include "transport/first_basis.h"
 #include "transport/network_simplex.h"

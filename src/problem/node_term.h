@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "base/grid.h"
+#include "gromov/gromov_wasserstein.h"
+
+namespace gromov {
+
+/// Where the node term comes from.
+enum class NodeCost { none, euclidean, hamming, given };
+
+/// The node term of a plan T is sum_ij d(a_i, a'_j)^power T_ij, or that with a given matrix.
+struct NodeTerm {
+  NodeCost kind = NodeCost::none;
+  double power = 2;
+
+  /// What `metric` means for these graphs. Some of them may lack that data.
+  static NodeCost kind_for(FeatureMetric metric, std::span<const Graph> graphs);
+
+  /// The number of values that it compares at each of the graph's nodes.
+  int columns(const Graph& graph) const;
+
+  /// One of those values: a feature, or the bits of a label.
+  double datum(const Graph& graph, int node, int column) const;
+
+  /// The cost between node i of g and node j of h; 0 for a given matrix, which it does not hold.
+  double between(const Graph& g, Index i, const Graph& h, Index j) const;
+
+  /// The cost between two columns of a matrix of datum().
+  double between(const Grid& data, int i, int k) const;
+
+  /// Sets `cost`, which comes as zeros, to `weight` times the costs between all columns of two such
+  /// matrices, or times `given`.
+  void fill(Grid& cost, double weight, const Grid& rows, const Grid& columns,
+            ConstView given) const;
+};
+
+}  // namespace gromov

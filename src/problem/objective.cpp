@@ -1,0 +1,110 @@
+#include "problem/objective.h"
+
+#include <array>
+#include <cmath>
+
+#include "base/array_checks.h"
+#include "base/checks.h"
+#include "graph/graph_data.h"
+
+namespace gromov {
+namespace {
+
+void check_variant(const Variant& variant, double q) {
+  require(variant.mass >= 1e-6 && variant.mass <= 1, "mass must be between 1e-6 and 1, not ",
+          variant.mass);
+  require(variant.regularization == 0 ||
+              (variant.regularization > 1e-290 && std::isfinite(variant.regularization)),
+          "regularization must be 0, or a finite number above 1e-290, not ",
+          variant.regularization);
+  require(variant.loss == Loss::power || q == 2, "the loss 'kl' has no order, so q = ", q,
+          " cannot go with it; use feature_power for the features");
+  require(variant.mass == 1 || !variant.semirelaxed,
+          "mass and semirelaxed cannot be combined: the first limits the second graph's weights, "
+          "which the other sets free");
+  require(variant.regularization == 0 || (variant.mass == 1 && !variant.semirelaxed),
+          "regularization is not supported together with mass or semirelaxed");
+}
+
+Marginals marginals_of(const Variant& variant) {
+  if (variant.semirelaxed) return {Marginals::Kind::free_columns};
+  return variant.mass < 1 ? Marginals{Marginals::Kind::partial, variant.mass} : Marginals{};
+}
+
+Objective checked_options(const FgwOptions& options) {
+  require_order(options.q, "q");
+  const double alpha = options.alpha.value_or(0.5);
+  require(alpha >= 0 && alpha <= 1, "alpha must be between 0 and 1, not ", alpha);
+  const double feature_power = options.feature_power.value_or(options.q);
+  require(feature_power > 0 && std::isfinite(feature_power),
+          "feature_power must be a positive number, not ", feature_power);
+  check_variant(options.variant, options.q);
+  return {.alpha = alpha,
+          .node = {.power = feature_power},
+          .structure = {options.variant.loss, options.q},
+          .marginals = marginals_of(options.variant),
+          .regularization = options.variant.regularization};
+}
+
+void require_equal_columns(const NodeTerm& term, std::span<const Graph> graphs,
+                           const GraphNamer& namer) {
+  const char* data = term.kind == NodeCost::euclidean ? "features" : "labels";
+  for (std::size_t k = 0; k < graphs.size(); ++k) {
+    if (term.columns(graphs[k]) == 0) {
+      refuse(describe(graphs[k], namer(k)), " has no ", data,
+             " to compare; use alpha = 1 for the structure alone");
+    }
+    if (term.columns(graphs[k]) != term.columns(graphs[0])) {
+      refuse(describe(graphs[k], namer(k)), " has ", data, " with ", term.columns(graphs[k]),
+             " columns, but ", describe(graphs[0], namer(0)), " has ", term.columns(graphs[0]));
+    }
+  }
+}
+
+void check_feature_cost(const Matrix& cost, const FgwOptions& options, Index rows, Index columns) {
+  require(cost.rows() == rows && cost.cols() == columns, "feature_cost has shape (", cost.rows(),
+          ", ", cost.cols(), "), but the graphs need (", rows, ", ", columns, ")");
+  require(!options.feature_power && options.feature_metric == FeatureMetric::automatic,
+          "feature_cost is used as it is, so feature_metric and feature_power cannot go with it");
+  require_finite(cost, "feature_cost");
+  Index row = 0;
+  Index column = 0;
+  const double least = cost.minCoeff(&row, &column);
+  require(least >= 0, "feature_cost[", row, ", ", column, "] is negative (", least, ")");
+}
+
+}  // namespace
+
+void refuse_variants(const FgwOptions& options, const char* function) {
+  require(options.variant == Variant{}, function,
+          " takes none of mass, semirelaxed, loss and regularization");
+}
+
+Objective resolve_objective(const FgwOptions& options, std::span<const Graph> graphs,
+                            const GraphNamer& namer) {
+  Objective objective = checked_options(options);
+  if (objective.alpha == 1) return objective;
+  objective.node.kind = NodeTerm::kind_for(options.feature_metric, graphs);
+  if (objective.node.kind == NodeCost::none) {
+    require(!options.alpha, "alpha = ", objective.alpha,
+            " gives weight to features or labels, but the graphs have neither");
+    objective.alpha = 1;
+  } else {
+    require_equal_columns(objective.node, graphs, namer);
+  }
+  return objective;
+}
+
+Objective resolve_objective(const FgwOptions& options, const Graph& g, const Graph& h,
+                            const Matrix& feature_cost) {
+  if (feature_cost.size() == 0) {
+    return resolve_objective(options, std::array{g, h},
+                             [](std::size_t k) { return k == 0 ? "g" : "h"; });
+  }
+  Objective objective = checked_options(options);
+  check_feature_cost(feature_cost, options, g.size(), h.size());
+  if (objective.alpha < 1) objective.node.kind = NodeCost::given;
+  return objective;
+}
+
+}  // namespace gromov

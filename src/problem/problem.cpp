@@ -1,0 +1,194 @@
+#include "problem/problem.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/cancellation.h"
+#include "base/interleaved_sum.h"
+#include "transport/plans.h"
+
+namespace gromov {
+namespace {
+
+/// sum_{x in a, y in b} mass_x mass_y loss(x)(y)
+template <class Loss>
+double sum_over_pairs(std::span<const PlanEntry> a, std::span<const PlanEntry> b, Loss loss) {
+  double total = 0;
+  for (const PlanEntry& x : a) {
+    const auto loss_from_x = loss(x);
+    total += x.mass *
+             interleaved_sum(std::ssize(b), [&](int k) { return b[k].mass * loss_from_x(b[k]); });
+  }
+  return total;
+}
+
+}  // namespace
+
+void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,
+                     ConstView given_cost) {
+  g_ = &g;
+  h_ = &h;
+  objective_ = objective;
+  is_factored_ = objective.structure.is_factored();
+  separable_at_product_ = separable_noise_ = 0;
+  objective.structure.visit_factored([&](auto loss) {
+    cross_weight_ = loss.kCrossWeight;
+    separable_at_product_ = objective.alpha * (g.mean_first + h.mean_second);
+    separable_noise_ = std::abs(separable_at_product_) * loss.kNoise;
+  });
+  linear_.assign_zeros(g.size(), h.size());
+  objective.node.fill(linear_, 1 - objective.alpha, g.node_data, h.node_data, given_cost);
+}
+
+void Problem::add_gradient(std::span<const PlanEntry> change, Grid& gradient) {
+  if (objective_.alpha == 0) return;
+  const double weight = 2 * objective_.alpha / sides();
+  for (int side = 0; side < sides(); ++side) {
+    if (is_factored_) {
+      product_.add(gradient, -weight * cross_weight(), g_->side(side), change,
+                   h_->factor_side(side));
+    } else {
+      add_power_differences(gradient, g_->side(side), h_->side(side), change, weight,
+                            objective_.structure.q);
+    }
+  }
+  if (is_factored_ && !objective_.marginals.are_fixed()) add_separable_terms(change, gradient);
+}
+
+void Problem::add_separable_terms(std::span<const PlanEntry> change, Grid& gradient) {
+  const int rows = gradient.rows();
+  const int columns = gradient.columns();
+  separable_.assign_zeros(4, std::max(rows, columns));
+  double* row_change = separable_[0];
+  double* column_change = separable_[1];
+  double* row_term = separable_[2];
+  double* column_term = separable_[3];
+  for (const auto [row, column, mass] : change) {
+    row_change[row] += 2 * objective_.alpha / sides() * mass;
+    column_change[column] += 2 * objective_.alpha / sides() * mass;
+  }
+  objective_.structure.visit_factored([&](auto loss) {
+    for (int side = 0; side < sides(); ++side) {
+      for (int k = 0; k < rows; ++k) {
+        const double* c = g_->side(side)[k];
+        const double* factor = g_->factor_side(side)[k];
+        const double mass = row_change[k];
+        for (int i = 0; i < rows && mass != 0; ++i) {
+          row_term[i] += mass * c[i] * loss.first_per_unit(factor[i]);
+        }
+      }
+      for (int l = 0; l < columns; ++l) {
+        const double* d = h_->side(side)[l];
+        const double mass = column_change[l];
+        for (int j = 0; j < columns && mass != 0; ++j) column_term[j] += mass * loss.second(d[j]);
+      }
+    }
+  });
+  for (int i = 0; i < rows; ++i) {
+    double* row = gradient[i];
+    for (int j = 0; j < columns; ++j) row[j] += row_term[i] + column_term[j];
+  }
+}
+
+void Problem::dense_gradient(const Grid& plan, Grid& gradient) {
+  gradient.assign(linear_);
+  if (is_factored_) {
+    for (int side = 0; side < sides(); ++side) {
+      product_.add(gradient, -2 * objective_.alpha / sides() * cross_weight(), g_->side(side), plan,
+                   h_->factor_side(side));
+    }
+    return;
+  }
+  entries_.resize(plan.columns());
+  for (int i = 0; i < plan.rows(); ++i) {
+    for (int j = 0; j < plan.columns(); ++j) entries_[j] = {i, j, plan[i][j]};
+    add_gradient(entries_, gradient);
+  }
+}
+
+double Problem::value(const Plan& plan, const Grid& gradient) const {
+  const double twice = inner_product(linear_.view(), plan) + inner_product(gradient.view(), plan);
+  return (objective_.marginals.are_fixed() ? separable_at_product_ : 0) + twice / 2;
+}
+
+double Problem::value(const Grid& plan, const Grid& gradient) const {
+  double twice = 0;
+  for (int i = 0; i < plan.rows(); ++i) {
+    double row = 0;
+    for (int j = 0; j < plan.columns(); ++j) row += plan[i][j] * (linear_[i][j] + gradient[i][j]);
+    twice += row;
+  }
+  return separable_at_product_ + twice / 2;
+}
+
+double Problem::noise(double value) const { return 1e-14 * (separable_noise_ + std::abs(value)); }
+
+double Problem::accurate_value(const Plan& plan) const {
+  double sum = inner_product(linear_.view(), plan);
+  const std::span entries(plan);
+  for (std::size_t k = 0; k < plan.size() && objective_.alpha > 0; ++k) {
+    if (k % 256 == 255) checkpoint();
+    const auto entry = entries.subspan(k, 1);
+    sum += directed_interaction(entry, entry) + 2 * interaction(entry, entries.first(k));
+  }
+  return std::max(sum, 0.0);  // The terms of the KL loss can round to just below 0.
+}
+
+double Problem::interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const {
+  const double forward = directed_interaction(a, b);
+  return sides() == 1 ? forward : (forward + directed_interaction(b, a)) / 2;
+}
+
+double Problem::directed_interaction(std::span<const PlanEntry> a,
+                                     std::span<const PlanEntry> b) const {
+  return objective_.alpha * objective_.structure.visit([&](auto loss) {
+    return sum_over_pairs(a, b, [&](const PlanEntry& x) {
+      const double* c = g_->structure[x.row];
+      const double* d = h_->structure[x.column];
+      const double* c_factor = loss.kHasOwnFactor ? g_->factor[x.row] : c;
+      const double* d_factor = loss.kHasOwnFactor ? h_->factor[x.column] : d;
+      return [=](const PlanEntry& y) {
+        return loss(c[y.row], d[y.column], c_factor[y.row], d_factor[y.column]);
+      };
+    });
+  });
+}
+
+void Problem::product_cost(Grid& cost) {
+  cost.assign(linear_);
+  const double mass = objective_.marginals.mass;
+  const double weight = 2 * objective_.alpha * mass / sides();
+  if (objective_.structure.compares_differences() &&
+      (!is_factored_ || objective_.marginals.are_fixed())) {
+    return add_column_distances(cost, g_->means, h_->means, sides(), weight,
+                                objective_.structure.q);
+  }
+  const Grid& column_means = h_->factor_means();
+  for (int side = 0; side < sides(); ++side) {
+    for (int i = 0; i < cost.rows(); ++i) {
+      const double factor = weight * cross_weight() * g_->means[side][i];
+      for (int j = 0; j < cost.columns(); ++j) cost[i][j] -= factor * column_means[side][j];
+    }
+  }
+  if (objective_.marginals.are_fixed()) return;
+  // Separable terms see only the marginals, which these entries share with the product.
+  entries_.assign(1, {0, 0, -mass});
+  for (int i = 0; i < cost.rows(); ++i) entries_.push_back({i, 0, mass * g_->weights[i]});
+  for (int j = 0; j < cost.columns(); ++j) entries_.push_back({0, j, mass * h_->weights[j]});
+  add_separable_terms(entries_, cost);
+}
+
+void Problem::anchored_cost(int row, int column, Grid& cost) {
+  cost.assign(linear_);
+  const PlanEntry anchor{row, column, objective_.marginals.mass};
+  add_gradient({&anchor, 1}, cost);
+}
+
+void Problem::profile_cost(Grid& cost) const {
+  constexpr int kParts = PreparedGraph::kProfileParts;
+  cost.assign(linear_);
+  add_column_distances(cost, g_->profiles, h_->profiles, kParts, objective_.alpha / kParts,
+                       objective_.structure.q);
+}
+
+}  // namespace gromov

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+
+#include "base/grid.h"
+#include "gromov/plan.h"
+#include "problem/matrix_updates.h"
+#include "problem/objective.h"
+#include "problem/prepared_graph.h"
+
+namespace gromov {
+
+/// The cost of plans between two prepared graphs: f(T) = <linear, T> + Q(T, T), with Q symmetric.
+///
+/// The separable terms of a factored loss, from its first() and second(), are the same for all
+/// plans with the same marginals, so gradients leave them out where those are fixed.
+class Problem {
+ public:
+  /// The arguments outlive their use. `given_cost` is read only for NodeCost::given, and is in the
+  /// order of the prepared nodes.
+  void assign(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,
+              ConstView given_cost = {});
+
+  const PreparedGraph& g() const { return *g_; }
+  const PreparedGraph& h() const { return *h_; }
+  const Objective& objective() const { return objective_; }
+
+  /// The node term, times 1 - alpha. It is also the gradient at the zero matrix.
+  const Grid& linear() const { return linear_; }
+
+  /// Adds to a gradient what it changes by when `change` is added to the plan.
+  void add_gradient(std::span<const PlanEntry> change, Grid& gradient);
+
+  /// The gradient at a dense plan with the graphs' weights as marginals.
+  void dense_gradient(const Grid& plan, Grid& gradient);
+
+  /// f(plan), from the gradient there. Its rounding error is up to noise().
+  double value(const Plan& plan, const Grid& gradient) const;
+  double value(const Grid& plan, const Grid& gradient) const;
+  double noise(double value) const;
+
+  /// Of a factored loss.
+  double cross_weight() const { return cross_weight_; }
+
+  /// f(plan) as a sum of non-negative terms, so accurate however small it is.
+  double accurate_value(const Plan& plan) const;
+
+  /// Q(a, b).
+  double interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
+
+  /// For a factored loss the gradient at the product of the weights; for others its analogue.
+  void product_cost(Grid& cost);
+
+  /// The gradient at a plan that has all its mass on one pair of nodes.
+  void anchored_cost(int row, int column, Grid& cost);
+
+  /// A cost whose optimal transport is a lower bound of f. Needs the graphs' profiles.
+  void profile_cost(Grid& cost) const;
+
+ private:
+  /// Asymmetric structures count once as they are and once transposed.
+  int sides() const { return g_->is_symmetric() && h_->is_symmetric() ? 1 : 2; }
+
+  void add_separable_terms(std::span<const PlanEntry> change, Grid& gradient);
+  double directed_interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
+
+  const PreparedGraph* g_ = nullptr;
+  const PreparedGraph* h_ = nullptr;
+  Objective objective_;
+  Grid linear_;
+  bool is_factored_ = false;
+  double cross_weight_ = 0;
+  double separable_at_product_ = 0;
+  double separable_noise_ = 0;
+
+  TripleProduct product_;
+  Grid separable_;
+  Plan entries_;
+};
+
+}  // namespace gromov

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "problem/problem.h"
+
+namespace gromov {
+
+struct Anchor {
+  int row;
+  int column;
+};
+
+/// Picks pairs of nodes that a good plan is likely to match, and that lead to new plans.
+///
+/// An outlying node orients a graph best, so the row is the node with the greatest mean distance.
+/// Its columns are those with a like profile and like features, to which no plan has sent it yet.
+class Anchors {
+ public:
+  void assign(const Problem& problem);
+
+  /// Rules out the column to which this plan sends most of the row.
+  void rule_out(const Plan& plan);
+
+  bool empty() const;
+  Anchor take_best();
+
+ private:
+  int row_ = 0;
+  std::vector<double> cost_;  ///< By column; infinite once it is ruled out.
+};
+
+}  // namespace gromov

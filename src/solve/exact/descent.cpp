@@ -1,0 +1,132 @@
+#include "solve/exact/descent.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/cancellation.h"
+#include "transport/plans.h"
+
+namespace gromov {
+namespace {
+
+constexpr double kRelativeTolerance = 1e-9;
+
+}  // namespace
+
+void Descent::assign(Problem& problem, const SearchOptions& search) {
+  problem_ = &problem;
+  search_ = search;
+  linear_step_ = &linear_steps_.assign(problem);
+  add_plans_.reshape(problem.g().size(), problem.h().size());
+  iterations_ = 0;
+}
+
+void Descent::start_from_product() {
+  problem_->product_cost(scratch());
+  // The nodes are sorted by mean distance, which solves this step but for the features.
+  if (problem_->objective().node.kind == NodeCost::euclidean) {
+    linear_step_->restart_greedily(scratch());
+  } else {
+    linear_step_->restart_in_order();
+  }
+  take_first_step();
+}
+
+double Descent::start_from_scratch_cost() {
+  linear_step_->restart_greedily(scratch());
+  take_first_step();
+  return inner_product(scratch().view(), plan());
+}
+
+void Descent::take_first_step() {
+  set_plan(linear_step_->solve(scratch()));
+  ++iterations_;
+  --iterations_left_;
+}
+
+double Descent::exact_scratch_cost() {
+  linear_step_->make_exact();
+  return inner_product(scratch().view(), linear_step_->solve(scratch()));
+}
+
+void Descent::start_from_plan(const Plan& plan) {
+  set_plan(plan);
+  linear_step_->restart_greedily(gradient_);
+}
+
+void Descent::set_plan(const Plan& plan) {
+  mixture_.assign(plan);
+  gradient_.assign(problem_->linear());
+  problem_->add_gradient(plan, gradient_);
+  value_ = problem_->value(plan, gradient_);
+  iterations_left_ = search_.max_iterations;
+}
+
+bool Descent::run() {
+  for (; iterations_left_ > 0; --iterations_left_) {
+    if (++iterations_ % 16 == 0 || gradient_.size() > 10'000) checkpoint();
+    if (!step()) break;
+  }
+  mixture_.collapse(add_plans_);
+  return iterations_left_ > 0;
+}
+
+bool Descent::run_exactly() {
+  if (!run()) return false;
+  if (linear_step_->is_exact()) return true;
+  linear_step_->make_exact();
+  --iterations_;  // The last step is taken again.
+  return run();
+}
+
+bool Descent::step() {
+  const Plan& vertex = linear_step_->solve(gradient_);
+  const int worst = mixture_.worst(gradient_.view());
+  const double longest = mixture_[worst].weight;
+  add_plans_(vertex, -1, mixture_[worst].plan, direction_);
+  if (direction_.empty()) return false;
+
+  // Along the direction the value changes by slope t + curvature t^2.
+  trial_gradient_.assign(gradient_);
+  problem_->add_gradient(direction_, trial_gradient_);
+  const double slope = inner_product(gradient_.view(), direction_);
+  const double curvature = (inner_product(trial_gradient_.view(), direction_) - slope) / 2;
+  const double length =
+      curvature > 0 ? std::clamp(-slope / (2 * curvature), 0.0, longest) : longest;
+  const double gain = -length * (slope + length * curvature);
+  // Dropping a light part gains little, and says nothing about the next step.
+  const double significance = length == longest ? gain / longest : gain;
+  if (significance <= problem_->noise(value_)) return false;
+
+  value_ -= gain;
+  mixture_.shift(worst, vertex, length);
+  if (length == 1) {
+    std::swap(gradient_, trial_gradient_);
+  } else {
+    double* gradient = gradient_[0];
+    const double* trial = trial_gradient_[0];
+    for (std::size_t k = 0; k < gradient_.size(); ++k) {
+      gradient[k] += length * (trial[k] - gradient[k]);
+    }
+  }
+  return significance > tolerance();
+}
+
+void Descent::move(const Plan& change, double gain) {
+  problem_->add_gradient(change, gradient_);
+  add_plans_(plan(), 1, change, direction_);
+  mixture_.assign(direction_);
+  value_ -= gain;
+}
+
+double Descent::tolerance() const {
+  return kRelativeTolerance * std::max(value_, 0.0) + problem_->noise(value_);
+}
+
+double Descent::accurate_value() const {
+  const std::size_t vertex_entries = gradient_.rows() + gradient_.columns();
+  if (plan().size() <= 8 * vertex_entries + 1000) return problem_->accurate_value(plan());
+  return std::max(problem_->value(plan(), gradient_), 0.0);
+}
+
+}  // namespace gromov

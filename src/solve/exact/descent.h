@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+
+#include "problem/problem.h"
+#include "solve/exact/linear_step.h"
+#include "solve/exact/mixture.h"
+#include "solve/search_options.h"
+
+namespace gromov {
+
+/// Conditional gradient (Frank-Wolfe) with an exact line search.
+///
+/// The gradient is affine in the plan, so it is updated from the few entries that a step changes,
+/// and the marginals never change, so each linear step starts from the basis of the one before.
+/// Where a step ends between vertices, later ones take weight from the worst vertex so far
+/// (pairwise steps; Lacoste-Julien and Jaggi 2015), which avoids thousands of zigzags.
+class Descent {
+ public:
+  /// The problem outlives its use. A start follows.
+  void assign(Problem& problem, const SearchOptions& search);
+
+  /// Starts at the vertex that the product of the weights points to.
+  void start_from_product();
+
+  /// Starts at the optimal plan for the cost in scratch(), and returns that plan's cost there.
+  double start_from_scratch_cost();
+
+  void start_from_plan(const Plan& plan);
+
+  /// Descends until no step helps, and then returns true, or until the search's limit.
+  bool run();
+
+  /// The same, but ends only when an exact linear step confirms it.
+  bool run_exactly();
+
+  /// Adds a change that keeps the marginals and lowers the value by `gain`.
+  void move(const Plan& change, double gain);
+
+  const Plan& plan() const { return mixture_[0].plan; }
+  const Grid& gradient() const { return gradient_; }
+  double value() const { return value_; }
+  /// The least gain that is worth a step.
+  double tolerance() const;
+  /// The value as a sum of non-negative terms, unless the plan is too dense for that.
+  double accurate_value() const;
+  /// Linear steps since assign().
+  std::int64_t iterations() const { return iterations_; }
+
+  /// A matrix that is free between calls.
+  Grid& scratch() { return trial_gradient_; }
+
+  /// The least transport cost for the matrix in scratch(). A start follows.
+  double exact_scratch_cost();
+
+ private:
+  void set_plan(const Plan& plan);
+  void take_first_step();
+  bool step();
+
+  Problem* problem_ = nullptr;
+  SearchOptions search_;
+  LinearSteps linear_steps_;
+  LinearStep* linear_step_ = nullptr;
+  PlanSum add_plans_;
+  Mixture mixture_;  ///< Has one part, except during run().
+  Grid gradient_;
+  double value_ = 0;
+  std::int64_t iterations_ = 0;
+  int iterations_left_ = 0;
+
+  Plan direction_;
+  Grid trial_gradient_;
+};
+
+}  // namespace gromov

@@ -1,0 +1,71 @@
+#include "solve/exact/linear_step.h"
+
+#include <algorithm>
+
+#include "kernels/dispatch.h"
+#include "kernels/simplex.h"
+
+namespace gromov {
+
+void TransportStep::assign(const Problem& problem) {
+  solver_.set_marginals(problem.g().weights, problem.h().weights);
+}
+
+void PartialStep::assign(const Problem& problem) {
+  mass_ = problem.objective().marginals.mass;
+  for (const int side : {0, 1}) {
+    std::vector<double>& weights = extended_weights_[side];
+    weights = (side == 0 ? problem.g() : problem.h()).weights;
+    weights.push_back(1 - mass_);
+    for (double& weight : weights) weight /= 2 - mass_;
+  }
+  solver_.set_marginals(extended_weights_[0], extended_weights_[1]);
+  extended_cost_.assign_zeros(problem.g().size() + 1, problem.h().size() + 1);
+}
+
+const Plan& PartialStep::solve(const Grid& cost) {
+  vertex_.clear();
+  for (const auto [row, column, share] : solver_.solve(extended(cost))) {
+    if (row == cost.rows() || column == cost.columns()) continue;
+    vertex_.push_back({row, column, share * (2 - mass_)});
+  }
+  return vertex_;
+}
+
+ConstView PartialStep::extended(const Grid& cost) {
+  for (int row = 0; row < cost.rows(); ++row) {
+    std::copy_n(cost[row], cost.columns(), extended_cost_[row]);
+  }
+  // Mass between the two added nodes would let more than `mass_` be matched. Any cost that the
+  // solver can tell from 0 prevents it.
+  const double largest = kernels<SimplexKernels>().largest_size(cost.view());
+  extended_cost_[cost.rows()][cost.columns()] = largest > 0 ? largest : 1;
+  return extended_cost_.view();
+}
+
+void FreeColumnStep::assign(const Problem& problem) {
+  problem_ = &problem;
+  zeros_.assign(problem.h().size(), 0);
+}
+
+const Plan& FreeColumnStep::solve(const Grid& cost) {
+  vertex_.clear();
+  const double* zeros = zeros_.data();
+  for (int row = 0; row < cost.rows(); ++row) {
+    const ConstView line{cost[row], 1, cost.columns(), 0};
+    const int column = kernels<SimplexKernels>().cheapest_arc(line, 0, 1, zeros, zeros).column;
+    vertex_.push_back({row, column, problem_->g().weights[row]});
+  }
+  return vertex_;
+}
+
+LinearStep& LinearSteps::assign(const Problem& problem) {
+  const Marginals::Kind kind = problem.objective().marginals.kind;
+  LinearStep* step = &fixed_;
+  if (kind == Marginals::Kind::partial) step = &partial_;
+  if (kind == Marginals::Kind::free_columns) step = &free_columns_;
+  step->assign(problem);
+  return *step;
+}
+
+}  // namespace gromov

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <vector>
+
+#include "problem/problem.h"
+#include "transport/linear_solver.h"
+
+namespace gromov {
+
+/// Finds the vertex of a problem's feasible plans that is best for a linear cost. There is one kind
+/// for each kind of marginals.
+class LinearStep {
+ public:
+  virtual ~LinearStep() = default;
+
+  /// The problem outlives its use. A restart follows.
+  virtual void assign(const Problem& problem) = 0;
+
+  /// See FirstBasis.
+  virtual void restart_in_order() = 0;
+  virtual void restart_greedily(const Grid& cost) = 0;
+
+  /// Optimal, or nearly so while !is_exact(). Valid until the next call.
+  virtual const Plan& solve(const Grid& cost) = 0;
+
+  virtual void make_exact() = 0;
+  virtual bool is_exact() const = 0;
+};
+
+class TransportStep : public LinearStep {
+ public:
+  void assign(const Problem& problem) override;
+  void restart_in_order() override { solver_.restart_in_order(); }
+  void restart_greedily(const Grid& cost) override { solver_.restart_greedily(cost.view()); }
+  const Plan& solve(const Grid& cost) override { return solver_.solve(cost.view()); }
+  void make_exact() override { solver_.make_exact(); }
+  bool is_exact() const override { return solver_.is_exact(); }
+
+ protected:
+  LinearSolver solver_;
+};
+
+/// Partial plans are full ones with one more row and column, which take the unmatched mass. Costs
+/// are not negative.
+class PartialStep final : public TransportStep {
+ public:
+  void assign(const Problem& problem) override;
+  void restart_greedily(const Grid& cost) override { solver_.restart_greedily(extended(cost)); }
+  const Plan& solve(const Grid& cost) override;
+
+ private:
+  ConstView extended(const Grid& cost);
+
+  double mass_ = 1;
+  std::vector<double> extended_weights_[2];
+  Grid extended_cost_;
+  Plan vertex_;
+};
+
+/// With free column weights, each row takes its cheapest column.
+class FreeColumnStep final : public LinearStep {
+ public:
+  void assign(const Problem& problem) override;
+  void restart_in_order() override {}
+  void restart_greedily(const Grid&) override {}
+  const Plan& solve(const Grid& cost) override;
+  void make_exact() override {}
+  bool is_exact() const override { return true; }
+
+ private:
+  const Problem* problem_ = nullptr;
+  std::vector<double> zeros_;
+  Plan vertex_;
+};
+
+/// One step of each kind, so that a solver keeps their memory from one problem to the next.
+class LinearSteps {
+ public:
+  /// The step for the problem's marginals, assigned to it.
+  LinearStep& assign(const Problem& problem);
+
+ private:
+  TransportStep fixed_;
+  PartialStep partial_;
+  FreeColumnStep free_columns_;
+};
+
+}  // namespace gromov

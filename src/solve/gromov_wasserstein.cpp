@@ -1,0 +1,78 @@
+#include "gromov/gromov_wasserstein.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/checks.h"
+#include "base/power.h"
+#include "solve/prepared_pair.h"
+#include "solve/solver.h"
+#include "transport/plans.h"
+
+namespace gromov {
+namespace {
+
+constexpr double kMarginalTolerance = 1e-6;
+
+/// `may_be_less` allows sums below the weights.
+void require_marginal(const Vector& sums, const Vector& weights, const char* line,
+                      bool may_be_less) {
+  const Vector excess = sums - weights;
+  Index worst = 0;
+  const double error = may_be_less ? excess.maxCoeff(&worst) : excess.cwiseAbs().maxCoeff(&worst);
+  require(error <= kMarginalTolerance * weights.maxCoeff(),
+          "init is not a plan for these graphs: ", line, " ", worst, " sums to ", sums[worst],
+          ", but its node weighs ", weights[worst]);
+}
+
+void check_init(Plan init, const Graph& g, const Graph& h, const Variant& variant) {
+  Vector row_sums = Vector::Zero(g.size());
+  Vector column_sums = Vector::Zero(h.size());
+  sort_by_position(init);
+  for (std::size_t k = 0; k < init.size(); ++k) {
+    const auto [row, column, mass] = init[k];
+    require(row >= 0 && row < g.size() && column >= 0 && column < h.size(), "init[", row, ", ",
+            column, "] lies outside the plan's shape (", g.size(), ", ", h.size(), ")");
+    require(k == 0 || row != init[k - 1].row || column != init[k - 1].column, "init[", row, ", ",
+            column, "] is given twice");
+    require(!std::isnan(mass), "init[", row, ", ", column, "] is NaN");
+    require(mass >= 0, "init[", row, ", ", column, "] is negative (", mass, ")");
+    row_sums[row] += mass;
+    column_sums[column] += mass;
+  }
+  require_marginal(row_sums, g.weights(), "row", variant.mass < 1);
+  // Free weights are still 0 where the graph's are.
+  const Vector column_limits = variant.semirelaxed ? h.weights().cwiseSign().eval() : h.weights();
+  require_marginal(column_sums, column_limits, "column", variant.mass < 1 || variant.semirelaxed);
+  require(std::abs(row_sums.sum() - variant.mass) <= kMarginalTolerance * variant.mass,
+          "init moves a mass of ", row_sums.sum(), ", but ", variant.mass, " is needed");
+}
+
+}  // namespace
+
+FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
+                                   const PairData& pair) {
+  if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
+  const SearchOptions search = resolve_search(options);
+  const PreparedPair prepared = prepare_pair(g, h, options, pair.feature_cost, search.summaries());
+  const auto& [objective, rows, columns, swapped, given_cost] = prepared;
+
+  Plan init = pair.init;
+  if (swapped) transpose(init);
+  Solution solution = solve_pair(prepared, search, in_prepared_numbering(init, rows, columns));
+  if (swapped) transpose(solution.plan);
+  return {solution.cost, root(solution.cost, objective.structure.q),
+          in_original_numbering(solution.plan, swapped ? columns : rows, swapped ? rows : columns),
+          solution.converged, solution.iterations};
+}
+
+FgwResult gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
+                             const Plan& init) {
+  require(options.alpha.value_or(1) == 1, "gromov_wasserstein has alpha = 1, not ",
+          options.alpha.value_or(1), "; use fused_gromov_wasserstein");
+  FgwOptions structure_only = options;
+  structure_only.alpha = 1;
+  return fused_gromov_wasserstein(g, h, structure_only, {.init = init});
+}
+
+}  // namespace gromov
