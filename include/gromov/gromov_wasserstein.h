@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "gromov/graph.h"
@@ -11,8 +13,8 @@ namespace gromov {
 /// How hard to search. More effort never gives a higher cost.
 enum class Effort {
   fast,      ///< One descent.
-  balanced,  ///< Several starts, each with a descent and a local search.
-  thorough,  ///< Many more of them.
+  balanced,  ///< Many cheap starts, of which the best get a descent and a local search.
+  thorough,  ///< Many more of both.
 };
 
 enum class FeatureMetric {
@@ -38,6 +40,10 @@ struct Variant {
   Loss loss = Loss::power;
   /// Entropic, if positive: the plan minimises cost + regularization sum_ij T_ij log T_ij.
   double regularization = 0;
+  /// Unbalanced, where finite: the plan's row sums and column sums may leave the weights, at this
+  /// price for their Kullback-Leibler divergence from them.
+  std::array<double, 2> marginal_penalty{std::numeric_limits<double>::infinity(),
+                                         std::numeric_limits<double>::infinity()};
 
   friend bool operator==(const Variant&, const Variant&) = default;
 };
@@ -55,6 +61,8 @@ struct FgwOptions {
   std::uint64_t seed = 0;
   int max_iterations = 10'000;  ///< Per descent.
   Variant variant{};
+  /// A descent may stop once a step gains less than this share of the cost. By default 1e-9.
+  std::optional<double> tolerance{};
 };
 
 /// What can be given for one pair of graphs only. Empty means "not given".
@@ -71,16 +79,18 @@ struct FgwResult {
   Plan plan{};          ///< Sorted by row, then column.
   bool converged = true;        ///< False if the plan's descent reached max_iterations.
   std::int64_t iterations = 0;  ///< Of all descents together.
+  bool optimal = false;         ///< True only where the cost is proven to be the minimum.
 };
 
 /// Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019). The cost does not
-/// depend on the order of the nodes or of the two graphs.
+/// depend on the order of the nodes or of the two graphs, nor on `n_jobs`: the most threads to use,
+/// or -1 for all cores.
 FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options = {},
-                                   const PairData& pair = {});
+                                   const PairData& pair = {}, int n_jobs = -1);
 
 /// Gromov-Wasserstein (Memoli 2011): the same with alpha = 1. Refuses any other alpha.
 FgwResult gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options = {},
-                             const Plan& init = {});
+                             const Plan& init = {}, int n_jobs = -1);
 
 /// A number that no plan's cost is below: Memoli's third lower bound, with the feature term added.
 double lower_bound(const Graph& g, const Graph& h, const FgwOptions& options = {},

@@ -16,7 +16,8 @@ constexpr int padded(int columns) {
 
 /// A matrix for the vector loops: rows are aligned and padded to kRowPadding. It keeps its memory
 /// when it shrinks, so a solver that is reused stops allocating.
-class Grid {
+template <class Value>
+class GridOf {
  public:
   /// Changes the shape and leaves the values, padding included, unspecified.
   void reshape(int rows, int columns) {
@@ -24,17 +25,17 @@ class Grid {
     if (size() <= capacity_) return;
     storage_.reset();
     capacity_ = 0;
-    storage_.reset(new (kAlignment) double[size()]);
+    storage_.reset(new (kAlignment) Value[size()]);
     capacity_ = size();
     view_.data = storage_.get();
   }
 
   void assign_zeros(int rows, int columns) {
     reshape(rows, columns);
-    std::fill_n(view_.data, size(), 0.0);
+    std::fill_n(view_.data, size(), Value{});
   }
 
-  void assign(const Grid& other) {
+  void assign(const GridOf& other) {
     reshape(other.rows(), other.columns());
     std::copy_n(other[0], size(), view_.data);
   }
@@ -43,21 +44,24 @@ class Grid {
   int columns() const { return view_.columns; }
   /// The number of values, padding included.
   std::size_t size() const { return view_.rows * view_.stride; }
-  double* operator[](int row) { return view_[row]; }
-  const double* operator[](int row) const { return view_[row]; }
-  std::span<double> values() { return {view_.data, size()}; }
-  View<double> view() { return view_; }
-  ConstView view() const { return view_; }
+  Value* operator[](int row) { return view_[row]; }
+  const Value* operator[](int row) const { return view_[row]; }
+  std::span<Value> values() { return {view_.data, size()}; }
+  View<Value> view() { return view_; }
+  View<const Value> view() const { return view_; }
 
  private:
   static constexpr std::align_val_t kAlignment{kRowPadding * sizeof(double)};
   struct Free {
-    void operator()(double* values) const { ::operator delete[](values, kAlignment); }
+    void operator()(Value* values) const { ::operator delete[](values, kAlignment); }
   };
 
-  std::unique_ptr<double[], Free> storage_;
+  std::unique_ptr<Value[], Free> storage_;
   std::size_t capacity_ = 0;
-  View<double> view_;
+  View<Value> view_;
 };
+
+using Grid = GridOf<double>;
+using FloatGrid = GridOf<float>;
 
 }  // namespace gromov

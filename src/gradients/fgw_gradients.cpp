@@ -107,8 +107,8 @@ std::vector<FgwGradients> fgw_gradients(std::span<const GraphPair> pairs,
   for (const GraphPair& pair : pairs) bytes += structure_bytes(pair);
   require_memory(bytes, "holding the gradients of the structures");
   return solve_each(pairs, options.n_jobs, [&](const GraphPair& pair) {
-    const FgwResult solution =
-        fused_gromov_wasserstein(pair.g, pair.h, options.fgw, {.feature_cost = pair.feature_cost});
+    const FgwResult solution = fused_gromov_wasserstein(pair.g, pair.h, options.fgw,
+                                                        {.feature_cost = pair.feature_cost}, 1);
     FgwGradients result = fgw_gradients(pair, solution.plan, options);
     result.cost = solution.cost;
     return result;

@@ -16,44 +16,44 @@ constexpr int kPanelRows = GradientKernels::kMaxTerms;
 
 /// Calls add(band, first_row) on bands of `out` that are each a few milliseconds of work at most.
 template <class Add>
-void for_each_band(Grid& out, std::size_t terms, Add add) {
+void for_each_band(Grid& out, std::size_t terms, Threads threads, Add add) {
   const auto affordable = static_cast<int>((1 << 20) / (terms * out.columns() + 1));
   const int rows = padded(affordable + 1);
-  for (int begin = 0; begin < out.rows(); begin += rows) {
-    if (rows < out.rows()) checkpoint();
-    add(View<double>{out[begin], std::min(rows, out.rows() - begin), out.columns(),
-                     out.view().stride},
-        begin);
-  }
-}
-
-/// Moves the pointers in `a_rows`.
-void add_outer_products(Grid& out, const double** a_rows, ConstView b) {
-  for_each_band(out, b.rows / 64 + 1, [&](View<double> band, int) {
-    kernels<GradientKernels>().add_outer_products(band, a_rows, b);
-    for (int r = 0; r < b.rows; ++r) a_rows[r] += band.rows;
+  if (rows >= out.rows()) return add(out.view(), 0);
+  threads.for_bands(out.rows(), rows, [&](int begin, int end) {
+    add(View<double>{out[begin], end - begin, out.columns(), out.view().stride}, begin);
   });
 }
 
-/// out += a^T b
-void add_transposed_product(Grid& out, ConstView a, ConstView b) {
-  for (int begin = 0; begin < a.rows; begin += kPanelRows) {
-    const int rows = std::min(kPanelRows, a.rows - begin);
-    const double* a_rows[kPanelRows];
-    for (int r = 0; r < rows; ++r) a_rows[r] = a[begin + r];
-    add_outer_products(out, a_rows, {b[begin], rows, b.columns, b.stride});
-  }
+void add_outer_products(Grid& out, const double* const* a_rows, ConstView b, Threads threads) {
+  const double operations = static_cast<double>(out.size()) * b.rows / 8;
+  for_each_band(out, b.rows / 16 + 1, threads.worth(operations), [&](View<double> band, int first) {
+    const double* band_rows[kPanelRows];
+    for (int r = 0; r < b.rows && first > 0; ++r) band_rows[r] = a_rows[r] + first;
+    kernels<GradientKernels>().add_outer_products(band, first > 0 ? band_rows : a_rows, b);
+  });
 }
 
 }  // namespace
 
+void add_transposed_product(Grid& out, ConstView a, ConstView b, Threads threads) {
+  for (int begin = 0; begin < a.rows; begin += kPanelRows) {
+    const int rows = std::min(kPanelRows, a.rows - begin);
+    const double* a_rows[kPanelRows];
+    for (int r = 0; r < rows; ++r) a_rows[r] = a[begin + r];
+    if (begin > 0) checkpoint();
+    add_outer_products(out, a_rows, {b[begin], rows, b.columns, b.stride}, threads);
+  }
+}
+
 void add_power_differences(Grid& out, ConstView a, ConstView b, std::span<const PlanEntry> entries,
-                           double factor, double order) {
+                           double factor, double order, Threads threads) {
   constexpr std::size_t kEntriesAtATime = 128;
   for (std::size_t done = 0; done < entries.size(); done += kEntriesAtATime) {
     if (done > 0) checkpoint();
     const auto count = static_cast<int>(std::min(kEntriesAtATime, entries.size() - done));
-    for_each_band(out, count, [&](View<double> band, int first_row) {
+    const double operations = static_cast<double>(out.size()) * count / 2;
+    for_each_band(out, count, threads.worth(operations), [&](View<double> band, int first_row) {
       const ConstView a_band{a.data + first_row, a.rows, band.rows, a.stride};
       kernels<GradientKernels>().add_power_differences(band, a_band, b, &entries[done], count,
                                                        factor, order);
@@ -93,15 +93,15 @@ void TripleProduct::add(Grid& out, double factor, ConstView a, std::span<const P
     panel_.assign_zeros(std::min(kPanelRows, touched - begin), b.columns);
     kernels<GradientKernels>().add_sparse_product(panel_.view(), b, panel_entries_.data(), count,
                                                   factor);
-    add_outer_products(out, &touched_[begin], panel_.view());
+    add_outer_products(out, &touched_[begin], panel_.view(), threads_);
   }
 }
 
 void TripleProduct::add(Grid& out, double factor, ConstView a, const Grid& middle, ConstView b) {
   panel_.assign_zeros(middle.columns(), a.columns);
-  add_transposed_product(panel_, middle.view(), a);
+  add_transposed_product(panel_, middle.view(), a, threads_);
   for (double& value : panel_.values()) value *= factor;
-  add_transposed_product(out, panel_.view(), b);
+  add_transposed_product(out, panel_.view(), b, threads_);
 }
 
 }  // namespace gromov

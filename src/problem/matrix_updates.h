@@ -6,26 +6,33 @@
 #include <vector>
 
 #include "base/grid.h"
+#include "base/threads.h"
 #include "gromov/plan.h"
 
 namespace gromov {
 
 /// For each entry (k, l, t): out[i][j] += factor t |a[k][i] - b[l][j]|^order.
 void add_power_differences(Grid& out, ConstView a, ConstView b, std::span<const PlanEntry> entries,
-                           double factor, double order);
+                           double factor, double order, Threads threads = {});
 
 /// out[i][j] += factor sum_k |a[k][i] - b[k][j]|^order over the first `rows` rows.
 void add_column_distances(Grid& out, const Grid& a, const Grid& b, int rows, double factor,
                           double order);
 
+/// out += a^T b
+void add_transposed_product(Grid& out, ConstView a, ConstView b, Threads threads = {});
+
 /// out += factor a^T middle b, with scratch memory that it keeps.
 class TripleProduct {
  public:
+  explicit TripleProduct(Threads threads) : threads_(threads) {}
+
   /// Only the rows that `middle` touches cost a dense product.
   void add(Grid& out, double factor, ConstView a, std::span<const PlanEntry> middle, ConstView b);
   void add(Grid& out, double factor, ConstView a, const Grid& middle, ConstView b);
 
  private:
+  Threads threads_;
   Grid panel_;
   Plan panel_entries_;
   std::vector<int> rank_;               ///< By row of a: its place among the touched ones.

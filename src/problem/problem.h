@@ -16,6 +16,8 @@ namespace gromov {
 /// plans with the same marginals, so gradients leave them out where those are fixed.
 class Problem {
  public:
+  explicit Problem(Threads threads = {}) : threads_(threads), product_(threads) {}
+
   /// The arguments outlive their use. `given_cost` is read only for NodeCost::given, and is in the
   /// order of the prepared nodes.
   void assign(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,
@@ -24,6 +26,7 @@ class Problem {
   const PreparedGraph& g() const { return *g_; }
   const PreparedGraph& h() const { return *h_; }
   const Objective& objective() const { return objective_; }
+  Threads threads() const { return threads_; }
 
   /// The node term, times 1 - alpha. It is also the gradient at the zero matrix.
   const Grid& linear() const { return linear_; }
@@ -64,6 +67,7 @@ class Problem {
   void add_separable_terms(std::span<const PlanEntry> change, Grid& gradient);
   double directed_interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
 
+  Threads threads_;
   const PreparedGraph* g_ = nullptr;
   const PreparedGraph* h_ = nullptr;
   Objective objective_;

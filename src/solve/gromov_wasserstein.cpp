@@ -51,28 +51,34 @@ void check_init(Plan init, const Graph& g, const Graph& h, const Variant& varian
 }  // namespace
 
 FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
-                                   const PairData& pair) {
+                                   const PairData& pair, int n_jobs) {
+  const Threads threads = Threads::up_to(n_jobs);
   if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
   const SearchOptions search = resolve_search(options);
-  const PreparedPair prepared = prepare_pair(g, h, options, pair.feature_cost, search.summaries());
+  const PreparedPair prepared =
+      prepare_pair(g, h, options, pair.feature_cost, search.summaries(), threads);
   const auto& [objective, rows, columns, swapped, given_cost] = prepared;
 
   Plan init = pair.init;
   if (swapped) transpose(init);
-  Solution solution = solve_pair(prepared, search, in_prepared_numbering(init, rows, columns));
+  Solution solution =
+      solve_pair(prepared, search, threads, in_prepared_numbering(init, rows, columns));
   if (swapped) transpose(solution.plan);
-  return {solution.cost, root(solution.cost, objective.structure.q),
+  return {solution.cost,
+          root(solution.cost, objective.structure.q),
           in_original_numbering(solution.plan, swapped ? columns : rows, swapped ? rows : columns),
-          solution.converged, solution.iterations};
+          solution.converged,
+          solution.iterations,
+          solution.optimal};
 }
 
 FgwResult gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
-                             const Plan& init) {
+                             const Plan& init, int n_jobs) {
   require(options.alpha.value_or(1) == 1, "gromov_wasserstein has alpha = 1, not ",
           options.alpha.value_or(1), "; use fused_gromov_wasserstein");
   FgwOptions structure_only = options;
   structure_only.alpha = 1;
-  return fused_gromov_wasserstein(g, h, structure_only, {.init = init});
+  return fused_gromov_wasserstein(g, h, structure_only, {.init = init}, n_jobs);
 }
 
 }  // namespace gromov

@@ -18,11 +18,12 @@ constexpr int kThoroughAnchors = 96;
 int balanced_anchors(int spare_columns) { return std::clamp(8 * spare_columns, 6, 32); }
 
 /// The optimal plans of each effort up to the search's, so that more effort only adds starts.
-std::vector<Plan> soft_plans(const PreparedPair& pair, const SearchOptions& search) {
+std::vector<Plan> soft_plans(const PreparedPair& pair, const SearchOptions& search,
+                             Threads threads) {
   std::vector<Plan> plans;
   for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
     if (effort > search.effort) break;
-    plans.push_back(solve_pair(pair, search.at(effort)).plan);
+    plans.push_back(solve_pair(pair, search.at(effort), threads).plan);
   }
   return plans;
 }
@@ -30,16 +31,17 @@ std::vector<Plan> soft_plans(const PreparedPair& pair, const SearchOptions& sear
 }  // namespace
 
 MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
-                  const Matrix& feature_cost) {
+                  const Matrix& feature_cost, int n_jobs) {
+  const Threads threads = Threads::up_to(n_jobs);
   refuse_variants(options, "match");
   const SearchOptions limits = resolve_search(options);
-  const PreparedPair pair = prepare_pair(g, h, options, feature_cost, limits.summaries());
-  const std::vector<Plan> plans = soft_plans(pair, limits);
+  const PreparedPair pair = prepare_pair(g, h, options, feature_cost, limits.summaries(), threads);
+  const std::vector<Plan> plans = soft_plans(pair, limits, threads);
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
   Objective objective = pair.objective;
   objective.marginals = {Marginals::Kind::matching};
-  Problem problem;
+  Problem problem(threads);
   problem.assign(pair.rows, pair.columns, objective, view_of(pair.given_cost));
   MatchingSearch search(problem, limits.max_iterations);
 

@@ -1,6 +1,7 @@
 #include "solve/prepared_pair.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/random.h"
@@ -83,31 +84,36 @@ Plan find_isomorphism(const PreparedGraph& g, const PreparedGraph& h, const Matr
 }  // namespace
 
 PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& options,
-                          const Matrix& feature_cost, Summaries summaries) {
+                          const Matrix& feature_cost, Summaries summaries, Threads threads) {
   PreparedPair pair;
   pair.objective = resolve_objective(options, g, h, feature_cost);
   require_memory_to_solve({&g, 1}, {&h, 1}, pair.objective, 1);
   if (pair.objective.node.kind == NodeCost::given) {
     order_jointly(g, h, feature_cost, summaries, pair);
   } else {
-    pair.rows = prepare(g, pair.objective, summaries);
-    pair.columns = prepare(h, pair.objective, summaries);
+    const double entries = std::pow(std::min(g.size(), h.size()), 2);
+    threads.worth(40 * entries).for_each(2, [&](int side, int) {
+      (side == 0 ? pair.rows : pair.columns) =
+          prepare(side == 0 ? g : h, pair.objective, summaries);
+    });
     pair.swapped = pair.objective.is_symmetric() && !goes_first(pair.rows, pair.columns);
   }
   if (pair.swapped) std::swap(pair.rows, pair.columns);
   return pair;
 }
 
-Solution solve_pair(const PreparedPair& pair, const SearchOptions& search, const Plan& init) {
+Solution solve_pair(const PreparedPair& pair, const SearchOptions& search, Threads threads,
+                    const Plan& init) {
   const auto& [objective, rows, columns, swapped, given_cost] = pair;
   if (objective.node.kind != NodeCost::given)
-    return Solver().solve(rows, columns, objective, search, init);
+    return Solver(threads).solve(rows, columns, objective, search, init);
   Plan start = init;
   if (init.empty() && objective.is_exact()) {
     start = find_isomorphism(rows, columns, given_cost);
     for (PlanEntry& entry : start) entry.mass *= objective.marginals.mass;
   }
-  return Solver().solve_in_order(rows, columns, objective, search, start, view_of(given_cost));
+  return Solver(threads).solve_in_order(rows, columns, objective, search, start,
+                                        view_of(given_cost));
 }
 
 }  // namespace gromov

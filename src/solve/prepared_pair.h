@@ -17,9 +17,10 @@ struct PreparedPair {
 
 /// Checks the arguments and the memory first.
 PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& options,
-                          const Matrix& feature_cost, Summaries summaries);
+                          const Matrix& feature_cost, Summaries summaries, Threads threads);
 
 /// `init` and the solution's plan go from `pair.rows` to `pair.columns`.
-Solution solve_pair(const PreparedPair& pair, const SearchOptions& search, const Plan& init = {});
+Solution solve_pair(const PreparedPair& pair, const SearchOptions& search, Threads threads,
+                    const Plan& init = {});
 
 }  // namespace gromov

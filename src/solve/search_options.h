@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "base/checks.h"
 #include "gromov/gromov_wasserstein.h"
@@ -12,7 +13,8 @@ namespace gromov {
 struct SearchOptions {
   Effort effort = Effort::balanced;
   std::uint64_t seed = 0;
-  int max_iterations = 0;  ///< Per descent.
+  int max_iterations = 0;             ///< Per descent.
+  std::optional<double> tolerance{};  ///< By default, each descent has its own.
 
   SearchOptions at(Effort other) const {
     SearchOptions changed = *this;
@@ -29,7 +31,10 @@ struct SearchOptions {
 inline SearchOptions resolve_search(const FgwOptions& options) {
   require(options.max_iterations >= 1, "max_iterations must be at least 1, not ",
           options.max_iterations);
-  return {options.effort, options.seed, options.max_iterations};
+  const double tolerance = options.tolerance.value_or(0);
+  require(tolerance >= 0 && tolerance < 1, "tolerance must be at least 0 and below 1, not ",
+          tolerance);
+  return {options.effort, options.seed, options.max_iterations, options.tolerance};
 }
 
 }  // namespace gromov

@@ -12,12 +12,15 @@ struct Solution {
   Plan plan;  ///< Between the prepared nodes of the first and the second graph, in no order.
   bool converged = true;
   std::int64_t iterations = 0;
+  bool optimal = false;  ///< Whether the cost is proven to be the minimum.
 };
 
 /// Solves pairs of prepared graphs. A result depends on its arguments
 /// alone. A thread keeps one solver, which stops allocating once it has seen the largest pair.
 class Solver {
  public:
+  explicit Solver(Threads threads = {}) : problem_(threads) {}
+
   /// The first descent starts from `init`, between prepared nodes, unless that is empty; the cost
   /// is then no higher than init's. The solution is valid until the next call.
   const Solution& solve(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,

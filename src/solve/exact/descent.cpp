@@ -120,7 +120,8 @@ void Descent::move(const Plan& change, double gain) {
 }
 
 double Descent::tolerance() const {
-  return kRelativeTolerance * std::max(value_, 0.0) + problem_->noise(value_);
+  return search_.tolerance.value_or(kRelativeTolerance) * std::max(value_, 0.0) +
+         problem_->noise(value_);
 }
 
 double Descent::accurate_value() const {
