@@ -4,9 +4,9 @@
 
 namespace gromov {
 
-/// Throws a std::bad_alloc that gives both sizes if `bytes` exceeds the memory of the machine, its
-/// container or the process. `work` is the subject of that sentence: "the distance matrix".
-/// `advice` is appended to it as it is.
+/// Throws a std::bad_alloc that gives both sizes if `bytes` more would exceed the memory of the
+/// machine, a control group or the process. `work` is the subject of that sentence: "the distance
+/// matrix". `advice` is appended to it as it is.
 void require_memory(double bytes, std::string_view work, std::string_view advice = {});
 
 }  // namespace gromov

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -15,18 +16,25 @@
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/control_group.h"
 
 namespace gromov {
 namespace {
 
 constexpr int kMaxWorkers = 1024;
 
-int usable_cores() {
+int allowed_cores() {
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
   return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+int usable_cores() {
+  // Threads beyond a quota only wait for their turn. Reading it costs more than a small call does.
+  static const double quota = std::ceil(control_group_cores());
+  return static_cast<int>(std::min<double>(allowed_cores(), quota));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace gromov {
 
 /// The threads to use for `tasks` tasks: `n_jobs`, or for -1 all cores, for -2 all but one, and so
-/// on; never more than the tasks and at least 1. Refuses 0.
+/// on; never more than the tasks and at least 1. Refuses 0. "All" heeds the CPU affinity and quota.
 int worker_count(int n_jobs, std::int64_t tasks);
 
 /// Calls body(task, worker) for every task in [0, tasks), in any order, on `workers` threads.

@@ -11,7 +11,6 @@ namespace gromov {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kLargestCost = 1e280;
 
 /// The largest finite cost of a row, after checking each.
 double largest_allowed(const MatrixRef& cost, Index i) {
@@ -60,7 +59,8 @@ double WorkingCost::ceiling_for(double largest_used) const {
 }
 
 void WorkingCost::cut_at(double ceiling) {
-  require_memory(2.0 * sizeof(double) * static_cast<double>(cost_.size()), "transport");
+  if (!is_reduced())
+    require_memory(sizeof(double) * static_cast<double>(cost_.size()), "transport");
   ceiling_ = ceiling;
   reduced_.resize(cost_.rows(), cost_.cols());
   for (Index i = 0; i < cost_.rows(); ++i) {

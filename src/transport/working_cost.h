@@ -7,6 +7,9 @@
 
 namespace gromov {
 
+/// Leaves room to add up many costs.
+inline constexpr double kLargestCost = 1e280;
+
 /// The costs as the simplex sees them: as given, or else reduced and cut off at a ceiling.
 ///
 /// A huge cost in the basis, even without flow, drowns the others in the potentials' rounding.

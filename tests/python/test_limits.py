@@ -1,5 +1,8 @@
 """Work that is too large is refused, and long work can be interrupted."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from interrupts import assert_ends_within_half_a_second_of_a_signal
@@ -28,6 +31,20 @@ def clouds(size, count=2):
 def test_too_much_for_the_memory_is_refused_with_the_size(call):
     with pytest.raises(MemoryError, match=r"needs [\d.]+ GiB"):
         call()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(("limit", "field"), [("RLIMIT_AS", 0), ("RLIMIT_DATA", 5)])
+def test_a_limit_on_the_process_counts_what_it_holds_already(limit, field):
+    program = f"""
+import resource, numpy as np, gromov
+held = np.empty(2**27)
+used = int(open("/proc/self/statm").read().split()[{field}]) * resource.getpagesize()
+resource.setrlimit(resource.{limit}, (used + 2**28, used + 2**28))
+gromov.gromov_wasserstein(*map(gromov.Graph.from_points, np.random.rand(2, 4000, 3)))
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "MemoryError: comparing graphs of 4000 and 4000 nodes needs" in run.stderr
 
 
 @pytest.mark.parametrize("delay", [0.1, 0.7])
