@@ -10,21 +10,32 @@
 
 namespace gromov {
 
-Partition::Partition(ConstView matrix, std::span<const std::uint64_t> colours, std::int64_t& work)
-    : matrix_(matrix), work_(&work), nodes_(matrix.rows), cell_(matrix.rows) {
+Partition::Partition(ConstView matrix, std::span<const std::uint64_t> colours, Precision precision,
+                     std::int64_t& work)
+    : matrix_(matrix),
+      precision_(precision),
+      work_(&work),
+      nodes_(matrix.rows),
+      cell_(matrix.rows) {
   std::iota(nodes_.begin(), nodes_.end(), 0);
   // The rows' own entries go first: reading them is sequential, and often ends all ties.
   std::vector<std::uint64_t> signature(matrix.rows);
   const std::vector<std::uint64_t> no_places(matrix.rows);
+  const HashKernels& hash = kernels<HashKernels>();
+  const auto row_sum = precision == Precision::exact ? hash.exact_sum : hash.coarse_sum;
   for (const int node : nodes_) {
     if (node % 64 == 63) checkpoint();
-    const std::uint64_t row =
-        kernels<HashKernels>().coarse_sum(matrix[node], no_places.data(), matrix.rows);
-    signature[node] = extend_hash(extend_hash(colours[node], coarse_key(matrix[node][node])), row);
+    const std::uint64_t row = row_sum(matrix[node], no_places.data(), matrix.rows);
+    signature[node] = extend_hash(extend_hash(colours[node], key(node, node)), row);
   }
   std::vector<int> unused;
   split(0, matrix.rows, signature, unused);
   refine(nodes_);
+}
+
+std::uint64_t Partition::key(int row, int column) const {
+  const double value = matrix_[row][column];
+  return precision_ == Precision::exact ? exact_key(value) : coarse_key(value);
 }
 
 int Partition::cell_end(int begin) const {
@@ -65,9 +76,8 @@ void Partition::refine(std::vector<int> splitters) {
       if (splitters.size() > 256) checkpoint();
       std::uint64_t sum = 0;
       for (const int splitter : splitters) {
-        const std::uint64_t outward =
-            extend_hash(cell_[splitter], coarse_key(matrix_[node][splitter]));
-        sum += extend_hash(outward, coarse_key(matrix_[splitter][node]));
+        const std::uint64_t outward = extend_hash(cell_[splitter], key(node, splitter));
+        sum += extend_hash(outward, key(splitter, node));
       }
       signature[node] = sum;
     }

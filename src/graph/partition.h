@@ -8,11 +8,15 @@
 
 namespace gromov {
 
+/// Whether entries are told apart by coarse_key() or by exact_key().
+enum class Precision { coarse, exact };
+
 /// The nodes of a matrix in ordered cells. Cells split only by what renumbering leaves alone.
 class Partition {
  public:
   /// One cell per colour, refined. `work` counts the matrix entries that are read.
-  Partition(ConstView matrix, std::span<const std::uint64_t> colours, std::int64_t& work);
+  Partition(ConstView matrix, std::span<const std::uint64_t> colours, Precision precision,
+            std::int64_t& work);
 
   const std::vector<int>& nodes() const { return nodes_; }
 
@@ -35,7 +39,10 @@ class Partition {
 
   int cell_end(int begin) const;
 
+  std::uint64_t key(int row, int column) const;
+
   ConstView matrix_;
+  Precision precision_;
   std::int64_t* work_;
   std::vector<int> nodes_;
   std::vector<int> cell_;  ///< By node: where its cell begins in `nodes_`.

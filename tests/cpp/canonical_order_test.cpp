@@ -43,6 +43,26 @@ TEST(CanonicalOrder, IsTheSameForEveryNumberingOfGraphsThatDefeatRefinement) {
   }
 }
 
+TEST(CanonicalOrder, IsProvenAndExactWhereValuesTieOnlyUpToRounding) {
+  std::mt19937 random(0);
+  const auto with_rounding = [&](const Matrix& matrix) -> Matrix {
+    return matrix.unaryExpr(
+        [&](double value) { return value * (1 + 0x1p-52 * static_cast<double>(random() % 3)); });
+  };
+  for (const Matrix& clean : {Matrix(Matrix::Ones(30, 30)), latin_square_graph(4, false)}) {
+    const Matrix matrix = with_rounding(clean);
+    const CanonicalOrder expected = order_of(matrix);
+    EXPECT_TRUE(expected.proven);
+    EXPECT_EQ(expected.fingerprint.coarse, order_of(clean).fingerprint.coarse);
+    for (int trial = 0; trial < 10; ++trial) {
+      const std::vector<int> shuffle = random_order(random, static_cast<int>(matrix.rows()));
+      const Matrix copy = matrix(shuffle, shuffle);
+      const std::vector<int> nodes = order_of(copy).nodes;
+      EXPECT_EQ(Matrix(copy(nodes, nodes)), Matrix(matrix(expected.nodes, expected.nodes)));
+    }
+  }
+}
+
 TEST(CanonicalOrder, TellsApartGraphsWithTheSameParameters) {
   EXPECT_NE(order_of(latin_square_graph(4, true)).fingerprint,
             order_of(latin_square_graph(4, false)).fingerprint);
