@@ -17,8 +17,10 @@ struct SampleResult {
 /// `size` nodes is returned whole. The whole graph's structure matrix is never built.
 ///
 /// A component gets its first node once the sample's spacing falls below the component's own
-/// extent, so that stray fragments do not use up the sample. Ties are broken by the nodes' data,
-/// surroundings and distances to the sample; the numbering decides only where all of those agree.
+/// extent, so that stray fragments do not use up the sample. Nodes without weight come last.
+///
+/// Ties are broken by the nodes' data, surroundings and distances to the sample, and then by a
+/// canonical order. In a graph of edges with more than 2,048 nodes the numbering takes its place.
 SampleResult sample(const Graph& graph, Index size);
 
 }  // namespace gromov

@@ -1,16 +1,18 @@
 #include "gromov/sample.h"
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "graph/canonical_order.h"
+#include "graph/diameter.h"
 #include "graph/graph_data.h"
 #include "graph/point_distances.h"
 #include "graph/shortest_paths.h"
@@ -20,18 +22,18 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kNeighbourhoodRadius = 4;
+/// Up to this size, a graph of edges is ordered by way of its adjacency matrix.
+constexpr Index kLargestOrderedGraph = 2048;
 
 /// One hash per node of what the numbering does not affect. They break ties.
 using Keys = std::vector<std::uint64_t>;
 using DistancesFrom = std::function<Vector(Index node)>;
 
-std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value + 0.0); }
-
 template <class Values>
 void extend_keys(Keys& keys, const Values& rows) {
   for (Index node = 0; node < rows.rows(); ++node) {
     for (Index k = 0; k < rows.cols(); ++k) {
-      keys[node] = extend_hash(keys[node], bits_of(static_cast<double>(rows(node, k))));
+      keys[node] = extend_hash(keys[node], exact_key(static_cast<double>(rows(node, k))));
     }
   }
 }
@@ -47,8 +49,8 @@ Keys keys_of_node_data(const Graph& graph) {
 void extend_keys_by_neighbours(Keys& keys, const std::vector<Edge>& edges) {
   Keys around(keys.size());
   for (const auto& [source, target, length] : edges) {
-    around[source] += extend_hash(keys[target], bits_of(length));
-    around[target] += extend_hash(keys[source], bits_of(length));
+    around[source] += extend_hash(keys[target], exact_key(length));
+    around[target] += extend_hash(keys[source], exact_key(length));
   }
   std::transform(keys.begin(), keys.end(), around.begin(), keys.begin(), extend_hash);
 }
@@ -58,21 +60,47 @@ double sum_in_sorted_order(Vector values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+std::vector<int> numbered_order(Index size) {
+  std::vector<int> nodes(size);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return nodes;
+}
+
+/// Keys cannot tell apart all nodes that differ, as in a regular graph. This order can.
+std::vector<int> order_for_ties(const Matrix& matrix, const Keys& keys) {
+  std::vector<Fingerprint> node_data;
+  for (const std::uint64_t key : keys) node_data.push_back({key, key});
+  const auto size = static_cast<int>(matrix.rows());
+  return canonical_order({matrix.data(), size, size, size}, node_data).nodes;
+}
+
+std::vector<int> order_for_ties(const EdgeList& list, const Keys& keys) {
+  std::vector<int> nodes = numbered_order(std::ssize(keys));
+  if (std::ssize(keys) > kLargestOrderedGraph) return nodes;
+  const auto key_of = [&](int node) { return keys[node]; };
+  std::ranges::sort(nodes, {}, key_of);
+  if (std::ranges::adjacent_find(nodes, {}, key_of) == nodes.end()) return nodes;
+  Matrix lengths = Matrix::Constant(std::ssize(keys), std::ssize(keys), -1);
+  for (const auto& [source, target, length] : list.edges) {
+    lengths(source, target) = length;
+    if (!list.options.directed) lengths(target, source) = length;
+  }
+  return order_for_ties(lengths, keys);
+}
+
 /// `gap` starts as each node's distance from some point of its component. Once the sample reaches
-/// the node, it is the distance from the sample. `edges` only serve to break ties.
-std::vector<Index> farthest_points(Index count, Vector gap, Keys keys,
-                                   const DistancesFrom& distances_from,
+/// the node, it is the distance from the sample. Nodes without weight come last. Ties go by `keys`,
+/// which `edges` serve to refine, and then by `order`.
+std::vector<Index> farthest_points(Index count, const Vector& weights, Vector gap, Keys keys,
+                                   std::vector<int> order, const DistancesFrom& distances_from,
                                    const std::vector<Edge>& edges = {}) {
   std::vector<Index> nodes;
   std::vector<bool> reached(gap.size());
   while (std::ssize(nodes) < count) {
     checkpoint();
-    Index farthest = 0;
-    for (Index node = 1; node < gap.size(); ++node) {
-      if (std::pair(gap[node], keys[node]) > std::pair(gap[farthest], keys[farthest])) {
-        farthest = node;
-      }
-    }
+    const int farthest = std::ranges::max(
+        order, {}, [&](int node) { return std::tuple(weights[node] > 0, gap[node], keys[node]); });
+    std::erase(order, farthest);
     nodes.push_back(farthest);
     const Vector distances = distances_from(farthest);
     extend_keys(keys, distances);
@@ -82,7 +110,6 @@ std::vector<Index> farthest_points(Index count, Vector gap, Keys keys,
       gap[node] = reached[node] ? std::min(gap[node], distances[node]) : distances[node];
       reached[node] = true;
     }
-    gap[farthest] = -kInfinity;
   }
   return nodes;
 }
@@ -107,8 +134,10 @@ SampleResult sample_of(const Graph& graph, const Matrix& structure, Index count)
     checkpoint();
     remoteness[node] = sum_in_sorted_order(structure.row(node));
   }
-  const auto nodes = farthest_points(count, remoteness, keys_of_node_data(graph),
-                                     [&](Index node) -> Vector { return structure.row(node); });
+  const Keys keys = keys_of_node_data(graph);
+  const auto nodes =
+      farthest_points(count, graph.weights(), remoteness, keys, order_for_ties(structure, keys),
+                      [&](Index node) -> Vector { return structure.row(node); });
   return {Graph(structure(nodes, nodes), node_data_of(graph, nodes)), nodes};
 }
 
@@ -123,9 +152,9 @@ SampleResult sample_of(const Graph& graph, const PointCloud& cloud, Index count)
   }
   Keys keys = keys_of_node_data(graph);
   extend_keys(keys, cloud.points);
-  const auto nodes = farthest_points(count, distances_to(centre), std::move(keys), [&](Index node) {
-    return distances_to(cloud.points.row(node));
-  });
+  const auto nodes = farthest_points(
+      count, graph.weights(), distances_to(centre), std::move(keys), numbered_order(graph.size()),
+      [&](Index node) { return distances_to(cloud.points.row(node)); });
   return {Graph::from_points(cloud.points(nodes, Eigen::indexing::all), cloud.metric,
                              node_data_of(graph, nodes)),
           nodes};
@@ -133,14 +162,12 @@ SampleResult sample_of(const Graph& graph, const PointCloud& cloud, Index count)
 
 /// Each node's distance from the end of the longest edge of its component.
 Vector distances_within_components(const std::vector<Edge>& edges, const Keys& keys,
-                                   PathSearch& search) {
+                                   std::vector<int> order, PathSearch& search) {
   std::vector<double> longest(keys.size());
   for (const auto& [source, target, length] : edges) {
     for (const int end : {source, target}) longest[end] = std::max(longest[end], length);
   }
-  std::vector<int> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int a, int b) {
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
     return std::pair(longest[a], keys[a]) > std::pair(longest[b], keys[b]);
   });
   Vector distances = Vector::Constant(std::ssize(keys), kInfinity);
@@ -169,8 +196,10 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
                                    std::span(distances.data(), distances.size()));
     return distances;
   };
-  const auto nodes = farthest_points(count, distances_within_components(list.edges, keys, search),
-                                     keys, distances_from, list.edges);
+  const std::vector<int> order = order_for_ties(list, keys);
+  const auto nodes = farthest_points(count, graph.weights(),
+                                     distances_within_components(list.edges, keys, order, search),
+                                     keys, order, distances_from, list.edges);
   search = PathSearch(graph.size(), list);
   Matrix structure(count, count);
   for (Index k = 0; k < count; ++k) {
@@ -178,7 +207,12 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
     structure.row(k) = distances_from(nodes[k])(nodes);
   }
   if (!list.options.directed) structure = structure.cwiseMin(structure.transpose()).eval();
-  fill_unreachable(structure, list);
+  if (structure.maxCoeff() == kInfinity) {
+    const double unreachable = list.options.unreachable ? *list.options.unreachable
+                                                        : largest_finite_distance(list, order) +
+                                                              mean_edge_length(list.edges);
+    structure = (structure.array() == kInfinity).select(unreachable, structure);
+  }
   return {Graph(std::move(structure), node_data_of(graph, nodes)), nodes};
 }
 

@@ -76,3 +76,61 @@ def test_the_nearest_neuron_is_usually_of_the_same_type(data_dir):
     assert len(neurons) == 88
     nearest = gromov.nearest(None, neurons, 1, effort="fast").indices[:, 0]
     assert np.mean(neurons.targets[nearest] == neurons.targets) >= 0.88
+
+
+# Every node has four neighbours, but 0, 1 and 2 are in other surroundings than the rest.
+REGULAR = nx.Graph([*((a, b) for a in range(3) for b in range(3, 7)), (3, 6), (4, 5)])
+TIED = [REGULAR, *(nx.random_regular_graph(3, 14, seed=seed) for seed in range(5))]
+TIED += [nx.disjoint_union(nx.cycle_graph(11), nx.cycle_graph(12)), nx.DiGraph(REGULAR.edges)]
+
+
+@pytest.mark.parametrize("as_matrix", [False, True])
+@pytest.mark.parametrize("network", TIED)
+def test_ties_between_unlike_nodes_do_not_go_by_the_numbering(network, as_matrix):
+    samples = set()
+    for seed in range(10):
+        order = np.random.default_rng(seed).permutation(len(network)).tolist()
+        graph = Graph.from_edges(network.edges, node_names=order, directed=network.is_directed())
+        small = gromov.sample(Graph(graph.structure) if as_matrix else graph, 4)
+        samples.add(small.structure.tobytes())
+    assert len(samples) == 1
+
+
+def test_samples_of_molecules_do_not_depend_on_the_numbering(data_dir):
+    rng = np.random.default_rng(0)
+    for molecule in gromov.read(data_dir / "tu" / "MUTAG.zip"):
+        order = rng.permutation(len(molecule))
+        copies = molecule.structure, molecule.structure[np.ix_(order, order)]
+        assert np.array_equal(*(gromov.sample(Graph(copy), 6).structure for copy in copies))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_unreachable_pairs_are_as_far_apart_as_in_the_whole_graph(directed):
+    rng = np.random.default_rng(0)
+    for trial in range(200):
+        edges = rng.integers(20, size=(rng.integers(5, 35), 2))
+        lengths = rng.uniform(0, 2, len(edges)) if trial % 2 else None
+        graph = Graph.from_edges(edges, lengths=lengths, size=20, directed=directed)
+        small = gromov.sample(graph, 4)
+        nodes = list(small.node_names)
+        assert np.allclose(small.structure, graph.structure[np.ix_(nodes, nodes)], 1e-14, 0)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_large_graph_with_many_fragments(directed):
+    path, pairs = np.arange(50_000), np.arange(50_001, 100_000, 2)
+    edges = np.delete(np.append(path, pairs), 30_000)[:, None] + [0, 1]
+    assert gromov.sample(Graph.from_edges(edges, directed=directed), 6).structure.max() == 30_001
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda **data: Graph.from_edges(nx.path_graph(5).edges, **data),
+        lambda **data: Graph.from_points(np.arange(5.0)[:, None], **data),
+        lambda **data: Graph(abs(np.arange(5) - np.arange(5)[:, None]), **data),
+    ],
+)
+def test_nodes_without_weight_come_last(build):
+    assert gromov.sample(build(weights=[0, 0, 1, 0, 0]), 2).weights.tolist() == [1, 0]
+    assert set(gromov.sample(build(weights=[0, 1, 1, 1, 0]), 2).node_names) == {1, 3}

@@ -11,7 +11,8 @@ def sample(graph: Graph, size: int) -> Graph:
     """`size` nodes of a graph, each the farthest from those before it.
 
     They keep their names, their data and the structure that they have in the whole graph, whose
-    matrix is never built. A graph of at most `size` nodes is returned as it is.
+    matrix is never built. Nodes without weight come last. A graph of at most `size` nodes is
+    returned as it is.
     """
     native, nodes = _core.sample(native_graph(graph, "graph"), as_integer(size, "size"))
     if len(nodes) == len(graph):
