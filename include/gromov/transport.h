@@ -28,6 +28,7 @@ struct WassersteinOptions {
 };
 
 /// transport() between the rows of x and of y for the cost |x_i - y_j|^p. Weights are normalised.
+/// The plan and the distance are right even where the cost underflows to 0.
 TransportResult wasserstein(const MatrixRef& x, const MatrixRef& y, const VectorRef& a = Vector(),
                             const VectorRef& b = Vector(), const WassersteinOptions& options = {});
 

@@ -30,6 +30,12 @@ Matrix accumulate_differences(const MatrixRef& x, const MatrixRef& y, bool take_
   return distances;
 }
 
+/// Whether a difference of such coordinates could have a square that underflows or overflows.
+bool has_extreme_values(const MatrixRef& points) {
+  const auto size = points.array().abs();
+  return (size > 1e130 || (size > 0 && size < 1e-130)).any();
+}
+
 }  // namespace
 
 Matrix point_distances(const MatrixRef& x, const MatrixRef& y, PointMetric metric) {
@@ -40,6 +46,10 @@ Matrix point_distances(const MatrixRef& x, const MatrixRef& y, PointMetric metri
   if (metric == PointMetric::chebyshev) {
     return accumulate_differences(
         x, y, false, [](double largest, double step) { return std::max(largest, std::abs(step)); });
+  }
+  if (metric == PointMetric::euclidean && (has_extreme_values(x) || has_extreme_values(y))) {
+    return accumulate_differences(
+        x, y, false, [](double length, double step) { return std::hypot(length, step); });
   }
   return accumulate_differences(x, y, metric == PointMetric::euclidean,
                                 [](double sum, double step) { return sum + step * step; });

@@ -49,8 +49,9 @@ Cloud::Cloud(const MatrixRef& points, const VectorRef& weights, bool centred, st
       }
     }
   });
-  require(std::max(-low.minCoeff(), high.maxCoeff()) <= kLargestCoordinate, name,
-          " is too large: it has a coordinate beyond ", kLargestCoordinate);
+  largest_ = std::max(-low.minCoeff(), high.maxCoeff());
+  require(largest_ <= kLargestCoordinate, name, " is too large: it has a coordinate beyond ",
+          kLargestCoordinate);
   origin_ = low.cwiseMax(0).cwiseMin(high);
 
   mean_.setZero(dimension());
@@ -74,6 +75,15 @@ void Cloud::project(std::span<const Vector> directions, std::span<LineSorter> so
                                       sorters[k].values() + first);
     }
   });
+}
+
+bool Cloud::operator==(const Cloud& other) const {
+  if (size() != other.size() || dimension() != other.dimension()) return false;
+  for (int i = 0; i < size(); ++i) {
+    const bool is_same_point = std::equal(points_[i], points_[i] + dimension(), other.points_[i]);
+    if (!is_same_point || weight(i) != other.weight(i)) return false;
+  }
+  return true;
 }
 
 double origin_offset(const Cloud& x, const Cloud& y, const Vector& direction) {

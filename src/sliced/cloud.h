@@ -24,6 +24,8 @@ class Cloud {
   bool weighted() const { return weights_.size() > 0; }
   double weight(int point) const { return weighted() ? weights_[point] : 1.0 / size(); }
   const Vector& origin() const { return origin_; }
+  /// The size of the largest coordinate as given.
+  double largest() const { return largest_; }
 
   /// From the mean if the cloud is centred, else from origin().
   double coordinate(int point, int axis) const {
@@ -45,9 +47,13 @@ class Cloud {
     return sort(sorter);
   }
 
+  /// Whether both hold the same points and weights, in the same order.
+  bool operator==(const Cloud& other) const;
+
  private:
   ConstView points_;
   Vector weights_;  ///< Empty if they are all equal.
+  double largest_ = 0;
   Vector origin_;
   Vector mean_;  ///< Measured from origin_; zero unless the cloud is centred.
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -37,8 +38,15 @@ Graph squared_distances(const VectorRef& values, const VectorRef& weights, const
 
 FgwResult gromov_wasserstein_1d(const VectorRef& x, const VectorRef& y, const VectorRef& a,
                                 const VectorRef& b, const Gw1dOptions& options) {
-  FgwResult monotone = monotone_result(Cloud(as_points(x), a, true, "x", "a"),
-                                       Cloud(as_points(y), b, true, "y", "b"));
+  const Cloud from(as_points(x), a, true, "x", "a");
+  const Cloud to(as_points(y), b, true, "y", "b");
+  if (const double factor = magnification(std::max(from.largest(), to.largest())); factor != 1) {
+    FgwResult result = gromov_wasserstein_1d(factor * x, factor * y, a, b, options);
+    result.distance = result.distance / factor / factor;
+    result.cost = result.distance * result.distance;
+    return result;
+  }
+  FgwResult monotone = monotone_result(from, to);
   if (!options.refine) return monotone;
   FgwResult refined =
       gromov_wasserstein(squared_distances(x, a, "x"), squared_distances(y, b, "y"),

@@ -9,10 +9,12 @@
 namespace gromov {
 namespace {
 
-MatchMoments<double> in_order_moments(const Line& x, const Line& y) {
+[[gnu::always_inline]] inline MatchMoments<double> in_order_moments(const Line& x, const Line& y,
+                                                                    double factor = 1) {
   checkpoint();
   MatchMoments<double> moments{};
-  match_in_order(x, y, [&](int i, int j, double mass) { moments.add(mass, x[i], y[j]); });
+  match_in_order(
+      x, y, [&](int i, int j, double mass) { moments.add(mass, factor * x[i], factor * y[j]); });
   return moments;
 }
 
@@ -70,6 +72,10 @@ void add_gromov_wasserstein_slopes(const Line& x, const Line& y, const MonotoneM
 
 }  // namespace
 
+double magnification(double extent) {
+  return extent > 0 && extent < 1e-30 ? std::ldexp(1, std::min(-std::ilogb(extent), 1000)) : 1;
+}
+
 MonotoneMatching best_monotone_matching(const Line& x, const Line& y) {
   const MatchMoments<double> in_order = in_order_moments(x, y);
   const MatchMoments<double> reversed = in_order_moments(x, y.reversed());
@@ -79,6 +85,14 @@ MonotoneMatching best_monotone_matching(const Line& x, const Line& y) {
 
 double LineLoss::cost(const Line& x, const Line& y, double offset) const {
   return centred() ? best_monotone_matching(x, y).moments.cost() : line_cost(x, y, offset, p);
+}
+
+double LineLoss::distance(const Line& x, const Line& y, double offset) const {
+  if (!centred()) return line_distance(x, y, offset, p);
+  const double factor = magnification(std::max({-x[0], -y[0], x[x.size - 1], y[y.size - 1]}));
+  const double cost = std::min(in_order_moments(x, y, factor).cost(),
+                               in_order_moments(x, y.reversed(), factor).cost());
+  return std::sqrt(cost) / factor / factor;
 }
 
 double LineLoss::cost(const Line& x, const Line& y, double offset, Slopes slopes) const {

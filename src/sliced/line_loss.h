@@ -12,6 +12,10 @@ struct MonotoneMatching {
   bool reversed = false;
 };
 
+/// A Gromov-Wasserstein cost goes with the fourth power of the points' extent. Where that might
+/// underflow, this is a power of two that brings the extent near 1. Otherwise it is 1.
+double magnification(double extent);
+
 /// x and y are centred.
 MonotoneMatching best_monotone_matching(const Line& x, const Line& y);
 
@@ -36,7 +40,10 @@ struct LineLoss {
 
   double cost(const Line& x, const Line& y, double offset) const;
 
-  /// The same cost. Writes the slopes with the matching held fixed; the lines must have `order`.
+  /// The root of that cost, without underflow.
+  double distance(const Line& x, const Line& y, double offset) const;
+
+  /// The cost. Also writes the slopes with the matching held fixed; the lines must have `order`.
   double cost(const Line& x, const Line& y, double offset, Slopes slopes) const;
 };
 

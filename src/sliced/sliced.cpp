@@ -1,12 +1,13 @@
 #include "gromov/sliced.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "base/array_checks.h"
 #include "base/checks.h"
-#include "base/power.h"
 #include "sliced/average.h"
+#include "sliced/distance.h"
 #include "sliced/rotation_search.h"
 
 namespace gromov {
@@ -23,7 +24,7 @@ SlicedResult evaluate(const SlicedProblem& problem, Matrix rotation, Gradients g
   const double cost = average.cost.mean();
   require(std::isfinite(cost), "x and y are too large: the cost overflows");
   return {.cost = cost,
-          .distance = root(cost, problem.loss.p),
+          .distance = rotation.size() > 0 ? std::sqrt(cost) : distance_of(problem, cost),
           .standard_error = average.cost.standard_error(),
           .x_gradient = std::move(average.x_gradient),
           .y_gradient = std::move(average.y_gradient),
@@ -41,6 +42,19 @@ SlicedResult embed_and_evaluate(const Cloud& x, const Cloud& y, const SlicedGwOp
   Descent best = search_rotations(problem, options.max_iterations, options.seed);
   SlicedResult result = evaluate(problem, std::move(best.rotation), wanted_gradients(options));
   result.converged = best.converged;
+  return result;
+}
+
+/// The result for the points that were multiplied by `factor` to give this one.
+SlicedResult demagnified(SlicedResult result, double factor) {
+  const auto shrink = [&](auto& value, int power) {
+    for (int k = 0; k < power; ++k) value /= factor;
+  };
+  shrink(result.cost, 4);
+  shrink(result.distance, 2);
+  shrink(result.standard_error, 4);
+  for (Matrix* gradient : {&result.x_gradient, &result.y_gradient}) shrink(*gradient, 3);
+  for (Vector* gradient : {&result.a_gradient, &result.b_gradient}) shrink(*gradient, 4);
   return result;
 }
 
@@ -65,6 +79,9 @@ SlicedResult sliced_gromov_wasserstein(const MatrixRef& x, const MatrixRef& y, c
           options.max_iterations);
   const Cloud from(x, a, true, "x", "a");
   const Cloud to(y, b, true, "y", "b");
+  if (const double factor = magnification(std::max(from.largest(), to.largest())); factor != 1) {
+    return demagnified(sliced_gromov_wasserstein(factor * x, factor * y, a, b, options), factor);
+  }
   const bool swapped = options.rotation_invariant ? is_smaller(to, from) : y.cols() < x.cols();
   if (!swapped) return embed_and_evaluate(from, to, options);
   SlicedResult result = embed_and_evaluate(to, from, options);

@@ -11,12 +11,12 @@
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/power.h"
 #include "gromov/sliced.h"
 #include "kernels/dispatch.h"
 #include "kernels/slices.h"
 #include "sliced/cloud.h"
 #include "sliced/directions.h"
+#include "sliced/distance.h"
 #include "sliced/line_loss.h"
 #include "sliced/running_mean.h"
 
@@ -141,7 +141,7 @@ class PairMeans {
     });
   }
 
-  SlicedPairwiseResult result() const {
+  SlicedPairwiseResult result(const Directions& directions) const {
     SlicedPairwiseResult result{Matrix(rows_, columns_), Matrix(rows_, columns_),
                                 Matrix(rows_, columns_)};
     for (Index i = 0; i < rows_; ++i) {
@@ -151,7 +151,10 @@ class PairMeans {
         require(std::isfinite(mean.mean()), panels_[i].name, " and ", column(j).name,
                 " are too large: the cost overflows");
         result.cost(i, j) = mean.mean();
-        result.distance(i, j) = root(mean.mean(), loss_.p);
+        result.distance(i, j) =
+            symmetric_ && j < i
+                ? result.distance(j, i)
+                : distance_of({panels_[i].cloud, column(j).cloud, directions, loss_}, mean.mean());
         result.standard_error(i, j) = mean.standard_error();
       }
     }
@@ -199,7 +202,7 @@ SlicedPairwiseResult sliced_matrix(const std::vector<PointCloud>& clouds,
     means.add(batch, progress);
     batch.clear();
   }
-  return means.result();
+  return means.result(directions);
 }
 
 }  // namespace

@@ -8,7 +8,8 @@
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
-#include "base/power.h"
+#include "base/power_mean.h"
+#include "transport/working_cost.h"
 
 namespace gromov {
 namespace {
@@ -52,7 +53,11 @@ void fill_potentials(const Line& x, const Line& y, double p, TransportResult& re
   const Staircase stairs(x, y);
   result.row_potentials.resize(x.size);
   result.column_potentials.resize(y.size);
-  const auto cost = [&](Cell cell) { return absolute_power(x[cell.i] - y[cell.j], p); };
+  const auto cost = [&](Cell cell) {
+    // A cell between two distant groups moves no mass, so any large cost will do for it.
+    const double power = absolute_power(x[cell.i] - y[cell.j], p);
+    return std::isfinite(power) ? power : kLargestCost;
+  };
   const auto row = [&](Cell cell) -> double& { return result.row_potentials[x.order[cell.i]]; };
   const auto column = [&](Cell cell) -> double& {
     return result.column_potentials[y.order[cell.j]];
@@ -90,6 +95,22 @@ double line_cost(const Line& x, const Line& y, double offset, double p) {
   });
 }
 
+double line_distance(const Line& x, const Line& y, double offset, double p) {
+  PowerMean mean(p);
+  match_in_order(x, y, [&, calls = 0U](int i, int j, double mass) mutable {
+    if (++calls % 65536 == 0) checkpoint();
+    mean.add(mass, x[i] - y[j] + offset);
+  });
+  return mean.value();
+}
+
+void require_no_overflow(const TransportResult& result, double p) {
+  require(std::isfinite(result.cost) && result.row_potentials.allFinite() &&
+              result.column_potentials.allFinite(),
+          "the cost, which is the distance to the power p = ", p,
+          ", overflows; scale the points down");
+}
+
 TransportResult line_wasserstein(const MatrixRef& x, const MatrixRef& y, const Vector& a,
                                  const Vector& b, double p) {
   require(std::max(x.rows(), y.rows()) <= Sorter::kMaxSize, "x and y may have at most ",
@@ -103,12 +124,11 @@ TransportResult line_wasserstein(const MatrixRef& x, const MatrixRef& y, const V
 
   TransportResult result;
   result.cost = line_cost(x_line, y_line, 0, p);
-  result.distance = root(result.cost, p);
+  result.distance =
+      result.cost < kLeastAccurateCost ? line_distance(x_line, y_line, 0, p) : root(result.cost, p);
   result.plan = line_plan(x_line, y_line);
   fill_potentials(x_line, y_line, p, result);
-  require(std::isfinite(result.cost) && result.row_potentials.allFinite() &&
-              result.column_potentials.allFinite(),
-          "the distances to the power p = ", p, " overflow; scale the points down");
+  require_no_overflow(result, p);
   return result;
 }
 
