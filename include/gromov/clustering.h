@@ -21,8 +21,8 @@ struct KMeansOptions {
 
 struct KMeansResult {
   std::vector<Graph> centroids;
-  /// Each graph's cluster: its least entry in pairwise(graphs, centroids), unless that would leave
-  /// a cluster empty. Clusters are numbered in the order of their first graphs.
+  /// Each graph's cluster: its least entry in pairwise(graphs, centroids), the first of equals.
+  /// Clusters are numbered in the order of their first graphs, and any that are empty come last.
   std::vector<int> labels;
   double cost = 0;        ///< The sum of the graphs' FGW costs to their centroids.
   int rounds = 0;         ///< Of the best start.
@@ -30,7 +30,7 @@ struct KMeansResult {
 };
 
 /// Lloyd's algorithm with barycenters as centroids, seeded from the graphs by greedy k-means++
-/// (Arthur, Vassilvitskii 2007). There must be at least `n_clusters` distinct graphs.
+/// (Arthur, Vassilvitskii 2007). Beyond the number of distinct graphs, centroids repeat the first.
 KMeansResult k_means(std::span<const Graph> graphs, int n_clusters,
                      const KMeansOptions& options = {});
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <mutex>
+#include <numeric>
 #include <utility>
 
 #include "barycenter/resize.h"
@@ -15,19 +16,25 @@
 namespace gromov {
 namespace {
 
-/// With a label for every input, and the clusters in the order of their first graphs.
-KMeansResult result_of(const Clusters& clusters, const Collection& collection) {
-  KMeansResult result{
-      {}, {}, clusters.cost, clusters.rounds, clusters.settled && clusters.plans_converged};
-  std::vector<int> number(clusters.centroids.size(), -1);
+/// Gives every input its nearest centroid, the first of equals, and numbers the centroids in the
+/// order of their first graphs.
+KMeansResult result_of(const Clusters& clusters, const Collection& collection, int n_clusters) {
+  KMeansResult result{{}, {}, 0, clusters.rounds, clusters.settled && clusters.plans_converged};
+  std::vector<int> order(clusters.centroids.size());
+  std::iota(order.begin(), order.end(), 0);
+  auto unused = order.begin();
   for (const int distinct : collection.index_of) {
-    const int cluster = clusters.labels[distinct];
-    if (number[cluster] < 0) {
-      number[cluster] = static_cast<int>(result.centroids.size());
-      result.centroids.push_back(clusters.centroids[cluster]);
+    auto nearest = std::ranges::min_element(
+        order, {}, [&](int cluster) { return clusters.costs(distinct, cluster); });
+    if (nearest >= unused) {
+      std::iter_swap(nearest, unused);
+      nearest = unused++;
     }
-    result.labels.push_back(number[cluster]);
+    result.labels.push_back(static_cast<int>(nearest - order.begin()));
+    result.cost += clusters.costs(distinct, *nearest);
   }
+  order.resize(n_clusters, order.front());
+  for (const int cluster : order) result.centroids.push_back(clusters.centroids[cluster]);
   return result;
 }
 
@@ -49,7 +56,6 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
 
   const Collection collection =
       prepare_collection(graphs, objective, search.summaries(), options.n_jobs);
-  require_cluster_counts(n_clusters, options.n_init, collection.size(), "distinct graphs");
   std::vector<double> counts(collection.size());
   for (const int distinct : collection.index_of) ++counts[distinct];
 
@@ -64,7 +70,7 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
     const Lloyd lloyd(collection.distinct, counts, weights, objective, search.at(start_effort),
                       limits, team);
     Random random(extend_hash(search.seed, start));
-    Clusters clusters{lloyd.seed(n_clusters, random)};
+    Clusters clusters{lloyd.seed(std::min(n_clusters, collection.size()), random)};
     lloyd.run(clusters);
     progress.advance();
     const std::lock_guard lock(mutex);
@@ -76,7 +82,7 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
   if (search.effort != start_effort) {
     Lloyd(collection.distinct, counts, weights, objective, search, limits, solvers).run(best);
   }
-  return result_of(best, collection);
+  return result_of(best, collection, n_clusters);
 }
 
 }  // namespace gromov

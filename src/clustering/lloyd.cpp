@@ -56,6 +56,7 @@ void Lloyd::assign(Clusters& clusters) const {
     centers.push_back(prepare(centroid, objective_, search_.summaries()));
   clusters.labels.resize(graphs_.size());
   clusters.plans.resize(graphs_.size());
+  clusters.costs.resize(std::ssize(graphs_), std::ssize(centers));
   std::vector<double> costs(graphs_.size());
   std::vector<char> converged(graphs_.size());
   parallel_for(std::ssize(graphs_), workers(), [&](std::int64_t k, int worker) {
@@ -63,6 +64,7 @@ void Lloyd::assign(Clusters& clusters) const {
       checkpoint();
       const Solution& solution =
           solvers_[worker].solve(centers[cluster], graphs_[k], objective_, search_);
+      clusters.costs(k, cluster) = solution.cost;
       if (cluster > 0 && solution.cost >= costs[k]) continue;
       costs[k] = solution.cost;
       converged[k] = static_cast<char>(solution.converged);
@@ -90,6 +92,10 @@ void Lloyd::fill_empty(Clusters& clusters, std::span<double> costs) const {
     clusters.centroids[cluster] = resize(graphs_[moved], weights_, objective_);
     const PreparedGraph center =
         prepare(clusters.centroids[cluster], objective_, search_.summaries());
+    parallel_for(std::ssize(graphs_), workers(), [&](std::int64_t k, int worker) {
+      clusters.costs(k, cluster) =
+          solvers_[worker].solve(center, graphs_[k], objective_, search_).cost;
+    });
     const Solution& solution = solvers_[0].solve(center, graphs_[moved], objective_, search_);
     costs[moved] = solution.cost;
     clusters.plans[moved] = with_own_rows(solution.plan, center);

@@ -13,6 +13,7 @@ struct Clusters {
   std::vector<Graph> centroids;
   std::vector<int> labels{};
   std::vector<Plan> plans{};  ///< From each graph's centroid, as in Member.
+  Matrix costs{};             ///< From each graph (row) to each centroid.
   double cost = 0;
   int rounds = 0;
   bool settled = true;  ///< False if the rounds ran out.

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -92,10 +92,43 @@ def test_more_starts_never_cost_more():
     assert costs[0] > costs[2]
 
 
-def test_no_cluster_is_empty_when_centers_coincide():
-    paths = [Graph.from_networkx(nx.path_graph(size)) for size in range(2, 8)]
-    assert set(GraphKMeans(4, size=1).fit_predict(paths)) == {0, 1, 2, 3}
-    assert set(GraphKMedoids(3).fit_predict([paths[0]] * 4)) == {0, 1, 2}
+PATHS = [Graph.from_networkx(nx.path_graph(size)) for size in range(2, 8)]
+
+
+@pytest.mark.parametrize(
+    ("model", "graphs", "labels"),
+    [
+        (GraphKMeans(3, size=1), PATHS, [0] * 6),
+        (GraphKMeans(3), PATHS[:1] * 4, [0] * 4),
+        (GraphKMeans(3, size=4), PATHS[1:3] * 2, [0, 1, 0, 1]),
+        (GraphKMedoids(3), PATHS[:1] * 4, [0] * 4),
+    ],
+)
+def test_labels_are_the_nearest_centers_where_centers_coincide(model, graphs, labels):
+    with pytest.warns(ConvergenceWarning, match=f"only {len(set(labels))} of the 3 clusters"):
+        model.fit(graphs)
+    assert model.labels_.tolist() == model.predict(graphs).tolist() == labels
+    assert model.inertia_ == pytest.approx(-model.score(graphs))
+    assert model.transform(graphs).shape == (len(graphs), 3)
+
+
+@pytest.mark.filterwarnings("ignore:only . of the")
+@both_models
+def test_labels_are_those_of_predict_among_many_ties(Model):
+    for seed in range(20):
+        graphs = single_nodes(np.random.default_rng(seed).integers(5, size=9))
+        model = Model(2 + seed % 5, n_init=1, seed=seed).fit(graphs)
+        assert np.array_equal(model.labels_, model.predict(graphs))
+
+
+@both_models
+def test_the_columns_of_transform_have_names(Model):
+    with pytest.raises(NotFittedError):
+        Model(2).get_feature_names_out()
+    names = Model(2).fit(PATHS).get_feature_names_out().tolist()
+    assert names == [f"{Model.__name__.lower()}{k}" for k in range(2)]
+    pytest.importorskip("pandas")
+    assert list(Model(2).set_output(transform="pandas").fit_transform(PATHS).columns) == names
 
 
 def test_centroids_have_the_size_asked_for_and_the_graphs_labels():
@@ -172,7 +205,6 @@ def test_an_unfinished_search_is_reported():
     [
         (GraphKMeans(0), "n_clusters must be at least 1"),
         (GraphKMeans(5), "n_clusters is 5, but the number of graphs is 4"),
-        (GraphKMeans(4), "the number of distinct graphs is 3"),
         (GraphKMeans(2, q=3), "not q = 3"),
         (GraphKMeans(2, size=0), "size must be at least 1"),
         (GraphKMeans(2, n_init=0), "n_init"),

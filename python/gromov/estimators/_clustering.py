@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
@@ -20,10 +20,11 @@ from gromov._tiled.pairwise import PairwiseResult
 from gromov.estimators._inputs import Store, as_graphs, compare, stored_objective
 
 
-class _CenterModel(ClusterMixin, TransformerMixin, BaseEstimator):
+class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
     """Clusters that are each stood for by a graph."""
 
     cluster_centers_: list[Graph]
+    labels_: NDArray[np.intp]
     _fitted_options: dict[str, Any]
 
     def predict(self, X: Iterable[Graph]) -> NDArray[np.intp]:
@@ -37,6 +38,19 @@ class _CenterModel(ClusterMixin, TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Iterable[Graph], y: object = None) -> FloatArray:
         graphs = list(X) if isinstance(X, Iterator) else X
         return self.fit(graphs).transform(graphs)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _warn_of_empty_clusters(self) -> None:
+        found, wanted = len(set(self.labels_)), len(self.cluster_centers_)
+        if found < wanted:
+            message = (
+                f"only {found} of the {wanted} clusters hold graphs, as the other centers are no "
+                "nearer to any graph; the graphs may be alike, or the centers too small"
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -85,7 +99,7 @@ class GraphKMeans(_CenterModel):
             `barycenter`.
 
     Attributes:
-        labels_: Each graph's cluster. They are numbered in the order of their first graphs.
+        labels_: Each graph's nearest centroid. Clusters go in the order of their first graphs.
         cluster_centers_: The centroids, as structure matrices. `recover_edges` gives them edges.
         inertia_: The sum of the graphs' costs to their centroids.
         n_iter_: The rounds of the best start.
@@ -144,6 +158,7 @@ class GraphKMeans(_CenterModel):
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.cluster_centers_ = [averaged_graph(centroid, graphs) for centroid in centroids]
         self.labels_, self.inertia_, self.n_iter_ = np.array(labels), cost, rounds
+        self._warn_of_empty_clusters()
         self._fitted_options = options
         return self
 
@@ -166,7 +181,7 @@ class GraphKMedoids(_CenterModel):
         alpha, q, feature_metric, feature_power, effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
-        labels_: Each graph's cluster.
+        labels_: Each graph's nearest medoid.
         medoid_indices_: The positions of the medoids among the graphs, ascending.
         cluster_centers_: The medoids.
         inertia_: The sum of the graphs' distances to their medoids.
@@ -210,15 +225,14 @@ class GraphKMedoids(_CenterModel):
         for name, value in stored_objective(self.store).items():
             options[name] = value if options[name] is None else options[name]
         distances = self._compare(graphs, None, options, self.store).distance
-        medoids, labels, cost = _core.k_medoids(
+        medoids, _, cost = _core.k_medoids(
             distances, n_clusters, n_init, as_seed(self.seed), self.n_jobs
         )
         self.cluster_centers_ = [graphs[medoid] for medoid in medoids]
-        self.labels_, self.medoid_indices_, self.inertia_ = (
-            np.array(labels),
-            np.array(medoids),
-            cost,
-        )
+        self.medoid_indices_, self.inertia_ = np.array(medoids), cost
+        # As in `predict`. The core would keep a medoid apart from another one that equals it.
+        self.labels_ = distances[:, medoids].argmin(axis=1)
+        self._warn_of_empty_clusters()
         self._fitted_options = options
         return self
 
