@@ -1,4 +1,5 @@
 import io
+import socket
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -77,6 +78,15 @@ def test_a_failed_download_is_not_kept(server, tmp_path, answer, message):
     assert not list(tmp_path.iterdir())
     server.answers = good
     assert len(fetch_tu("TINY", cache=tmp_path)) == 2
+
+
+def test_a_silent_server_is_given_up(monkeypatch, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setattr(_tu, "_ADDRESS", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.setattr(_tu, "_SECONDS_OF_SILENCE", 0.05)
+        with pytest.raises(OSError, match=r"could not download.*timeout=0\.05"):
+            fetch_tu("TINY", cache=tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("name", ["", "../TINY", "a/b", "TINY?x", None])

@@ -10,6 +10,7 @@ from gromov._graph.dataset import Dataset
 from gromov.io._read import read
 
 _ADDRESS = "https://www.chrsmrrs.com/graphkerneldatasets"
+_SECONDS_OF_SILENCE = 30
 
 
 def fetch_tu(name: str, *, cache: str | os.PathLike[str] | None = None, **options: Any) -> Dataset:
@@ -21,7 +22,8 @@ def fetch_tu(name: str, *, cache: str | os.PathLike[str] | None = None, **option
         options: For `gromov.read`.
 
     Raises:
-        OSError: If the download fails. The cache is then as it was.
+        OSError: If the download fails, or the server is silent for 30 seconds.
+            The cache is then as it was.
     """
     import pooch
 
@@ -46,6 +48,6 @@ def _download_zip(url: str, temporary: str, registry: Any) -> None:
     """Keeps a login page or a cut-off file out of the cache."""
     import pooch
 
-    pooch.HTTPDownloader()(url, temporary, registry)
+    pooch.HTTPDownloader(timeout=_SECONDS_OF_SILENCE)(url, temporary, registry)
     if not zipfile.is_zipfile(temporary):
         raise OSError("the answer is not a complete zip file")
