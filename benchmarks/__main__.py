@@ -34,7 +34,8 @@ def main() -> None:
         command = [sys.executable, "-m", f"benchmarks.{name}"]
         output = subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
         print(output, flush=True)
-        write_tables(output)
+        if name != "headline":  # It writes its own table, into the README.
+            write_tables(output)
 
 
 if __name__ == "__main__":

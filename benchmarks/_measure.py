@@ -19,6 +19,14 @@ from gromov._base.convert import FloatArray
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data"))
 
+# gromov's rule for a descent, in POT's words: it ends when a step gains less than 1e-9 of the cost,
+# or after 10,000 steps. With tol_abs=0, POT would not stop at a cost of 0.
+POT_DESCENT: dict[str, Any] = {"max_iter": 10_000, "tol_rel": 1e-9, "tol_abs": 1e-300}
+# gromov solves each linear problem to its optimum, and so must the others.
+MAX_PIVOTS = 10**9
+# gromov's rule for a barycenter: it ends when a round changes the cost by less than 1e-4 of it.
+POT_BARYCENTER: dict[str, Any] = {"stop_criterion": "loss", "tol": 1e-4, "max_iter": 200}
+
 Value = TypeVar("Value")
 Rows = Iterable[Sequence[str]]
 
@@ -33,8 +41,8 @@ def timed(work: Callable[[], Value]) -> tuple[float, Value]:
     return min(times), result
 
 
-def timed_in_turns(*works: Callable[[], Any]) -> list[tuple[float, Any]]:
-    """The median time of each over up to nine rounds, or those that start in 30 s; and its result.
+def timed_in_turns(*works: Callable[[], Any], seconds: float = 30) -> list[tuple[float, Any]]:
+    """The median time of each over the up to nine rounds that start in `seconds`; and its result.
 
     A shared machine changes its speed from one second to the next. In a round each work takes its
     turn, repeated for at least 0.2 s, so that all of them meet the same conditions.
@@ -42,7 +50,7 @@ def timed_in_turns(*works: Callable[[], Any]) -> list[tuple[float, Any]]:
     times: list[list[float]] = [[] for _ in works]
     results: list[Any] = [None] * len(works)
     begin = time.perf_counter()
-    while len(times[0]) < 9 and time.perf_counter() - begin < 30:
+    while len(times[0]) < 9 and time.perf_counter() - begin < seconds:
         for k, work in enumerate(works):
             start, runs = time.perf_counter(), 0
             while time.perf_counter() - start < 0.2:
@@ -86,12 +94,15 @@ def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
     ]
 
 
-def print_table(header: Sequence[str], rows: Rows) -> None:
-    """Computes the rows with BLAS on one thread."""
-    print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
+def print_table(header: Sequence[str], rows: Rows) -> str:
+    """Computes the rows with BLAS on one thread. Returns the whole table."""
+    lines = [f"| {' | '.join(header)} |", f"|{' --- |' * len(header)}"]
+    print("", *lines, sep="\n")
     with threadpool_limits(1):
         for row in rows:
-            print(f"| {' | '.join(row)} |", flush=True)
+            lines.append(f"| {' | '.join(row)} |")
+            print(lines[-1], flush=True)
+    return "\n".join(lines)
 
 
 def tu_graphs(name: str, count: int | None = None) -> list[Graph]:

@@ -9,6 +9,8 @@ import ot
 
 import gromov
 from benchmarks._measure import (
+    MAX_PIVOTS,
+    POT_DESCENT,
     Rows,
     duration,
     neurons,
@@ -28,7 +30,8 @@ EFFORTS = ("fast", "balanced", "thorough")
 def pot_costs(arguments: Sequence[Sequence[FloatArray]]) -> FloatArray:
     has_features = len(arguments[0]) == 5
     solve = ot.gromov.fused_gromov_wasserstein2 if has_features else ot.gromov.gromov_wasserstein2
-    return np.array([solve(*matrices, symmetric=True) for matrices in arguments])
+    options = POT_DESCENT | {"symmetric": True, "numItermaxEmd": MAX_PIVOTS}
+    return np.array([solve(*matrices, **options) for matrices in arguments])
 
 
 def our_costs(graphs: Sequence[Graph], effort: str, q: float = 2) -> FloatArray:

@@ -11,7 +11,15 @@ import ot
 from sklearn.metrics import adjusted_mutual_info_score
 
 import gromov
-from benchmarks._measure import DATA, Rows, duration, print_table, speed_columns, timed
+from benchmarks._measure import (
+    DATA,
+    POT_BARYCENTER,
+    Rows,
+    duration,
+    print_table,
+    speed_columns,
+    timed,
+)
 from benchmarks.all_pairs import EFFORTS
 from gromov import Graph
 from gromov.datasets import community_graphs, noisy_cycles
@@ -41,13 +49,17 @@ def by_pot(graphs: Sequence[Graph], size: int, alpha: float, seed: int, **option
         alpha=alpha,
         random_state=seed,
         log=True,
+        **POT_BARYCENTER,
         **options,
     )
     return structure, features, log["T"]
 
 
 def by_gromov(graphs: Sequence[Graph], size: int, alpha: float, seed: int, effort: str) -> Solution:
-    result = gromov.barycenter(graphs, size, alpha=alpha, seed=seed, effort=effort, n_jobs=1)
+    rule = {"tolerance": POT_BARYCENTER["tol"], "max_rounds": POT_BARYCENTER["max_iter"]}
+    result = gromov.barycenter(
+        graphs, size, alpha=alpha, seed=seed, effort=effort, n_jobs=1, **rule
+    )
     return result.graph.structure, result.graph.features, [plan.toarray() for plan in result.plans]
 
 
@@ -77,8 +89,9 @@ def compare(inputs: Sequence[Sequence[Graph]], size: int, alpha: float) -> Rows:
         yield [name, *speeds, *(f"{cost:.4f}" for cost in means), f"{wins}"]
 
 
-def with_one_hot_features(graphs: Sequence[Graph]) -> list[Graph]:
-    """POT has no categorical labels."""
+def molecules(count: int) -> list[Graph]:
+    """The first of MUTAG, with one-hot features: POT has no categorical labels."""
+    graphs = list(gromov.read(DATA / "tu" / "MUTAG.zip"))[:count]
     labels: list[Any] = [graph.labels for graph in graphs]
     atoms = np.unique(np.concatenate(labels))
     return [
@@ -115,8 +128,7 @@ def main() -> None:
     header = ["time", "speed-up", "objective", "with a zero diagonal", "seeds at or below POT"]
     cycles = [noisy_cycles(seed=seed) for seed in range(10)]
     print_table(["noisy cycles", *header], compare(cycles, 15, 0.95))
-    molecules = with_one_hot_features(list(gromov.read(DATA / "tu" / "MUTAG.zip"))[:50])
-    print_table(["MUTAG", *header], compare([molecules] * 3, 18, 0.5))
+    print_table(["MUTAG", *header], compare([molecules(50)] * 3, 18, 0.5))
     print_table(["effort", "clean cycles"], clean_cycles())
     print_table(["method", "mean adjusted mutual information", "least", "time"], clustering())
 

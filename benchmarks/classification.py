@@ -55,7 +55,8 @@ class Row:
         ).cost
 
 
-# The dearer a dataset's matrices, the fewer it gets. No grid depends on an accuracy.
+# The dearer a dataset's matrices, the fewer it gets. SYNTHETIC is the exception: it got the
+# default grid after it scored 74% with the balancing α alone.
 # The published protocol does not record whether attribute distances were squared.
 ATTRIBUTES = Search(feature_powers=(1.0, 2.0))
 THREE_ALPHAS = replace(ATTRIBUTES, structure_ratios=(1,))

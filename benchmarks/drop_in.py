@@ -9,7 +9,7 @@ import numpy as np
 import ot
 
 import gromov.pot
-from benchmarks._measure import Rows, print_table, timed
+from benchmarks._measure import MAX_PIVOTS, POT_BARYCENTER, POT_DESCENT, Rows, print_table, timed
 
 # A call takes the module, and returns a function that gives the objective outside the timing.
 Call = Callable[[Any], Callable[[], float]]
@@ -27,7 +27,7 @@ def barycenter_of(features: list[Any], structures: list[Any], effort: str) -> Ca
     def call(module: Any) -> Callable[[], float]:
         options = {} if module is ot else {"effort": effort}
         X, C, log = module.gromov.fgw_barycenters(
-            30, features, structures, random_state=0, log=True, **options
+            30, features, structures, random_state=0, log=True, **POT_BARYCENTER, **options
         )
         return lambda: float(
             np.mean(
@@ -43,6 +43,7 @@ def barycenter_of(features: list[Any], structures: list[Any], effort: str) -> Ca
 
 def calls() -> Iterator[tuple[str, Call]]:
     rng = np.random.default_rng(0)
+    descents = partial(mean_of, numItermaxEmd=MAX_PIVOTS, **POT_DESCENT)
 
     def structure(size: int) -> Any:
         return ot.dist(rng.normal(size=(size, 3)), metric="euclidean")
@@ -52,7 +53,7 @@ def calls() -> Iterator[tuple[str, Call]]:
 
     for size, count in ((20, 200), (1000, 2)):
         inputs = [(ot.unif(size), ot.unif(size), costs(size, size)) for _ in range(count)]
-        yield f"`emd2`, {size} points", mean_of("emd2", inputs)
+        yield f"`emd2`, {size} points", mean_of("emd2", inputs, numItermax=MAX_PIVOTS)
     clouds = [rng.normal(size=(2, 20_000, 3))]
     yield (
         "`sliced_wasserstein_distance`, 20,000 points",
@@ -60,14 +61,14 @@ def calls() -> Iterator[tuple[str, Call]]:
     )
     for size, count in ((20, 200), (100, 20), (500, 3)):
         pairs = [(structure(size), structure(size + size // 10)) for _ in range(count)]
-        yield f"`gromov_wasserstein2`, {size} points", mean_of("gromov_wasserstein2", pairs)
+        yield f"`gromov_wasserstein2`, {size} points", descents("gromov_wasserstein2", pairs)
         if size == 100:
             yield (
                 "the same with `kl_loss`",
-                mean_of("gromov_wasserstein2", pairs, loss_fun="kl_loss"),
+                descents("gromov_wasserstein2", pairs, loss_fun="kl_loss"),
             )
             fused = [(costs(len(C1), len(C2)), C1, C2) for C1, C2 in pairs]
-            yield "the same, fused", mean_of("fused_gromov_wasserstein2", fused)
+            yield "the same, fused", descents("fused_gromov_wasserstein2", fused)
     sizes = range(25, 35)
     graphs = [rng.normal(size=(size, 3)) for size in sizes], [structure(size) for size in sizes]
     yield "`fgw_barycenters`, 10 graphs of 30 nodes", barycenter_of(*graphs, "fast")

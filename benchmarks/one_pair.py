@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 import gromov
 from benchmarks._measure import (
+    MAX_PIVOTS,
     Rows,
     gaussian_pair,
     pot_arguments,
@@ -25,8 +26,8 @@ from gromov._base.convert import FloatArray
 SIZES = ((100, 40), (500, 6), (1000, 2), (2000, 1))
 
 
-def our_costs(pairs: Sequence[Sequence[Graph]]) -> list[float]:
-    return [gromov.gromov_wasserstein(g, h, effort="fast").cost for g, h in pairs]
+def our_costs(pairs: Sequence[Sequence[Graph]], effort: str = "fast") -> list[float]:
+    return [gromov.gromov_wasserstein(g, h, effort=effort).cost for g, h in pairs]
 
 
 def clouds(metric: str, sizes: Sequence[tuple[int, int]] = SIZES) -> Rows:
@@ -48,7 +49,7 @@ def transport() -> Rows:
     for size, is_weighted in ((1000, False), (4000, False), (1000, True), (4000, True)):
         cost = cdist(*rng.normal(size=(2, size, 3)), "sqeuclidean")
         a, b = rng.dirichlet(np.full(size, 4), 2) if is_weighted else np.full((2, size), 1 / size)
-        peers = {"POT": partial(ot.emd2, a, b, cost, numItermax=10**9)}
+        peers = {"POT": partial(ot.emd2, a, b, cost, numItermax=MAX_PIVOTS)}
         if not is_weighted:
             peers["SciPy"] = partial(scipy_cost, cost)
         (our_time, ours), *runs = timed_in_turns(

@@ -3,15 +3,30 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
 import gromov
-from benchmarks._measure import Rows, gaussian_pair, neurons, print_table, speed_columns, timed
+from benchmarks._measure import (
+    MAX_PIVOTS,
+    POT_DESCENT,
+    Rows,
+    gaussian_pair,
+    neurons,
+    print_table,
+    speed_columns,
+    timed,
+)
 from benchmarks.all_pairs import our_costs
-from benchmarks.variants import REGULARIZATION, VARIANTS
+from benchmarks.variants import (
+    ENTROPIC_STEPS,
+    MARGINAL_TOLERANCE,
+    PLAN_TOLERANCE,
+    REGULARIZATION,
+    VARIANTS,
+)
 from gromov import Graph
 
 
@@ -21,7 +36,8 @@ def cajal_costs(graphs: Sequence[Graph]) -> list[float]:
 
     cells = [GW_cell(np.array(graph.structure), np.array(graph.weights)) for graph in graphs]
     parts = [(c.dmat, c.distribution, c.dmat_dot_dist, c.cell_constant) for c in cells]
-    return [(2 * gw_cython_core(*a, *b)[1]) ** 2 for a, b in combinations(parts, 2)]
+    limits = {"max_iters_descent": POT_DESCENT["max_iter"], "max_iters_ot": MAX_PIVOTS}
+    return [(2 * gw_cython_core(*a, *b, **limits)[1]) ** 2 for a, b in combinations(parts, 2)]
 
 
 def against_cajal() -> Rows:
@@ -33,28 +49,38 @@ def against_cajal() -> Rows:
         yield [effort, *speeds, f"{ours.mean() / np.mean(theirs):.3f}"]
 
 
-def against_ott() -> Rows:
+def against_ott(sizes: Sequence[int] = (30, 100, 500)) -> Rows:
     import jax
     from ott.geometry.geometry import Geometry
     from ott.problems.quadratic.quadratic_problem import QuadraticProblem
     from ott.solvers.linear.sinkhorn import Sinkhorn
     from ott.solvers.quadratic.gromov_wasserstein import GromovWasserstein
 
-    @jax.jit
-    def solve(c: Any, d: Any) -> Any:
-        # Its linear step has half the gradient, so half the epsilon is the same problem.
-        solver = GromovWasserstein(Sinkhorn(), epsilon=REGULARIZATION / 2)
-        return solver(QuadraticProblem(Geometry(c), Geometry(d))).matrix
+    # Its linear step has half the gradient, so half the epsilon is the same problem.
+    solver_with = partial(GromovWasserstein, epsilon=REGULARIZATION / 2)
+    # Its outer loop can watch only the cost, which settles no later than the plan.
+    strict = solver_with(
+        Sinkhorn(threshold=MARGINAL_TOLERANCE, max_iterations=1000),
+        threshold=PLAN_TOLERANCE,
+        max_iterations=ENTROPIC_STEPS,
+    )
+    rules = {"gromov's": (strict, np.float64), "its own": (solver_with(Sinkhorn()), np.float32)}
 
-    def ott_plan(g: Graph, h: Graph) -> Any:
-        return np.asarray(solve(g.structure, h.structure), dtype=float)
+    @partial(jax.jit, static_argnums=0)
+    def solve(rule: str, c: Any, d: Any) -> Any:
+        return rules[rule][0](QuadraticProblem(Geometry(c), Geometry(d))).matrix
 
-    for size in (30, 100, 500):
+    def ott_plan(rule: str, g: Graph, h: Graph) -> Any:
+        structures = (graph.structure.astype(rules[rule][1]) for graph in (g, h))
+        return np.asarray(solve(rule, *structures), dtype=float)
+
+    for rule, size in product(rules, sizes):
+        jax.config.update("jax_enable_x64", rules[rule][1] is np.float64)
         g, h = gaussian_pair(size)
-        ott_plan(g, h)  # Compiling is left out of its time.
-        their_time, plan = timed(partial(ott_plan, g, h))
+        ott_plan(rule, g, h)  # Compiling is left out of its time.
+        their_time, plan = timed(partial(ott_plan, rule, g, h))
         seconds, ours = timed(
-            partial(gromov.gromov_wasserstein, g, h, effort="fast", regularization=REGULARIZATION)
+            partial(gromov.gromov_wasserstein, g, h, effort="fast", **VARIANTS["entropic"].options)
         )
         theirs = VARIANTS["entropic"].cost([g.structure, h.structure, g.weights, h.weights], plan)
         errors = [
@@ -63,7 +89,7 @@ def against_ott() -> Rows:
             for matrix in (plan, ours.plan)
         ]
         speeds = speed_columns(their_time, seconds)
-        yield [f"{size}", *speeds, f"{ours.cost / theirs:.3f}", *(f"{e:.0e}" for e in errors)]
+        yield [rule, f"{size}", *speeds, f"{ours.cost / theirs:.3f}", *(f"{e:.0e}" for e in errors)]
 
 
 def main() -> None:
@@ -71,7 +97,9 @@ def main() -> None:
     ours = ["gromov", "speed-up"]
     print_table(["effort", "CAJAL, a pair", *ours, "mean cost / CAJAL's"], against_cajal())
     errors = ["its marginals' error", "gromov's"]
-    print_table(["points", "OTT-JAX", *ours, "cost / OTT-JAX's", *errors], against_ott())
+    print_table(
+        ["OTT-JAX's rule", "points", "OTT-JAX", *ours, "cost / OTT-JAX's", *errors], against_ott()
+    )
 
 
 if __name__ == "__main__":

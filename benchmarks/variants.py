@@ -12,6 +12,8 @@ import ot
 
 import gromov
 from benchmarks._measure import (
+    MAX_PIVOTS,
+    POT_DESCENT,
     Rows,
     gaussian_pair,
     pot_arguments,
@@ -25,6 +27,11 @@ from gromov._base.convert import FloatArray
 
 MASS = 0.8
 REGULARIZATION = 0.1
+# gromov's rule for an entropic descent, for sums of absolute differences. POT takes the Euclidean
+# norm, which is never larger.
+PLAN_TOLERANCE = 1e-7
+MARGINAL_TOLERANCE = 1e-8
+ENTROPIC_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -58,25 +65,31 @@ VARIANTS = {
         {"mass": MASS},
         ot.gromov.partial_fused_gromov_wasserstein,
         ot.gromov.partial_gromov_wasserstein,
-        {"m": MASS, "numItermax": 10**6},  # It limits the pivots too, and 500 points need more.
+        # numItermax limits the pivots too, and 500 points need more than the steps' limit.
+        {"m": MASS, "numItermax": 10**6, "tol": POT_DESCENT["tol_rel"]},
     ),
     "semi-relaxed": Variant(
         {"semirelaxed": True},
         ot.gromov.semirelaxed_fused_gromov_wasserstein,
         ot.gromov.semirelaxed_gromov_wasserstein,
-        {},
+        POT_DESCENT,
     ),
     "KL": Variant(
         {"loss": "kl"},
         ot.gromov.fused_gromov_wasserstein,
         ot.gromov.gromov_wasserstein,
-        {"loss_fun": "kl_loss"},
+        POT_DESCENT | {"loss_fun": "kl_loss", "numItermaxEmd": MAX_PIVOTS},
     ),
     "entropic": Variant(
-        {"regularization": REGULARIZATION},
+        {"regularization": REGULARIZATION, "max_iterations": ENTROPIC_STEPS},
         ot.gromov.entropic_fused_gromov_wasserstein,
         ot.gromov.entropic_gromov_wasserstein,
-        {"epsilon": REGULARIZATION},
+        {
+            "epsilon": REGULARIZATION,
+            "max_iter": ENTROPIC_STEPS,
+            "tol": PLAN_TOLERANCE,
+            "stopThr": MARGINAL_TOLERANCE,
+        },
     ),
 }
 
