@@ -52,7 +52,11 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
   if (objective.is_exact()) {
     solve_exactly(init, search.effort);
   } else {
-    solve_entropically(init);
+    const auto search_exactly = [this, &init](Effort effort) -> const Solution& {
+      solve_exactly(init, effort);
+      return best_;
+    };
+    std::swap(best_, soft_search_.run(problem_, search_, init, search_exactly));
   }
   return best_;
 }
@@ -75,24 +79,6 @@ void Solver::solve_exactly(const Plan& init, Effort effort) {
     search(effort);
   }
   best_.iterations = descent_.iterations();
-}
-
-/// Each effort above `fast` adds a start: the best unregularised plan that it finds.
-void Solver::solve_entropically(const Plan& init) {
-  std::int64_t iterations = 0;
-  for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
-    if (effort > search_.effort) break;
-    const bool is_first = effort == Effort::fast;
-    if (!is_first) solve_exactly(init, effort);
-    const bool converged = entropic_descent_.run(problem_, search_, is_first ? init : best_.plan);
-    iterations += entropic_descent_.iterations() + (is_first ? 0 : best_.iterations);
-    if (!is_first && entropic_descent_.value() >= best_entropic_.cost) continue;
-    best_entropic_.cost = entropic_descent_.value();
-    best_entropic_.converged = converged;
-    entropic_descent_.read_plan(best_entropic_.plan);
-  }
-  std::swap(best_, best_entropic_);
-  best_.iterations = iterations;
 }
 
 void Solver::search(Effort effort) {

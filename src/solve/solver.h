@@ -3,17 +3,10 @@
 #include "solve/exact/anchors.h"
 #include "solve/exact/descent.h"
 #include "solve/exact/local_search.h"
-#include "solve/soft/entropic_descent.h"
+#include "solve/soft/soft_search.h"
+#include "solve/solution.h"
 
 namespace gromov {
-
-struct Solution {
-  double cost = 0;
-  Plan plan;  ///< Between the prepared nodes of the first and the second graph, in no order.
-  bool converged = true;
-  std::int64_t iterations = 0;
-  bool optimal = false;  ///< Whether the cost is proven to be the minimum.
-};
 
 /// Solves pairs of prepared graphs. A result depends on its arguments
 /// alone. A thread keeps one solver, which stops allocating once it has seen the largest pair.
@@ -33,7 +26,6 @@ class Solver {
 
  private:
   void solve_exactly(const Plan& init, Effort effort);
-  void solve_entropically(const Plan& init);
   void search(Effort effort);
   bool is_proven_optimal(double rough_bound);
   void search_from(Anchor anchor);
@@ -47,9 +39,8 @@ class Solver {
   Descent descent_;
   LocalSearch local_search_;
   Anchors anchors_;
-  EntropicDescent entropic_descent_;
+  SoftSearch soft_search_;
   Solution best_;
-  Solution best_entropic_;
   Plan init_;
   Plan grown_;
   std::vector<double> fixed_points_;  ///< The values at which descents have ended.
