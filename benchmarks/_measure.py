@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,7 +25,8 @@ DATA = Path(os.environ.get("GROMOV_DATA", ROOT.parent / "shared" / "data"))
 POT_DESCENT: dict[str, Any] = {"max_iter": 10_000, "tol_rel": 1e-9, "tol_abs": 1e-300}
 # gromov solves each linear problem to its optimum, and so must the others.
 MAX_PIVOTS = 10**9
-# gromov's rule for a barycenter: it ends when a round changes the cost by less than 1e-4 of it.
+# gromov's rule for a barycenter: it ends when a round gains less than 1e-4 of the cost. POT needs
+# `under_our_rule` to follow it.
 POT_BARYCENTER: dict[str, Any] = {"stop_criterion": "loss", "tol": 1e-4, "max_iter": 200}
 
 Value = TypeVar("Value")
@@ -60,6 +62,20 @@ def timed_in_turns(*works: Callable[[], Any], seconds: float = 30) -> list[tuple
     return [(float(np.median(own)), result) for own, result in zip(times, results, strict=True)]
 
 
+def under_our_rule(fgw_barycenters: Callable[..., Any]) -> Callable[[], Any]:
+    """POT's call, cut off at the first round that gains too little, which trial runs find.
+
+    By itself it stops only at a small change either way, and its cost can swing to the last round.
+    """
+    call = partial(fgw_barycenters, log=True, **POT_BARYCENTER)
+    for limit in (8, 16, 32, 64, POT_BARYCENTER["max_iter"]):
+        costs = np.array(call(max_iter=limit)[-1]["loss"])
+        [stalls] = np.nonzero(costs[:-1] - costs[1:] <= POT_BARYCENTER["tol"] * costs[:-1])
+        if len(stalls):
+            return partial(call, max_iter=stalls[0] + 2)
+    return call
+
+
 def peak_bytes(setup: str, work: str) -> int:
     """How far the statement `work` raises the resident memory of a new Linux process."""
     script = f"""
@@ -86,7 +102,7 @@ def duration(seconds: float) -> str:
 
 
 def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
-    ratio = theirs / ours
+    ratio = float(theirs / ours)
     return [
         duration(theirs / count),
         duration(ours / count),

@@ -19,6 +19,7 @@ from benchmarks._measure import (
     print_table,
     speed_columns,
     timed,
+    under_our_rule,
 )
 from benchmarks.all_pairs import EFFORTS
 from gromov import Graph
@@ -26,6 +27,7 @@ from gromov.datasets import community_graphs, noisy_cycles
 
 # The structure, the features and the plans.
 Solution = tuple[Any, Any, Sequence[Any]]
+Solve = Callable[[], Solution]
 
 
 def objective(graphs: Sequence[Graph], alpha: float, solution: Solution) -> float:
@@ -41,29 +43,40 @@ def objective(graphs: Sequence[Graph], alpha: float, solution: Solution) -> floa
     return float(np.mean(costs))
 
 
-def by_pot(graphs: Sequence[Graph], size: int, alpha: float, seed: int, **options: Any) -> Solution:
-    features, structure, log = ot.gromov.fgw_barycenters(
-        size,
-        [np.array(graph.features) for graph in graphs],
-        [np.array(graph.structure) for graph in graphs],
-        alpha=alpha,
-        random_state=seed,
-        log=True,
-        **POT_BARYCENTER,
-        **options,
+def by_pot(graphs: Sequence[Graph], size: int, alpha: float, seed: int, **options: Any) -> Solve:
+    call = under_our_rule(
+        partial(
+            ot.gromov.fgw_barycenters,
+            size,
+            [np.array(graph.features) for graph in graphs],
+            [np.array(graph.structure) for graph in graphs],
+            alpha=alpha,
+            random_state=seed,
+            **options,
+        )
     )
-    return structure, features, log["T"]
+
+    def solve() -> Solution:
+        features, structure, log = call()
+        return structure, features, log["T"]
+
+    return solve
 
 
-def by_gromov(graphs: Sequence[Graph], size: int, alpha: float, seed: int, effort: str) -> Solution:
+def by_gromov(graphs: Sequence[Graph], size: int, alpha: float, seed: int, effort: str) -> Solve:
     rule = {"tolerance": POT_BARYCENTER["tol"], "max_rounds": POT_BARYCENTER["max_iter"]}
-    result = gromov.barycenter(
-        graphs, size, alpha=alpha, seed=seed, effort=effort, n_jobs=1, **rule
-    )
-    return result.graph.structure, result.graph.features, [plan.toarray() for plan in result.plans]
+
+    def solve() -> Solution:
+        found = gromov.barycenter(
+            graphs, size, alpha=alpha, seed=seed, effort=effort, n_jobs=1, **rule
+        )
+        return found.graph.structure, found.graph.features, [plan.toarray() for plan in found.plans]
+
+    return solve
 
 
-METHODS: dict[str, Callable[..., Solution]] = {
+# Each prepares, outside the timing, the call that is timed.
+METHODS: dict[str, Callable[..., Solve]] = {
     "POT": by_pot,
     "POT, `warmstartT=True`": partial(by_pot, warmstartT=True),
     **{f"gromov, {effort}": partial(by_gromov, effort=effort) for effort in EFFORTS},
@@ -76,9 +89,7 @@ def compare(inputs: Sequence[Sequence[Graph]], size: int, alpha: float) -> Rows:
     for name, method in METHODS.items():
         runs = []
         for seed, graphs in enumerate(inputs):
-            seconds, (structure, features, plans) = timed(
-                partial(method, graphs, size, alpha, seed)
-            )
+            seconds, (structure, features, plans) = timed(method(graphs, size, alpha, seed))
             hollow = structure - np.diag(np.diag(structure))
             costs = (objective(graphs, alpha, (C, features, plans)) for C in (structure, hollow))
             runs.append((seconds, *costs))

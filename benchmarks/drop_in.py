@@ -9,7 +9,15 @@ import numpy as np
 import ot
 
 import gromov.pot
-from benchmarks._measure import MAX_PIVOTS, POT_BARYCENTER, POT_DESCENT, Rows, print_table, timed
+from benchmarks._measure import (
+    MAX_PIVOTS,
+    POT_BARYCENTER,
+    POT_DESCENT,
+    Rows,
+    print_table,
+    timed,
+    under_our_rule,
+)
 
 # A call takes the module, and returns a function that gives the objective outside the timing.
 Call = Callable[[Any], Callable[[], float]]
@@ -23,12 +31,26 @@ def mean_of(name: str, inputs: list[Any], **options: Any) -> Call:
     return call
 
 
+def descents(name: str, inputs: list[Any], **options: Any) -> Call:
+    return mean_of(name, inputs, numItermaxEmd=MAX_PIVOTS, **POT_DESCENT, **options)
+
+
 def barycenter_of(features: list[Any], structures: list[Any], effort: str) -> Call:
+    arguments = 30, features, structures
+    solves: dict[Any, Callable[[], Any]] = {
+        ot: under_our_rule(partial(ot.gromov.fgw_barycenters, *arguments, random_state=0)),
+        gromov.pot: partial(
+            gromov.pot.gromov.fgw_barycenters,
+            *arguments,
+            random_state=0,
+            log=True,
+            effort=effort,
+            **POT_BARYCENTER,
+        ),
+    }
+
     def call(module: Any) -> Callable[[], float]:
-        options = {} if module is ot else {"effort": effort}
-        X, C, log = module.gromov.fgw_barycenters(
-            30, features, structures, random_state=0, log=True, **POT_BARYCENTER, **options
-        )
+        X, C, log = solves[module]()
         return lambda: float(
             np.mean(
                 [
@@ -43,7 +65,6 @@ def barycenter_of(features: list[Any], structures: list[Any], effort: str) -> Ca
 
 def calls() -> Iterator[tuple[str, Call]]:
     rng = np.random.default_rng(0)
-    descents = partial(mean_of, numItermaxEmd=MAX_PIVOTS, **POT_DESCENT)
 
     def structure(size: int) -> Any:
         return ot.dist(rng.normal(size=(size, 3)), metric="euclidean")

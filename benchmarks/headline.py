@@ -91,7 +91,7 @@ def matrices(sizes: Sizes) -> Rows:
         cells = against_fastest({"POT": pot}, partial(all_pairs.our_costs, graphs), sizes)
         yield ["FGW matrix", f"{len(graphs)} {name} {kind}", *cells]
     graphs = [Graph(neuron.structure) for neuron in neurons(sizes.neurons)]
-    baselines = {
+    baselines: dict[str, Work] = {
         "POT": partial(all_pairs.pot_costs, pot_arguments(combinations(graphs, 2))),
         "CAJAL": partial(peers.cajal_costs, graphs),
     }
@@ -110,18 +110,19 @@ def large_pairs(sizes: Sizes) -> Rows:
 
 
 def barycenters(sizes: Sizes) -> Rows:
-    """POT's warm start is the faster and its cold one the better, so each has a row."""
+    """POT's warm start trades cost for time, so it has a row of its own."""
     graphs = barycenter.molecules(sizes.averaged)
 
-    def for_each_seed(method: str) -> list[barycenter.Solution]:
-        return [barycenter.METHODS[method](graphs, 18, 0.5, seed) for seed in range(3)]
+    def for_each_seed(method: str) -> Work:
+        solves = [barycenter.METHODS[method](graphs, 18, 0.5, seed) for seed in range(3)]
+        return lambda: [solve() for solve in solves]
 
     def mean_cost(solutions: Sequence[barycenter.Solution]) -> Any:
         return np.mean([barycenter.objective(graphs, 0.5, solution) for solution in solutions])
 
     baselines = [name for name in barycenter.METHODS if name.startswith("POT")]
     methods = [*baselines, *(f"gromov, {effort}" for effort in EFFORTS)]
-    runs = measure([partial(for_each_seed, method) for method in methods], sizes, mean_cost)
+    runs = measure([for_each_seed(method) for method in methods], sizes, mean_cost)
     for name, run in zip(baselines, runs, strict=False):
         cells = ratios(run, runs[len(baselines) :])
         yield ["FGW barycenter", f"{len(graphs)} MUTAG molecules", name, *cells]
