@@ -7,10 +7,13 @@ CXX_FILES = $(shell find include src bindings tests/cpp examples -name '*.cpp' -
 export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python
 
-.PHONY: build demo test test-cpp test-python sanitize format lint tidy benchmark
+.PHONY: build stubs demo test test-cpp test-python sanitize format lint tidy benchmark
 
 build: build/dev/build.ninja
 	cmake --build build/dev --target _core
+
+stubs: build
+	python -m nanobind.stubgen -q -m gromov._core -o python/gromov/_core.pyi
 
 demo: build
 	python -m gromov demo

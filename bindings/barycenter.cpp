@@ -7,14 +7,15 @@
 namespace gromov::bindings {
 namespace {
 
-nb::tuple barycenter_to_python(const BarycenterResult& result) {
-  nb::list plans;
-  for (const Plan& plan : result.plans) plans.append(plan_to_python(plan));
-  return nb::make_tuple(result.graph, result.cost, plans, result.history, result.converged);
+auto barycenter_to_python(const BarycenterResult& result) {
+  std::vector<PlanArrays> plans;
+  plans.reserve(result.plans.size());
+  for (const Plan& plan : result.plans) plans.push_back(plan_to_python(plan));
+  return std::tuple(result.graph, result.cost, std::move(plans), result.history, result.converged);
 }
 
 /// (ends, lengths, directed)
-nb::tuple edges_to_python(const RecoveredEdges& recovered) {
+auto edges_to_python(const RecoveredEdges& recovered) {
   const auto& [edges, options] = recovered;
   MatrixOf<std::int32_t> ends(edges.size(), 2);
   Vector lengths(edges.size());
@@ -22,7 +23,7 @@ nb::tuple edges_to_python(const RecoveredEdges& recovered) {
     ends.row(k) << edges[k].source, edges[k].target;
     lengths[k] = edges[k].length;
   }
-  return nb::make_tuple(std::move(ends), std::move(lengths), options.directed);
+  return std::tuple(std::move(ends), std::move(lengths), options.directed);
 }
 
 }  // namespace
@@ -36,18 +37,28 @@ void bind_barycenter(nb::module_& module) {
       [](const std::vector<Graph>& graphs, const FgwOptions& fgw, std::optional<Index> size,
          const Vector& weights, const Vector& graph_weights, const std::optional<Graph>& init,
          std::optional<Fixed> fixed, int max_rounds, double tolerance, int n_jobs,
-         nb::handle progress) {
-        const BarycenterOptions options{fgw,           size,      weights,
-                                        graph_weights, init,      fixed.value_or(Fixed::none),
-                                        max_rounds,    tolerance, n_jobs};
+         const ProgressFunction& progress) {
+        const BarycenterOptions options{.fgw = fgw,
+                                        .size = size,
+                                        .weights = weights,
+                                        .graph_weights = graph_weights,
+                                        .init = init,
+                                        .fixed = fixed.value_or(Fixed::none),
+                                        .max_rounds = max_rounds,
+                                        .tolerance = tolerance,
+                                        .n_jobs = n_jobs};
         return barycenter_to_python(
             run_interruptibly([&] { return barycenter(graphs, options); }, progress));
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(),
-      nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
-  module.def("recover_edges", [](const Graph& graph, EdgeStructure structure) {
-    return edges_to_python(run_interruptibly([&] { return recover_edges(graph, structure); }));
-  });
+      "graphs"_a, "fgw"_a, nb::kw_only(), "size"_a.none(), "weights"_a, "graph_weights"_a,
+      "init"_a.none(), "fixed"_a.none(), "max_rounds"_a, "tolerance"_a, "n_jobs"_a,
+      "progress"_a.none());
+  module.def(
+      "recover_edges",
+      [](const Graph& graph, EdgeStructure structure) {
+        return edges_to_python(run_interruptibly([&] { return recover_edges(graph, structure); }));
+      },
+      "graph"_a, "structure"_a);
 }
 
 }  // namespace gromov::bindings

@@ -1,35 +1,61 @@
 #pragma once
 
+// Every argument is bound by name and every type is spelt out, since `make stubs` generates
+// python/gromov/_core.pyi from these bindings.
+
 #include <nanobind/eigen/dense.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstdint>
+#include <optional>
+#include <tuple>
 
+#include "gromov/matrix.h"
 #include "gromov/monitor.h"
 #include "gromov/plan.h"
 
 namespace gromov::bindings {
 
 namespace nb = nanobind;
+using nb::literals::operator""_a;
 
-/// Runs work() without the GIL. Ctrl-C cancels it, and progress(done, total) is called unless None.
+/// Releases the GIL while it lives. At each Monitor call it takes the GIL back, raises on Ctrl-C
+/// and calls `callback`. If Python exits meanwhile, the thread sleeps until the process ends.
+class WithoutGil {
+ public:
+  explicit WithoutGil(Monitor::Callback callback);
+  ~WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+
+ private:
+  void call_with_gil(std::int64_t done, std::int64_t total);
+
+  Monitor::Callback callback_;
+  Monitor monitor_;
+  PyThreadState* thread_;
+};
+
+/// A function of (done, total), or None.
+using ProgressFunction = std::optional<nb::callable>;
+
+/// Runs work() without the GIL. Ctrl-C cancels it.
 template <class Work>
-auto run_interruptibly(Work work, nb::handle progress = nb::none()) {
-  const Monitor monitor([progress](std::int64_t done, std::int64_t total) {
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress.is_none() && total > 0) progress(done, total);
+auto run_interruptibly(Work work, const ProgressFunction& progress = {}) {
+  const WithoutGil no_gil([&progress](std::int64_t done, std::int64_t total) {
+    if (progress && total > 0) (*progress)(done, total);
   });
-  const nb::gil_scoped_release no_gil;
   return work();
 }
 
 /// (masses, (rows, columns)), as SciPy's sparse arrays take it.
-nb::tuple plan_to_python(const Plan& plan);
-Plan plan_from_python(nb::handle plan);
+using PlanArrays = std::tuple<Vector, std::tuple<Eigen::VectorXi, Eigen::VectorXi>>;
+PlanArrays plan_to_python(const Plan& plan);
+Plan plan_from_python(const PlanArrays& plan);
 
 void bind_graph(nb::module_& module);
 void bind_sample(nb::module_& module);

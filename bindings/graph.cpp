@@ -12,8 +12,9 @@ Graph from_edges(Index size, const MatrixOf<std::int32_t>& ends, const Vector& l
                  NodeData nodes) {
   std::vector<Edge> edges(ends.rows());
   for (Index k = 0; k < ends.rows(); ++k) edges[k] = {ends(k, 0), ends(k, 1), lengths[k]};
-  return Graph::from_edges(size, std::move(edges), {structure, directed, unreachable},
-                           std::move(nodes));
+  return Graph::from_edges(
+      size, std::move(edges),
+      {.structure = structure, .directed = directed, .unreachable = unreachable}, std::move(nodes));
 }
 
 }  // namespace
@@ -28,12 +29,13 @@ void bind_graph(nb::module_& module) {
       .value("cityblock", PointMetric::cityblock)
       .value("chebyshev", PointMetric::chebyshev);
   nb::class_<NodeData>(module, "NodeData")
-      .def(nb::init<Matrix, LabelMatrix, Vector, std::string>());
+      .def(nb::init<Matrix, LabelMatrix, Vector, std::string>(), nb::kw_only(), "features"_a,
+           "labels"_a, "weights"_a, "name"_a);
   nb::class_<Graph>(module, "Graph")
-      .def(nb::init<Matrix, NodeData>())
-      .def_static("from_edges", &from_edges, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-                  nb::arg().none(), nb::arg())
-      .def_static("from_points", &Graph::from_points)
+      .def(nb::init<Matrix, NodeData>(), "structure"_a, "nodes"_a)
+      .def_static("from_edges", &from_edges, "size"_a, "ends"_a, "lengths"_a, nb::kw_only(),
+                  "structure"_a, "directed"_a, "unreachable"_a.none(), "nodes"_a)
+      .def_static("from_points", &Graph::from_points, "points"_a, "metric"_a, "nodes"_a)
       .def("__len__", &Graph::size)
       .def("structure",
            [](const Graph& graph) { return run_interruptibly([&] { return graph.structure(); }); })

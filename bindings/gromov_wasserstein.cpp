@@ -17,12 +17,21 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .value("euclidean", FeatureMetric::euclidean)
       .value("hamming", FeatureMetric::hamming);
   nb::enum_<Loss>(module, "Loss").value("power", Loss::power).value("kl", Loss::kl);
-  nb::class_<Variant>(module, "Variant").def(nb::init<double, bool, Loss, double>());
+  // Python's Options sets each of its fields by name, in whichever of these two has it.
+  nb::class_<Variant>(module, "Variant")
+      .def_rw("mass", &Variant::mass)
+      .def_rw("semirelaxed", &Variant::semirelaxed)
+      .def_rw("loss", &Variant::loss)
+      .def_rw("regularization", &Variant::regularization);
   nb::class_<FgwOptions>(module, "FgwOptions")
-      .def(nb::init<std::optional<double>, double, FeatureMetric, std::optional<double>, Effort,
-                    std::uint64_t, int>(),
-           nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-           nb::arg())
+      .def(nb::init<>())
+      .def_rw("alpha", &FgwOptions::alpha, nb::for_setter("value"_a.none()))
+      .def_rw("q", &FgwOptions::q)
+      .def_rw("feature_metric", &FgwOptions::feature_metric)
+      .def_rw("feature_power", &FgwOptions::feature_power, nb::for_setter("value"_a.none()))
+      .def_rw("effort", &FgwOptions::effort)
+      .def_rw("seed", &FgwOptions::seed)
+      .def_rw("max_iterations", &FgwOptions::max_iterations)
       .def_rw("variant", &FgwOptions::variant);
   nb::class_<FgwResult>(module, "FgwResult")
       .def_ro("cost", &FgwResult::cost)
@@ -34,21 +43,26 @@ void bind_gromov_wasserstein(nb::module_& module) {
   module.def(
       "fused_gromov_wasserstein",
       [](const Graph& g, const Graph& h, const FgwOptions& options, Matrix feature_cost,
-         nb::handle init) {
-        const PairData pair{std::move(feature_cost), plan_from_python(init)};
+         const std::optional<PlanArrays>& init) {
+        const PairData pair{.feature_cost = std::move(feature_cost),
+                            .init = init ? plan_from_python(*init) : Plan()};
         return run_interruptibly([&] { return fused_gromov_wasserstein(g, h, options, pair); });
       },
-      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
-  module.def("match", [](const Graph& g, const Graph& h, const FgwOptions& options,
-                         const Matrix& feature_cost) {
-    const MatchResult result =
-        run_interruptibly([&] { return match(g, h, options, feature_cost); });
-    return nb::make_tuple(result.partners, result.cost, result.distance);
-  });
-  module.def("lower_bound", [](const Graph& g, const Graph& h, const FgwOptions& options,
-                               const Matrix& feature_cost) {
-    return run_interruptibly([&] { return lower_bound(g, h, options, feature_cost); });
-  });
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "init"_a.none());
+  module.def(
+      "match",
+      [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {
+        const MatchResult result =
+            run_interruptibly([&] { return match(g, h, options, feature_cost); });
+        return std::tuple(result.partners, result.cost, result.distance);
+      },
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
+  module.def(
+      "lower_bound",
+      [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {
+        return run_interruptibly([&] { return lower_bound(g, h, options, feature_cost); });
+      },
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
 }
 
 }  // namespace gromov::bindings

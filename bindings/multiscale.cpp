@@ -7,10 +7,13 @@ namespace gromov::bindings {
 void bind_multiscale(nb::module_& module) {
   nb::class_<MultiscaleResult, FgwResult>(module, "MultiscaleResult")
       .def_ro("standard_error", &MultiscaleResult::standard_error);
-  module.def("multiscale_fused_gromov_wasserstein", [](const Graph& g, const Graph& h,
-                                                       const FgwOptions& options) {
-    return run_interruptibly([&] { return multiscale_fused_gromov_wasserstein(g, h, options); });
-  });
+  module.def(
+      "multiscale_fused_gromov_wasserstein",
+      [](const Graph& g, const Graph& h, const FgwOptions& options) {
+        return run_interruptibly(
+            [&] { return multiscale_fused_gromov_wasserstein(g, h, options); });
+      },
+      "g"_a, "h"_a, "options"_a);
 }
 
 }  // namespace gromov::bindings

@@ -11,30 +11,38 @@ using Graphs = std::vector<Graph>;
 
 namespace {
 
+auto to_python(PairwiseResult result) {
+  return std::tuple(std::move(result.cost), std::move(result.distance),
+                    std::move(result.converged));
+}
+
 void bind_tiles(nb::module_& module) {
-  module.def("tile_options", [](const Graphs& graphs, const Graphs& others, const FgwOptions& fgw) {
-    const auto [settled, is_symmetric] = tile_options(graphs, others, fgw);
-    return nb::make_tuple(settled.alpha, settled.feature_metric, settled.feature_power,
-                          is_symmetric);
-  });
-  module.def("tile_threads",
-             [](const Graphs& graphs, const Graphs& others, Index rows, Index columns, int n_jobs) {
-               return tile_threads(graphs, others, rows, columns, n_jobs);
-             });
+  nb::class_<TileOptions>(module, "TileOptions")
+      .def_ro("fgw", &TileOptions::fgw)
+      .def_ro("is_symmetric", &TileOptions::is_symmetric);
+  module.def(
+      "tile_options",
+      [](const Graphs& graphs, const Graphs& others, const FgwOptions& fgw) {
+        return tile_options(graphs, others, fgw);
+      },
+      "graphs"_a, "others"_a, "fgw"_a);
+  module.def(
+      "tile_threads",
+      [](const Graphs& graphs, const Graphs& others, Index rows, Index columns, int n_jobs) {
+        return tile_threads(graphs, others, rows, columns, n_jobs);
+      },
+      "graphs"_a, "others"_a, "rows"_a, "columns"_a, "n_jobs"_a);
   // Signals reach only Python's main thread, so on others poll() cancels by raising.
-  module.def("tile", [](const Graphs& graphs, const Graphs& others, const FgwOptions& fgw,
-                        const nb::callable& poll) {
-    const Monitor monitor([&](std::int64_t, std::int64_t) {
-      const nb::gil_scoped_acquire gil;
-      poll();
-    });
-    auto [cost, distance, converged] = [&] {
-      const nb::gil_scoped_release no_gil;
-      const PairwiseOptions options{fgw, 1};
-      return others.empty() ? pairwise(graphs, options) : pairwise(graphs, others, options);
-    }();
-    return nb::make_tuple(std::move(cost), std::move(distance), std::move(converged));
-  });
+  module.def(
+      "tile",
+      [](const Graphs& graphs, const Graphs& others, const FgwOptions& fgw,
+         const nb::callable& poll) {
+        const WithoutGil no_gil([&](std::int64_t, std::int64_t) { poll(); });
+        const PairwiseOptions options{.fgw = fgw, .n_jobs = 1};
+        return to_python(others.empty() ? pairwise(graphs, options)
+                                        : pairwise(graphs, others, options));
+      },
+      "graphs"_a, "others"_a, "fgw"_a, "poll"_a);
 }
 
 }  // namespace
@@ -44,27 +52,28 @@ void bind_pairwise(nb::module_& module) {
   module.def(
       "pairwise",
       [](const Graphs& graphs, const std::optional<Graphs>& others, const FgwOptions& fgw,
-         int n_jobs, nb::handle progress) {
-        const PairwiseOptions options{fgw, n_jobs};
-        auto [cost, distance, converged] = run_interruptibly(
+         int n_jobs, const ProgressFunction& progress) {
+        const PairwiseOptions options{.fgw = fgw, .n_jobs = n_jobs};
+        return to_python(run_interruptibly(
             [&] { return others ? pairwise(graphs, *others, options) : pairwise(graphs, options); },
-            progress);
-        return nb::make_tuple(std::move(cost), std::move(distance), std::move(converged));
+            progress));
       },
-      nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
+      "graphs"_a, "others"_a.none(), "fgw"_a, nb::kw_only(), "n_jobs"_a, "progress"_a.none());
   module.def(
       "nearest",
       [](const std::optional<Graphs>& queries, const Graphs& graphs, int k, const FgwOptions& fgw,
-         int n_jobs, nb::handle progress) {
-        const PairwiseOptions options{fgw, n_jobs};
-        auto [indices, cost, distance, solves] = run_interruptibly(
+         int n_jobs, const ProgressFunction& progress) {
+        const PairwiseOptions options{.fgw = fgw, .n_jobs = n_jobs};
+        NearestResult result = run_interruptibly(
             [&] {
               return queries ? nearest(*queries, graphs, k, options) : nearest(graphs, k, options);
             },
             progress);
-        return nb::make_tuple(std::move(indices), std::move(cost), std::move(distance), solves);
+        return std::tuple(std::move(result.indices), std::move(result.cost),
+                          std::move(result.distance), result.solves);
       },
-      nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+      "queries"_a.none(), "graphs"_a, "k"_a, "fgw"_a, nb::kw_only(), "n_jobs"_a,
+      "progress"_a.none());
 }
 
 }  // namespace gromov::bindings

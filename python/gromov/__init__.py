@@ -12,7 +12,8 @@ from gromov._solve.gromov_wasserstein import (
     lower_bound,
 )
 from gromov._solve.match import MatchResult, match
-from gromov._solve.result import Result
+from gromov._solve.nearest import NearestResult, nearest
+from gromov._solve.result import PairwiseResult, Result
 from gromov._solve.sample import sample
 from gromov._solve.sliced import (
     SlicedPairwiseResult,
@@ -24,7 +25,7 @@ from gromov._solve.sliced import (
 )
 from gromov._solve.transport import transport, wasserstein
 from gromov._solve.weisfeiler_lehman import weisfeiler_lehman
-from gromov._tiled.pairwise import NearestResult, PairwiseResult, nearest, pairwise
+from gromov._tiled.pairwise import pairwise
 from gromov.io._read import read
 from gromov.io._write import write
 

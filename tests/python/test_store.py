@@ -16,6 +16,7 @@ from stores import assert_same_bits, contents, mixed_graphs, snapshot, stop_afte
 import gromov
 import gromov._tiled.threads
 from gromov import Graph, pairwise
+from gromov._solve.options import Options
 from gromov._tiled.job import Job
 from gromov._tiled.reuse import stored_options, stored_pairwise
 
@@ -304,7 +305,7 @@ def test_a_result_never_reads_another_run(out):
 def test_tiles_cover_the_matrix_once_and_are_neither_few_nor_countless(rows, columns, nodes):
     graph = Graph.from_edges([], size=nodes)
     others = columns and [graph] * columns
-    grid = Job([graph] * rows, others, {"effort": "balanced"}, columns is None).grid()
+    grid = Job([graph] * rows, others, Options(), columns is None).grid()
     covered = np.zeros(grid.shape, np.int8)
     for tile in grid.tiles():
         for image in grid.images(tile):

@@ -74,8 +74,13 @@ def as_flag(value: Any, name: str) -> bool:
     return bool(value)
 
 
-def as_seed(value: Any) -> int:
-    return as_integer(value, "seed", 0, 2**64 - 1)
+def as_seed(value: Any, name: str = "seed") -> int:
+    return as_integer(value, name, 0, 2**64 - 1)
+
+
+def as_jobs(n_jobs: Any) -> int:
+    """None is one thread, as in scikit-learn."""
+    return 1 if n_jobs is None else as_integer(n_jobs, "n_jobs")
 
 
 def as_choice(value: Any, choices: type[_Choice], name: str) -> _Choice:

@@ -322,10 +322,12 @@ class Graph:
         if features is not None and rows.size == 0:
             raise ValueError(f"{graph}features is empty: its shape is {rows.shape}")
         nodes = _core.NodeData(
-            rows,
-            np.empty((0, 0), np.int64) if self._labels is None else label_codes(self._labels),
-            as_weights(self._weights, "weights"),
-            (self._name or "").encode(errors="replace").decode(),
+            features=rows,
+            labels=np.empty((0, 0), np.int64)
+            if self._labels is None
+            else label_codes(self._labels),
+            weights=as_weights(self._weights, "weights"),
+            name=(self._name or "").encode(errors="replace").decode(),
         )
         self._source: dict[str, Any] = dict(source)
         if "matrix" in source:
@@ -340,7 +342,13 @@ class Graph:
             size, ends, lengths, directed = source["edges"]
             kind = as_choice(source["structure"], _core.EdgeStructure, "structure")
             self._native = _core.Graph.from_edges(
-                size, ends, lengths, kind, directed, source["unreachable"], nodes
+                size,
+                ends,
+                lengths,
+                structure=kind,
+                directed=directed,
+                unreachable=source["unreachable"],
+                nodes=nodes,
             )
         self._node_names: tuple[Hashable, ...] | None = (
             None if node_names is None else tuple(node_names)

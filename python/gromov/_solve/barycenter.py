@@ -9,10 +9,10 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_choice, as_integer, as_number, as_weights
+from gromov._base.convert import FloatArray, as_choice, as_integer, as_jobs, as_number, as_weights
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graph, native_graphs
-from gromov._solve.options import MAX_ITERATIONS, fgw_options
+from gromov._solve.options import MAX_ITERATIONS, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,21 +73,22 @@ def barycenter(
         n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
         progress: True for a bar on standard error, or a function of (done, total).
     """
+    options = Options.among(locals(), but=["tolerance"])
     inputs: Any = list(graphs) if isinstance(graphs, Iterable) else graphs
-    arguments = (
-        native_graphs(inputs, "graphs"),
-        fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations),
-        None if size is None else as_integer(size, "size"),
-        as_weights(weights, "weights"),
-        as_weights(graph_weights, "graph_weights"),
-        None if init is None else native_graph(init, "init"),
-        None if fixed is None else as_choice(fixed, _core.Fixed, "fixed"),
-        as_integer(max_rounds, "max_rounds"),
-        as_number(tolerance, "tolerance"),
-        as_integer(n_jobs, "n_jobs"),
-    )
     with progress_callback(progress, "Averaging graphs") as callback:
-        native, cost, plans, history, converged = _core.barycenter(*arguments, callback)
+        native, cost, plans, history, converged = _core.barycenter(
+            native_graphs(inputs, "graphs"),
+            options.native(),
+            size=None if size is None else as_integer(size, "size"),
+            weights=as_weights(weights, "weights"),
+            graph_weights=as_weights(graph_weights, "graph_weights"),
+            init=None if init is None else native_graph(init, "init"),
+            fixed=None if fixed is None else as_choice(fixed, _core.Fixed, "fixed"),
+            max_rounds=as_integer(max_rounds, "max_rounds"),
+            tolerance=as_number(tolerance, "tolerance"),
+            n_jobs=as_jobs(n_jobs),
+            progress=callback,
+        )
     graph = averaged_graph(native, inputs if init is None else [*inputs, init])
     return BarycenterResult(
         graph=graph if init is None else graph._replace(node_names=init._node_names),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gromov import _core
 from gromov._base.convert import as_floats, as_matrix
 from gromov._graph.graph import Graph, native_graph
-from gromov._solve.options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
+from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
 from gromov._solve.result import Result
 
 
@@ -65,19 +65,23 @@ def fused_gromov_wasserstein(
         regularization: If positive, the plan is soft: it minimises the cost plus this times
             Σ T log T (entropic FGW). `cost` is without that term.
     """
+    options = Options.among(locals())
     graphs = native_graph(g, "g"), native_graph(h, "h")
     shape = len(g), len(h)
-    options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
-    options.variant = variant(mass, semirelaxed, loss, regularization)
+    standard_error = None
     if method == "dense":
         native = _core.fused_gromov_wasserstein(
-            *graphs, options, as_feature_cost(feature_cost), _as_init(init, shape)
+            *graphs,
+            options.native(),
+            feature_cost=as_feature_cost(feature_cost),
+            init=_as_init(init, shape),
         )
     elif method == "multiscale":
         for name, value in (("feature_cost", feature_cost), ("init", init)):
             if value is not None:
                 raise ValueError(f"the multiscale method takes no {name}")
-        native = _core.multiscale_fused_gromov_wasserstein(*graphs, options)
+        native = _core.multiscale_fused_gromov_wasserstein(*graphs, options.native())
+        standard_error = native.standard_error
     else:
         raise ValueError(f"method must be one of 'dense', 'multiscale', not {method!r}")
     return Result(
@@ -86,7 +90,7 @@ def fused_gromov_wasserstein(
         plan=scipy.sparse.csr_array(native.plan, shape=shape),
         converged=native.converged,
         iterations=native.iterations,
-        standard_error=native.standard_error if method == "multiscale" else None,
+        standard_error=standard_error,
     )
 
 
@@ -109,21 +113,7 @@ def gromov_wasserstein(
 
     This is `fused_gromov_wasserstein` with alpha=1, which ignores features and labels.
     """
-    return fused_gromov_wasserstein(
-        g,
-        h,
-        alpha=1,
-        q=q,
-        method=method,
-        effort=effort,
-        init=init,
-        seed=seed,
-        max_iterations=max_iterations,
-        mass=mass,
-        semirelaxed=semirelaxed,
-        loss=loss,
-        regularization=regularization,
-    )
+    return fused_gromov_wasserstein(**locals(), alpha=1)
 
 
 def lower_bound(
@@ -141,9 +131,9 @@ def lower_bound(
     It is the exact transport cost for (1 − α) d(a_i, a'_j)^q + α W_q^q(C_i·, C'_j·), where W_q
     compares two rows as weighted samples: Mémoli's (2011) third lower bound with the feature term.
     """
+    options = Options.among(locals())
     graphs = native_graph(g, "g"), native_graph(h, "h")
-    options = fgw_options(alpha, q, feature_metric, feature_power)
-    return _core.lower_bound(*graphs, options, as_feature_cost(feature_cost))
+    return _core.lower_bound(*graphs, options.native(), feature_cost=as_feature_cost(feature_cost))
 
 
 def _as_init(init: Any, shape: tuple[int, int]) -> Any:

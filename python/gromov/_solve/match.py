@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gromov import _core
 from gromov._graph.graph import Graph, native_graph
-from gromov._solve.options import MAX_ITERATIONS, as_feature_cost, fgw_options
+from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,9 +45,11 @@ def match(
     The options are those of `fused_gromov_wasserstein`. Node weights guide the search, but every
     pair counts the same in the cost. Nodes without weight stay unmatched.
     """
+    options = Options.among(locals())
     graphs = native_graph(g, "g"), native_graph(h, "h")
-    options = fgw_options(alpha, q, feature_metric, feature_power, effort, seed, max_iterations)
-    partners, cost, distance = _core.match(*graphs, options, as_feature_cost(feature_cost))
+    partners, cost, distance = _core.match(
+        *graphs, options.native(), feature_cost=as_feature_cost(feature_cost)
+    )
     taken = set(partners)
     return MatchResult(
         pairs=[(g.node_names[i], h.node_names[j]) for i, j in enumerate(partners) if j >= 0],

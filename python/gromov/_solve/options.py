@@ -1,6 +1,9 @@
 """The options that every function built on Fused Gromov-Wasserstein shares."""
 
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from enum import Enum
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,29 +18,105 @@ from gromov._base.convert import (
     as_optional_number,
     as_seed,
 )
+from gromov._graph.graph import Graph
 
 MAX_ITERATIONS = 10_000
 
+# Every store has these keys. Their digest names a store, so no key may ever join them.
+_VERSION_1 = (
+    *("alpha", "q", "feature_metric", "feature_power", "effort", "seed", "max_iterations"),
+    *("mass", "semirelaxed", "loss", "regularization"),
+)
 
-def fgw_options(
-    alpha: float | None = None,
-    q: float = 2,
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
-) -> Any:
-    """The extension's FgwOptions. See `fused_gromov_wasserstein`."""
-    return _core.FgwOptions(
-        as_optional_number(alpha, "alpha"),
-        as_number(q, "q"),
-        as_choice(feature_metric, _core.FeatureMetric, "feature_metric"),
-        as_optional_number(feature_power, "feature_power"),
-        as_choice(effort, _core.Effort, "effort"),
-        as_seed(seed),
-        as_integer(max_iterations, "max_iterations"),
-    )
+
+def _option(default: Any, convert: Callable[[Any, str], Any]) -> Any:
+    """`convert(value, name)` raises, or gives equal values the same built-in type."""
+    return field(default=default, metadata={"convert": convert})
+
+
+def _choice(default: str, choices: type[Enum]) -> Any:
+    def convert(value: Any, name: str) -> str:
+        return as_choice(value, choices, name).name
+
+    return field(default=default, metadata={"convert": convert, "choices": choices})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What decides a result, besides the graphs. `fused_gromov_wasserstein` explains each field.
+
+    Types are checked here, and ranges by the extension. How a call is run, such as `n_jobs` and
+    `progress`, does not belong here, since all of this is stored.
+    """
+
+    alpha: float | None = _option(None, as_optional_number)
+    q: float = _option(2, as_number)
+    feature_metric: str = _choice("auto", _core.FeatureMetric)
+    feature_power: float | None = _option(None, as_optional_number)
+    effort: str = _choice("balanced", _core.Effort)
+    seed: int = _option(0, as_seed)
+    max_iterations: int = _option(MAX_ITERATIONS, as_integer)
+    mass: float = _option(1, as_number)
+    semirelaxed: bool = _option(False, as_flag)
+    loss: str = _choice("power", _core.Loss)
+    regularization: float = _option(0, as_number)
+
+    def __post_init__(self) -> None:
+        values = vars(self)
+        for name, option in _FIELDS.items():
+            values[name] = option.metadata["convert"](values[name], name)
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any], *, but: Sequence[str] = ()) -> Self:
+        """The options among a function's `locals()` or an estimator's `vars()`.
+
+        Args:
+            but: Names that mean something else there.
+        """
+        return cls(**{k: v for k, v in arguments.items() if k in _FIELDS and k not in but})
+
+    def native(self) -> _core.FgwOptions:
+        native = _core.FgwOptions()
+        variant = native.variant
+        for name, value in vars(self).items():
+            choices = _FIELDS[name].metadata.get("choices")
+            owner = variant if name in _OF_VARIANT else native
+            setattr(owner, name, value if choices is None else choices[value])
+        return native
+
+    def settled(self, graphs: Sequence[Graph], others: Sequence[Graph] | None = None) -> Self:
+        """With nothing left to be decided from the graphs, against which it is checked."""
+        fgw = self._tile_options(graphs, others).fgw
+        return replace(
+            self,
+            alpha=fgw.alpha,
+            feature_metric=fgw.feature_metric.name,
+            feature_power=fgw.feature_power,
+        )
+
+    def is_symmetric(self, graphs: Sequence[Graph]) -> bool:
+        """Whether the cost between two of the graphs is the same in both orders."""
+        return self._tile_options(graphs, None).is_symmetric
+
+    def stored(self) -> dict[str, Any]:
+        """Keywords of `pairwise`, as JSON reads them back. An option that is newer than version 1
+        of the store is left out at its default, so that older stores still fit.
+        """
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in vars(self).items()
+            if name in _VERSION_1 or value != _FIELDS[name].default
+        }
+
+    def _tile_options(
+        self, graphs: Sequence[Graph], others: Sequence[Graph] | None
+    ) -> _core.TileOptions:
+        rows, columns = ([graph._native for graph in side or ()] for side in (graphs, others))
+        return _core.tile_options(rows, columns, self.native())
+
+
+_FIELDS = {option.name: option for option in fields(Options)}
+_OF_VARIANT = {name for name in _FIELDS if hasattr(_core.Variant, name)}
 
 
 def as_feature_cost(feature_cost: Any) -> FloatArray:
@@ -48,13 +127,3 @@ def as_feature_cost(feature_cost: Any) -> FloatArray:
     if matrix.size == 0:
         raise ValueError(f"feature_cost is empty: its shape is {matrix.shape}")
     return matrix
-
-
-def variant(mass: float, semirelaxed: bool, loss: str, regularization: float) -> Any:
-    """The value for FgwOptions.variant."""
-    return _core.Variant(
-        as_number(mass, "mass"),
-        as_flag(semirelaxed, "semirelaxed"),
-        as_choice(loss, _core.Loss, "loss"),
-        as_number(regularization, "regularization"),
-    )

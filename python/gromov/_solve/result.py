@@ -1,8 +1,10 @@
-"""The result of comparing two inputs."""
+"""The results of comparing two inputs, and of comparing many."""
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import scipy.sparse
+from numpy.typing import NDArray
 
 from gromov._base.convert import FloatArray
 
@@ -30,3 +32,12 @@ class Result:
     iterations: int
     potentials: tuple[FloatArray, FloatArray] | None = field(default=None, repr=False)
     standard_error: float | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PairwiseResult:
+    """The fields of `Result` for every pair, each as a matrix."""
+
+    cost: FloatArray
+    distance: FloatArray
+    converged: NDArray[np.bool_]

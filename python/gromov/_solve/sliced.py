@@ -15,6 +15,7 @@ from gromov._base.convert import (
     as_choice,
     as_flag,
     as_integer,
+    as_jobs,
     as_matrix,
     as_number,
     as_rows,
@@ -83,11 +84,11 @@ def sliced_wasserstein(
         n_jobs: Threads; -1 is all cores. The result's bits do not depend on it.
     """
     options = _core.SlicedWassersteinOptions(
-        as_number(p, "p"),
-        as_projections(projections),
-        as_seed(seed),
-        as_flag(gradients, "gradients"),
-        as_integer(n_jobs, "n_jobs"),
+        p=as_number(p, "p"),
+        projections=as_projections(projections),
+        seed=as_seed(seed),
+        gradients=as_flag(gradients, "gradients"),
+        n_jobs=as_jobs(n_jobs),
     )
     return _solve(_core.sliced_wasserstein, x, y, a, b, options)
 
@@ -118,12 +119,12 @@ def sliced_gromov_wasserstein(
         max_iterations: The most steps of one descent.
     """
     options = _core.SlicedGwOptions(
-        as_projections(projections),
-        as_flag(rotation_invariant, "rotation_invariant"),
-        as_integer(max_iterations, "max_iterations"),
-        as_seed(seed),
-        as_flag(gradients, "gradients"),
-        as_integer(n_jobs, "n_jobs"),
+        projections=as_projections(projections),
+        rotation_invariant=as_flag(rotation_invariant, "rotation_invariant"),
+        max_iterations=as_integer(max_iterations, "max_iterations"),
+        seed=as_seed(seed),
+        gradients=as_flag(gradients, "gradients"),
+        n_jobs=as_jobs(n_jobs),
     )
     return _solve(_core.sliced_gromov_wasserstein, x, y, a, b, options)
 
@@ -152,11 +153,11 @@ def sliced_pairwise(
         progress: True for a bar, or a function of (done, total).
     """
     options = _core.SlicedPairwiseOptions(
-        as_choice(method, _core.SlicedMethod, "method"),
-        as_number(p, "p"),
-        as_projections(projections),
-        as_seed(seed),
-        as_integer(n_jobs, "n_jobs"),
+        method=as_choice(method, _core.SlicedMethod, "method"),
+        p=as_number(p, "p"),
+        projections=as_projections(projections),
+        seed=as_seed(seed),
+        n_jobs=as_jobs(n_jobs),
     )
     if others is None and other_weights is not None:
         raise ValueError("other_weights is given, but others is not")
@@ -188,7 +189,9 @@ def gromov_wasserstein_1d(
         effort, seed: Those of `gromov_wasserstein`, for `refine`.
     """
     options = _core.Gw1dOptions(
-        as_flag(refine, "refine"), as_choice(effort, _core.Effort, "effort"), as_seed(seed)
+        refine=as_flag(refine, "refine"),
+        effort=as_choice(effort, _core.Effort, "effort"),
+        seed=as_seed(seed),
     )
     lines = _as_line(x, "x"), _as_line(y, "y")
     native = _core.gromov_wasserstein_1d(*lines, as_weights(a, "a"), as_weights(b, "b"), options)
@@ -225,8 +228,10 @@ def _solve(solver: Any, x: Any, y: Any, a: Any, b: Any, options: Any) -> SlicedR
 
 def as_projections(projections: Any) -> Any:
     if isinstance(projections, numbers.Number):
-        return _core.Projections(as_integer(projections, "projections"), np.empty((0, 0)))
-    return _core.Projections(0, as_matrix(projections, "projections"))
+        return _core.Projections(
+            count=as_integer(projections, "projections"), directions=np.empty((0, 0))
+        )
+    return _core.Projections(count=0, directions=as_matrix(projections, "projections"))
 
 
 def _as_clouds(

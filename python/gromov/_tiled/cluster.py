@@ -13,6 +13,7 @@ from typing import Any
 import gromov
 from gromov._base.extras import import_extra
 from gromov._graph.graph import Graph
+from gromov._solve.options import Options
 from gromov._tiled.job import Grid, Job, Matrices, Tile, solve_tile
 
 # The graphs of each row of tiles and of each column, pickled, so that they travel between workers
@@ -80,7 +81,7 @@ class Cluster:
                 self._blocks,
                 tile.row,
                 None if self._grid.is_diagonal(tile) else tile.column,
-                self._job.options,
+                self._job.options.stored(),
                 gromov.__version__,
                 key=(f"gromov-tile-{self._run}", *tile),
             )
@@ -143,4 +144,4 @@ def _solve(
 ) -> tuple[Any, ...]:
     _require_same_release(gromov.__version__, version)  # For workers that join later.
     columns = None if column is None else pickle.loads(blocks[1][column])
-    return tuple(solve_tile(pickle.loads(blocks[0][row]), columns, options))
+    return tuple(solve_tile(pickle.loads(blocks[0][row]), columns, Options(**options)))

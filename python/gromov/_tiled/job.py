@@ -9,23 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_integer
+from gromov._base.convert import FloatArray
 from gromov._graph.graph import Graph, native_graphs
-from gromov._solve.options import fgw_options, variant
+from gromov._solve.options import Options
 
 Shape = tuple[int, int]
 
 # Rough seconds for a pair of graphs of n and m nodes, over (n m)^1.25. No result depends on them.
 _PACE = {"fast": 2e-8, "balanced": 2e-7, "thorough": 1.5e-6}
-# So that equal options are stored alike, however they were given.
-_TYPES = {
-    "q": float,
-    "seed": int,
-    "max_iterations": int,
-    "mass": float,
-    "semirelaxed": bool,
-    "regularization": float,
-}
 
 
 class Tile(NamedTuple):
@@ -83,27 +74,23 @@ class Grid:
 
 @dataclass(frozen=True)
 class Job:
-    """Checked inputs of `pairwise`. `options` are of built-in types and leave nothing to be decided
-    from the graphs, so a tile has the bits that it has in the whole matrix.
+    """Checked inputs of `pairwise`. `options` are settled, so a tile has the bits that it has in
+    the whole matrix.
     """
 
     graphs: list[Graph]
     others: list[Graph] | None
-    options: dict[str, Any]
+    options: Options
     is_symmetric: bool
 
     @classmethod
     def checked(
-        cls, graphs: Iterable[Graph], others: Iterable[Graph] | None, options: dict[str, Any]
+        cls, graphs: Iterable[Graph], others: Iterable[Graph] | None, options: Options
     ) -> "Job":
         rows = _as_list(graphs, "graphs")
         columns = None if others is None else _as_list(others, "others")
-        alpha, metric, feature_power, is_symmetric = _core.tile_options(
-            _natives(rows), _natives(columns), native_options(**options)
-        )
-        settled = options | {name: kind(options[name]) for name, kind in _TYPES.items()}
-        settled |= {"alpha": alpha, "feature_metric": metric.name, "feature_power": feature_power}
-        return cls(rows, columns, settled, is_symmetric)
+        settled = options.settled(rows, columns)
+        return cls(rows, columns, settled, columns is None and settled.is_symmetric(rows))
 
     @property
     def columns(self) -> list[Graph]:
@@ -116,25 +103,17 @@ class Job:
     def threads(self, grid: Grid, n_jobs: int) -> int:
         """How many tiles this machine solves at once. Raises unless they fit its memory."""
         graphs = _natives(self.graphs), _natives(self.others)
-        return _core.tile_threads(*graphs, *grid.tile_shape, as_integer(n_jobs, "n_jobs"))
-
-
-def native_options(
-    mass: float, semirelaxed: bool, loss: str, regularization: float, **plain: Any
-) -> Any:
-    options = fgw_options(**plain)
-    options.variant = variant(mass, semirelaxed, loss, regularization)
-    return options
+        return _core.tile_threads(*graphs, *grid.tile_shape, n_jobs)
 
 
 def solve_tile(
     rows: list[Graph],
     columns: list[Graph] | None,
-    options: dict[str, Any],
+    options: Options,
     poll: Callable[[], None] = lambda: None,
 ) -> Matrices:
     """On this thread, without the GIL. `poll` runs every 50 ms, and cancels by raising."""
-    return Matrices(*_core.tile(_natives(rows), _natives(columns), native_options(**options), poll))
+    return Matrices(*_core.tile(_natives(rows), _natives(columns), options.native(), poll))
 
 
 def _tile_shape(job: Job) -> Shape:
@@ -142,7 +121,7 @@ def _tile_shape(job: Job) -> Shape:
     hide its overhead, be cheap to lose, and not add to millions of files.
     """
     n, m = len(job.graphs), len(job.columns)
-    seconds = _PACE[job.options["effort"]] * math.prod(
+    seconds = _PACE[job.options.effort] * math.prod(
         np.mean([len(graph) ** 1.25 for graph in side]) for side in (job.graphs, job.columns)
     )
     pairs = np.clip(n * m / 32**2, 0.5 / seconds, 4 / seconds)

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from gromov._graph.graph import Graph
+from gromov._solve.options import Options
+from gromov._solve.result import PairwiseResult
 from gromov._tiled.job import Job
-from gromov._tiled.pairwise import PairwiseResult, pairwise
+from gromov._tiled.pairwise import pairwise
 from gromov._tiled.store import describe, name_for, read_attributes
 
 
@@ -25,13 +27,10 @@ def stored_pairwise(
     """
     if path.suffix.lower() == ".zarr":
         return pairwise(graphs, others, out=path, **keywords)
-    given = dict(pairwise.__kwdefaults__ or {}, **keywords)
-    running = {name: given.pop(name) for name in ("n_jobs", "progress", "client")}
-    del given["out"]
-    job = Job.checked(graphs, others, given)
+    job = Job.checked(graphs, others, Options.among(keywords))
     path.mkdir(exist_ok=True)
     store = path / name_for(describe(job))
-    return pairwise(job.graphs, job.others, out=store, **job.options, **running)
+    return pairwise(job.graphs, job.others, out=store, **keywords)
 
 
 def stored_options(path: Path) -> dict[str, Any]:

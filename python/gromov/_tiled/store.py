@@ -14,6 +14,7 @@ import gromov
 from gromov._base.atomic import scratch_beside
 from gromov._base.extras import import_extra
 from gromov._graph.graph import Graph
+from gromov._solve.options import Options
 from gromov._tiled.fingerprint import fingerprint
 from gromov._tiled.job import Grid, Job, Matrices, Tile
 
@@ -26,7 +27,7 @@ _ELSEWHERE = "choose another path, or delete it to start again"
 def describe(job: Job) -> dict[str, Any]:
     """The attributes that say which matrix a store holds."""
     return {
-        "options": job.options,
+        "options": job.options.stored(),
         "graphs": _describe_list(job.graphs),
         "others": None if job.others is None else _describe_list(job.others),
     }
@@ -161,10 +162,11 @@ def _difference(stored: dict[str, Any], given: dict[str, Any]) -> str | None:
                 return f"other inputs: {side}[{k}] is named {was!r}, not {now!r}"
         if stored[side]["fingerprint"] != given[side]["fingerprint"]:
             return f"other inputs: the {side} differ in structure, features, labels or weights"
+    old, new = (vars(Options()) | side["options"] for side in (stored, given))
     changes = [
-        f"{name} = {stored['options'].get(name)!r}, not {given['options'].get(name)!r}"
-        for name in stored["options"] | given["options"]
-        if stored["options"].get(name) != given["options"].get(name)
+        f"{name} = {old[name]!r}, not {new.get(name)!r}"
+        for name in old
+        if name not in new or old[name] != new[name]
     ]
     return f"other options: {'; '.join(changes)}" if changes else None
 

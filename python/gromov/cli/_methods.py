@@ -10,6 +10,7 @@ import typer
 
 import gromov
 from gromov._base.convert import FloatArray
+from gromov._solve.options import Options
 from gromov.cli._options import Fgw
 from gromov.cli._output import show_progress
 from gromov.cli._reading import Reading
@@ -40,16 +41,18 @@ class Method(Fgw):
             rich_help_panel="Distance",
         ),
     ] = "fgw"
-    mass: Annotated[float, _variant(help="Below 1, match only this much of each graph.")] = 1
+    mass: Annotated[float, _variant(help="Below 1, match only this much of each graph.")] = (
+        Options.mass
+    )
     semirelaxed: Annotated[
         bool, _variant("--semirelaxed", help="Set the weights of the second graph free.")
     ] = False
     loss: Annotated[
         Literal["power", "kl"], _variant(help="How two entries of structure are compared.")
-    ] = "power"
+    ] = Options.loss
     regularization: Annotated[
         float, _variant(help="If positive, the weight of the entropy that makes the plan soft.")
-    ] = 0
+    ] = Options.regularization
     p: Annotated[float, _clouds("--p", help="The order of a Wasserstein distance.")] = 2
     projections: Annotated[int, _clouds(help="The directions of a sliced distance.")] = 200
     rotation_invariant: Annotated[

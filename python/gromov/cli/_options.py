@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gromov
-from gromov._solve.options import MAX_ITERATIONS
+from gromov._solve.options import Options
 from gromov.io._messages import listed
 
 Paths = Annotated[list[Path], typer.Argument(help="Files, folders or zips of graphs.")]
@@ -47,21 +47,21 @@ class Fgw:
             show_default="0.5, or 1 without either",
         ),
     ] = None
-    q: Annotated[float, _distance("--q", help="The order, at least 1.")] = 2
+    q: Annotated[float, _distance("--q", help="The order, at least 1.")] = Options.q
     feature_metric: Annotated[
         Literal["auto", "euclidean", "hamming"],
         _distance(help="euclidean compares features, hamming labels, auto features if any."),
-    ] = "auto"
+    ] = Options.feature_metric
     feature_power: Annotated[
         float | None, _distance(help="The exponent of the feature distance.", show_default="q")
     ] = None
     effort: Annotated[
         Literal["fast", "balanced", "thorough"],
         _distance(help="How hard to search. More effort never gives a higher cost."),
-    ] = "balanced"
-    seed: Annotated[int, _distance(help="The same seed gives the same result.")] = 0
+    ] = Options.effort
+    seed: Annotated[int, _distance(help="The same seed gives the same result.")] = Options.seed
     max_iterations: Annotated[int, _distance(help="The most steps of one descent.")] = (
-        MAX_ITERATIONS
+        Options.max_iterations
     )
 
     @property

@@ -16,13 +16,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_integer, as_number, as_seed
+from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_seed
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.barycenter import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, fgw_options
-from gromov._tiled.pairwise import PairwiseResult
-from gromov.estimators._inputs import Store, as_graphs, compare, stored_objective
+from gromov._solve.options import MAX_ITERATIONS, Options
+from gromov._solve.result import PairwiseResult
+from gromov.estimators._inputs import Store, as_graphs, compare, settled_for_fit, stored_objective
 
 
 class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
@@ -61,18 +61,6 @@ class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMix
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
-
-    def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
-        """Settles the defaults that follow the data, so that later graphs cannot change them."""
-        names = "alpha", "q", "feature_metric", "feature_power", "effort", "seed", "max_iterations"
-        options = {name: getattr(self, name) for name in names}
-        if self.alpha is None and all(g.features is None and g.labels is None for g in graphs):
-            options["alpha"] = 1
-        elif self.feature_metric == "auto" and all(g.features is not None for g in graphs):
-            options["feature_metric"] = "euclidean"
-        elif self.feature_metric == "auto" and all(g.labels is not None for g in graphs):
-            options["feature_metric"] = "hamming"
-        return options
 
     def _compare_with_centers(self, X: Iterable[Graph]) -> PairwiseResult:
         check_is_fitted(self)
@@ -145,26 +133,26 @@ class GraphKMeans(_CenterModel):
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         graphs = as_graphs(X)
-        options = self._solver_options(graphs)
-        arguments = (
-            native_graphs(graphs, "X"),
-            as_integer(self.n_clusters, "n_clusters"),
-            fgw_options(**options),
-            None if self.size is None else as_integer(self.size, "size"),
-            as_integer(self.n_init, "n_init"),
-            as_integer(self.max_rounds, "max_rounds"),
-            as_number(self.tolerance, "tolerance"),
-            as_integer(self.n_jobs, "n_jobs"),
-        )
+        options = settled_for_fit(Options.among(vars(self), but=["tolerance"]), graphs)
         with progress_callback(self.progress, "Clustering graphs") as callback:
-            centroids, labels, cost, rounds, converged = _core.k_means(*arguments, callback)
+            centroids, labels, cost, rounds, converged = _core.k_means(
+                native_graphs(graphs, "X"),
+                as_integer(self.n_clusters, "n_clusters"),
+                options.native(),
+                size=None if self.size is None else as_integer(self.size, "size"),
+                n_init=as_integer(self.n_init, "n_init"),
+                max_rounds=as_integer(self.max_rounds, "max_rounds"),
+                tolerance=as_number(self.tolerance, "tolerance"),
+                n_jobs=as_jobs(self.n_jobs),
+                progress=callback,
+            )
         if not converged:
             message = "k-means stopped at max_rounds or max_iterations before it settled"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.cluster_centers_ = [averaged_graph(centroid, graphs) for centroid in centroids]
         self.labels_, self.inertia_, self.n_iter_ = np.array(labels), cost, rounds
         self._warn_of_empty_clusters()
-        self._fitted_options = options
+        self._fitted_options = options.stored()
         return self
 
     def score(self, X: Iterable[Graph], y: object = None) -> float:
@@ -226,12 +214,16 @@ class GraphKMedoids(_CenterModel):
         # Checked before the matrix, which may take long.
         n_clusters = as_integer(self.n_clusters, "n_clusters", 1, len(graphs))
         n_init = as_integer(self.n_init, "n_init", 1)
-        options = self._solver_options(graphs)
-        for name, value in stored_objective(self.store).items():
-            options[name] = value if options[name] is None else options[name]
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        chosen = Options.among(vars(self) | stored_objective(self.store) | given)
+        options = settled_for_fit(chosen, graphs).stored()
         distances = self._compare(graphs, None, options, self.store).distance
         medoids, _, cost = _core.k_medoids(
-            distances, n_clusters, n_init, as_seed(self.seed), self.n_jobs
+            distances,
+            n_clusters,
+            n_init=n_init,
+            seed=as_seed(self.seed),
+            n_jobs=as_jobs(self.n_jobs),
         )
         self.cluster_centers_ = [graphs[medoid] for medoid in medoids]
         self.medoid_indices_, self.inertia_ = np.array(medoids), cost

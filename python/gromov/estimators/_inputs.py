@@ -3,13 +3,16 @@
 import os
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
 from gromov._graph.graph import Graph, native_graphs
-from gromov._tiled.pairwise import PairwiseResult, pairwise
+from gromov._solve.options import Options
+from gromov._solve.result import PairwiseResult
+from gromov._tiled.pairwise import pairwise
 from gromov._tiled.reuse import stored_options, stored_pairwise
 
 Store = str | os.PathLike[str] | None
@@ -21,6 +24,13 @@ def as_graphs(X: Iterable[Graph]) -> list[Graph]:
     if not native_graphs(X, "X"):
         raise ValueError("X is empty")
     return list(X)
+
+
+def settled_for_fit(options: Options, graphs: list[Graph]) -> Options:
+    """Options that later graphs cannot change. Without node data, `feature_metric` is ignored."""
+    if options.alpha is None and all(g.features is None and g.labels is None for g in graphs):
+        options = replace(options, alpha=1)
+    return options.settled(graphs)
 
 
 def compare(

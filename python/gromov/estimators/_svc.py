@@ -11,11 +11,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from gromov._base.convert import FloatArray, as_integer, as_number, as_seed
+from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_seed
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph
-from gromov._solve.options import MAX_ITERATIONS
-from gromov.estimators._inputs import Store, as_graphs, compare, holds_one_matrix, stored_objective
+from gromov._solve.options import MAX_ITERATIONS, Options
+from gromov.estimators._inputs import (
+    Store,
+    as_graphs,
+    compare,
+    holds_one_matrix,
+    settled_for_fit,
+    stored_objective,
+)
 from gromov.estimators._nested import Fold, nested_cross_validation
 from gromov.estimators._search import CostMatrices, Search, fit_svm, kernel
 
@@ -116,14 +123,10 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
 
     def _search(self, graphs: list[Graph]) -> Search:
         stored = {name: (value,) for name, value in stored_objective(self.store).items()}
-        alphas = _as_candidates(self.alpha, "alpha") or stored.get("alpha")
-        for alpha in alphas or ():
-            if not 0 <= alpha <= 1:
-                raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
-        if alphas is None and all(g.features is None and g.labels is None for g in graphs):
-            alphas = (1.0,)
+        settled = self._solver_options(graphs)
+        alphas = self._alphas() or ((1.0,) if settled["alpha"] == 1 else None)
         powers = _as_positive_candidates(self.feature_power, "feature_power")
-        uses_features = self._solver_options(graphs)["feature_metric"] == "euclidean"
+        uses_features = settled["feature_metric"] == "euclidean"
         powers = powers or stored.get("feature_power") or ((1.0, 2.0) if uses_features else (1.0,))
         if holds_one_matrix(self.store) and not len(alphas or ()) == len(powers) == 1:
             raise ValueError(
@@ -137,18 +140,23 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
             Cs=_as_positive_candidates(self.C, "C") or Search.Cs,
             folds=as_integer(self.folds, "folds", 2),
             seed=as_seed(self.seed),
-            n_jobs=self.n_jobs,
+            n_jobs=as_jobs(self.n_jobs),
         )
 
+    def _alphas(self) -> tuple[float, ...] | None:
+        """Those given, or else the store's."""
+        stored = stored_objective(self.store)
+        alphas = _as_candidates(self.alpha, "alpha") or ((stored["alpha"],) if stored else None)
+        for alpha in alphas or ():
+            if not 0 <= alpha <= 1:
+                raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
+        return alphas
+
     def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
-        # "auto" is settled here: later graphs without features must not switch the model to labels.
-        metric = self.feature_metric
-        if metric == "auto" and all(graph.features is not None for graph in graphs):
-            metric = "euclidean"
-        elif metric == "auto" and all(graph.labels is not None for graph in graphs):
-            metric = "hamming"
-        names = "q", "effort", "seed", "max_iterations"
-        return {"feature_metric": metric} | {name: getattr(self, name) for name in names}
+        """Settled for the least alpha. `_costs` replaces `alpha` and `feature_power`."""
+        alphas = self._alphas()
+        searched = {"alpha": min(alphas) if alphas else None, "feature_power": None}
+        return settled_for_fit(Options.among(vars(self) | searched), graphs).stored()
 
     def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
         solve = functools.partial(self._costs, graphs, None, self._solver_options(graphs))

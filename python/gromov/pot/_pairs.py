@@ -8,7 +8,7 @@ from gromov import _core
 from gromov._base.convert import as_matrix, as_number
 from gromov._graph.graph import Graph, native_graph
 from gromov._solve import gromov_wasserstein as _gromov_wasserstein
-from gromov._solve.options import as_feature_cost, fgw_options, variant
+from gromov._solve.options import Options, as_feature_cost
 from gromov.pot._conventions import (
     MAX_ITER_REACHED,
     OPTIMAL,
@@ -169,13 +169,11 @@ class _SolvedPair:
     def log(self, cost_key: str) -> dict[str, Any]:
         """Its cost, u and v belong to the linear problem whose costs are the plan's gradient."""
         g, h = self._graphs
-        options = fgw_options(self._alpha)
-        options.variant = variant(mass=1, semirelaxed=False, loss=self._loss, regularization=0)
         plan = self._result.plan.tocoo()
         _, (*_, by_a), (*_, by_b), *_ = _core.fgw_gradients_at(
             (native_graph(g, "C1"), native_graph(h, "C2"), as_feature_cost(self._feature_cost)),
             (plan.data, (plan.row, plan.col)),
-            options,
+            Options(alpha=self._alpha, loss=self._loss).native(),
         )
         linear_cost = 2 * self.cost - self.feature_term()
         u, v = centred(by_a, by_b, g.weights, h.weights, linear_cost)

@@ -6,7 +6,15 @@ from typing import Any
 import torch
 
 from gromov import _core
-from gromov._base.convert import as_flag, as_integer, as_number, as_rows, as_seed, as_weights
+from gromov._base.convert import (
+    as_flag,
+    as_integer,
+    as_jobs,
+    as_number,
+    as_rows,
+    as_seed,
+    as_weights,
+)
 from gromov._solve.sliced import as_projections
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
 from gromov.torch._batch import split_pairs
@@ -16,7 +24,7 @@ def wasserstein(
     x: Any, y: Any, a: Any = None, b: Any = None, *, p: float = 2, n_jobs: int = -1
 ) -> torch.Tensor:
     """The cost of `gromov.wasserstein`, differentiable in the points x, y and the weights a, b."""
-    arguments = as_number(p, "p"), as_integer(n_jobs, "n_jobs")
+    arguments = as_number(p, "p"), as_jobs(n_jobs)
     return _costs(x, y, a, b, lambda pairs, _: _core.wasserstein_gradients(pairs, *arguments))
 
 
@@ -36,11 +44,11 @@ def sliced_wasserstein(
     The seed fixes the directions, so give each training step its own.
     """
     options = _core.SlicedWassersteinOptions(
-        as_number(p, "p"),
-        _constant_projections(projections),
-        as_seed(seed),
-        torch.is_grad_enabled(),
-        as_integer(n_jobs, "n_jobs"),
+        p=as_number(p, "p"),
+        projections=_constant_projections(projections),
+        seed=as_seed(seed),
+        gradients=torch.is_grad_enabled(),
+        n_jobs=as_jobs(n_jobs),
     )
     return _costs(x, y, a, b, lambda pairs, weigh: _core.sliced_gradients(pairs, options, weigh))
 
@@ -62,12 +70,12 @@ def sliced_gromov_wasserstein(
     The seed fixes the directions, so give each training step its own.
     """
     options = _core.SlicedGwOptions(
-        _constant_projections(projections),
-        as_flag(rotation_invariant, "rotation_invariant"),
-        as_integer(max_iterations, "max_iterations"),
-        as_seed(seed),
-        torch.is_grad_enabled(),
-        as_integer(n_jobs, "n_jobs"),
+        projections=_constant_projections(projections),
+        rotation_invariant=as_flag(rotation_invariant, "rotation_invariant"),
+        max_iterations=as_integer(max_iterations, "max_iterations"),
+        seed=as_seed(seed),
+        gradients=torch.is_grad_enabled(),
+        n_jobs=as_jobs(n_jobs),
     )
     return _costs(x, y, a, b, lambda pairs, weigh: _core.sliced_gradients(pairs, options, weigh))
 

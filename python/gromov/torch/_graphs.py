@@ -7,9 +7,9 @@ import torch
 
 import gromov
 from gromov import _core
-from gromov._base.convert import as_integer
+from gromov._base.convert import as_jobs
 from gromov._graph.graph import native_graph
-from gromov._solve.options import MAX_ITERATIONS, as_feature_cost, fgw_options, variant
+from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
 from gromov.torch._batch import Item, split_pairs
 
@@ -50,10 +50,7 @@ def fused_gromov_wasserstein(
             which is constant; or a batch of those.
         n_jobs: Threads over the pairs: -1 for all cores. No result depends on it.
     """
-    options = fgw_options(
-        _alpha_value(alpha), q, feature_metric, feature_power, effort, seed, max_iterations
-    )
-    options.variant = variant(mass=1, semirelaxed=False, loss=loss, regularization=0)
+    options = Options.among(locals() | {"alpha": _alpha_value(alpha)})
     pairs, is_batch = split_pairs(g=(g, 2), h=(h, 2), feature_cost=(feature_cost, 2))
     distinct = {id(item.value): item for pair in pairs for item in pair[:2]}
     natives = {key: _native(item) for key, item in distinct.items()}
@@ -62,9 +59,11 @@ def fused_gromov_wasserstein(
             (natives[id(g.value)], natives[id(h.value)], as_feature_cost(as_numpy(cost.value)))
             for g, h, cost in pairs
         ],
-        options,
-        any(needs_gradient(getattr(item.value, "weights", None)) for item in distinct.values()),
-        as_integer(n_jobs, "n_jobs"),
+        options.native(),
+        weight_gradients=any(
+            needs_gradient(getattr(item.value, "weights", None)) for item in distinct.values()
+        ),
+        n_jobs=as_jobs(n_jobs),
     )
     gradients = [
         [*_parts(g.value, by_g), *_parts(h.value, by_h), (cost.value, by_cost), (alpha, by_alpha)]
@@ -85,17 +84,7 @@ def gromov_wasserstein(
     n_jobs: int = -1,
 ) -> torch.Tensor:
     """`fused_gromov_wasserstein` with alpha=1, which ignores features and labels."""
-    return fused_gromov_wasserstein(
-        g,
-        h,
-        alpha=1,
-        q=q,
-        effort=effort,
-        seed=seed,
-        max_iterations=max_iterations,
-        loss=loss,
-        n_jobs=n_jobs,
-    )
+    return fused_gromov_wasserstein(**locals(), alpha=1)
 
 
 def _alpha_value(alpha: Any) -> Any:

@@ -1,0 +1,63 @@
+"""The graphs that are nearest to a query."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gromov import _core
+from gromov._base.convert import FloatArray, as_integer, as_jobs
+from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.options import MAX_ITERATIONS, Options
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NearestResult:
+    """A row per query, nearest first; of equal costs the lower index comes first.
+
+    Attributes:
+        solves: The number of pairs that no bound ruled out.
+    """
+
+    indices: NDArray[np.int64]
+    cost: FloatArray
+    distance: FloatArray
+    solves: int
+
+
+def nearest(
+    queries: Graph | Iterable[Graph] | None,
+    graphs: Iterable[Graph],
+    k: int,
+    *,
+    alpha: float | None = None,
+    q: float = 2,
+    feature_metric: str = "auto",
+    feature_power: float | None = None,
+    effort: str = "balanced",
+    seed: int = 0,
+    max_iterations: int = MAX_ITERATIONS,
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
+) -> NearestResult:
+    """The k least entries in each row of `pairwise(queries, graphs)`, found with far fewer solves.
+
+    Args:
+        queries: One graph or several. None takes each of `graphs` and leaves itself out.
+    """
+    options = Options.among(locals())
+    queries = [queries] if isinstance(queries, Graph) else queries
+    rows = None if queries is None else native_graphs(queries, "queries")
+    columns = native_graphs(graphs, "graphs")
+    with progress_callback(progress, "Searching") as callback:
+        indices, cost, distance, solves = _core.nearest(
+            rows,
+            columns,
+            as_integer(k, "k"),
+            options.native(),
+            n_jobs=as_jobs(n_jobs),
+            progress=callback,
+        )
+    return NearestResult(indices=indices, cost=cost, distance=distance, solves=solves)

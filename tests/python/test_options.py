@@ -1,0 +1,102 @@
+"""Holds the public signatures, the command line and the extension against the Options record."""
+
+import ast
+import dataclasses
+import inspect
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import require_extra
+
+import gromov
+from gromov import Graph, _core
+from gromov._solve.options import Options
+from gromov.cli._methods import Method
+
+DEFAULTS = {option.name: option.default for option in dataclasses.fields(Options)}
+GRAPHS = [Graph.from_points(np.arange(n), features=np.arange(n)) for n in (2, 3, 4, 5)]
+PAIR = GRAPHS[:2]
+CALLS = {
+    "fused_gromov_wasserstein": PAIR,
+    "gromov_wasserstein": PAIR,
+    "lower_bound": PAIR,
+    "match": PAIR,
+    "pairwise": [GRAPHS],
+    "nearest": [None, GRAPHS, 1],
+    "barycenter": [GRAPHS],
+    "GraphKMeans": [2],
+    "GraphKMedoids": [2],
+    "GraphSVC": [],
+    "torch.fused_gromov_wasserstein": PAIR,
+    "torch.gromov_wasserstein": PAIR,
+}
+# Arguments that share a name with an option, but not its default.
+OWN_MEANING = {
+    "barycenter": {"tolerance"},
+    "GraphKMeans": {"tolerance"},
+    "GraphSVC": {"alpha", "feature_power"},
+}
+
+
+def public(name):
+    if name.startswith("torch."):
+        require_extra("torch")
+        return getattr(require_extra("gromov.torch"), name.removeprefix("torch."))
+    return getattr(gromov, name)
+
+
+def call(name, **keywords):
+    result = public(name)(*CALLS[name], **keywords)
+    return result.fit(GRAPHS, [0, 0, 1, 1]) if hasattr(result, "fit") else result
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_signature_has_the_defaults_of_the_record_and_passes_each_option_on(name):
+    parameters = inspect.signature(public(name)).parameters
+    options = parameters.keys() & DEFAULTS.keys() - OWN_MEANING.get(name, set())
+    assert options
+    for option in options:
+        assert parameters[option].default == DEFAULTS[option], option
+        assert parameters[option].kind is inspect.Parameter.KEYWORD_ONLY
+        with pytest.raises((TypeError, ValueError), match=f"^{option} must be"):
+            call(name, **{option: "nonsense"})
+
+
+@pytest.mark.parametrize("name", ["fused_gromov_wasserstein", "pairwise"])
+def test_the_general_functions_take_every_option(name):
+    assert inspect.signature(public(name)).parameters.keys() >= DEFAULTS.keys()
+
+
+def test_the_command_line_has_the_defaults_of_the_record():
+    assert Options.among(Method().keywords) == Options()
+
+
+def test_the_extension_has_the_defaults_of_the_record():
+    def values(native):
+        return {name: getattr(native, name, getattr(native.variant, name, 0)) for name in DEFAULTS}
+
+    assert values(Options().native()) == values(_core.FgwOptions())
+
+
+def test_equal_options_are_stored_alike_and_defaults_add_no_key():
+    stored = Options(q=np.int8(2), seed=np.uint64(0), semirelaxed=0, mass=True).stored()
+    assert json.dumps(stored, sort_keys=True) == (
+        '{"alpha": null, "effort": "balanced", "feature_metric": "auto", "feature_power": null, '
+        '"loss": "power", "mass": 1.0, "max_iterations": 10000, "q": 2.0, "regularization": 0.0, '
+        '"seed": 0, "semirelaxed": false}'
+    )
+
+
+@pytest.mark.parametrize("name", ["pairwise", "nearest", "barycenter", *list(CALLS)[7:10]])
+def test_n_jobs_may_be_none(name):
+    assert type(call(name, n_jobs=None)) is type(call(name, n_jobs=1))
+
+
+def test_the_stub_of_the_extension_is_current():
+    generator = require_extra("nanobind.stubgen").StubGen(_core)
+    generator.put(_core)
+    committed = Path(gromov.__file__).with_name("_core.pyi").read_text()
+    same = ast.dump(ast.parse(generator.get())) == ast.dump(ast.parse(committed))
+    assert same, "the bindings have changed; run `make stubs`"
