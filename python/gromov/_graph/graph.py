@@ -1,30 +1,20 @@
 """The graph that every function takes."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
-import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
-from gromov._base.convert import (
-    FloatArray,
-    as_choice,
-    as_matrix,
-    as_optional_number,
-    as_rows,
-    as_weights,
-    read_only,
-)
+from gromov._base.convert import FloatArray, as_optional_number, read_only
 from gromov._graph import molecules, networkx, pyg
 from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
-from gromov._graph.labels import as_labels, label_codes
+from gromov._graph.source import Source
+from gromov._graph.state import GraphState
 
-_PICKLE_VERSION = 1
 
-
-class Graph:
+class Graph(GraphState):
     """A structure matrix with weights, features and labels on its nodes. Immutable and picklable.
 
     Args:
@@ -37,7 +27,7 @@ class Graph:
         node_names: One name per node. By default 0 to n − 1.
     """
 
-    __slots__ = ("_labels", "_name", "_native", "_node_names", "_source", "_weights")
+    __slots__ = ()
 
     def __init__(
         self,
@@ -49,7 +39,7 @@ class Graph:
         name: str | None = None,
         node_names: Iterable[Hashable] | None = None,
     ) -> None:
-        self._build({"matrix": structure}, features, labels, weights, name, node_names)
+        self._build(structure, features, labels, weights, name, node_names)
 
     @classmethod
     def from_adjacency(
@@ -215,7 +205,9 @@ class Graph:
 
         `structure` is the metric: "euclidean", "sqeuclidean", "cityblock" or "chebyshev".
         """
-        source = {"points": points, "structure": structure}
+        source = Source(
+            structure=structure, points=cast(FloatArray, points)
+        )  # _build converts them.
         return cls.__new__(cls)._build(source, features, labels, weights, name, node_names)
 
     @property
@@ -232,7 +224,7 @@ class Graph:
     @property
     def points(self) -> FloatArray | None:
         """One row per node, or None for a graph that was not given by points."""
-        return self._source.get("points")
+        return self._source.points
 
     @property
     def features(self) -> FloatArray | None:
@@ -270,105 +262,13 @@ class Graph:
         name = "" if self._name is None else f" {self._name!r}"
         return f"<Graph{name} of {len(self)} nodes>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"version": _PICKLE_VERSION, **self._arguments()}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        arguments = dict(state)
-        if (version := arguments.pop("version")) > _PICKLE_VERSION:
-            raise ValueError(
-                f"this graph was stored in format {version}; upgrade gromov to read it"
-            )
-        self._build(**arguments)
-
-    @property
-    def _edges(self) -> Edges | None:
-        return Edges(*self._source["edges"]) if "edges" in self._source else None
-
-    def _replace(self, **changes: Any) -> Self:
-        """A copy with other features, labels, weights, name or node_names."""
-        return type(self).__new__(type(self))._build(**(self._arguments() | changes))
-
-    def _arguments(self) -> dict[str, Any]:
-        """What `_build` needs to make this graph again bit for bit, in built-in and NumPy types."""
-        return {
-            "source": self._source or {"matrix": self.structure},
-            "features": self.features,
-            "labels": self._labels,
-            "weights": self._weights,
-            "name": self._name,
-            "node_names": self._node_names,
-        }
-
-    def _build(
-        self,
-        source: dict[str, Any],
-        features: ArrayLike | None,
-        labels: ArrayLike | None,
-        weights: ArrayLike | None,
-        name: str | None,
-        node_names: Iterable[Hashable] | None,
-    ) -> Self:
-        self._name: str | None = None if name is None else str(name)
-        graph = "" if name is None else f"graph {self._name!r}: "
-        self._labels: NDArray[Any] | None = (
-            None if labels is None else read_only(as_labels(labels, f"{graph}labels"))
-        )
-        # As given: normalising the normalised weights again could change their last bits.
-        self._weights: FloatArray | None = (
-            None if weights is None else as_weights(weights, f"{graph}weights").copy()
-        )
-        rows = np.empty((0, 0)) if features is None else as_rows(features, f"{graph}features")
-        if features is not None and rows.size == 0:
-            raise ValueError(f"{graph}features is empty: its shape is {rows.shape}")
-        nodes = _core.NodeData(
-            features=rows,
-            labels=np.empty((0, 0), np.int64)
-            if self._labels is None
-            else label_codes(self._labels),
-            weights=as_weights(self._weights, "weights"),
-            name=(self._name or "").encode(errors="replace").decode(),
-        )
-        self._source: dict[str, Any] = dict(source)
-        if "matrix" in source:
-            matrix = as_matrix(self._source.pop("matrix"), f"{graph}structure")
-            self._native: Any = _core.Graph(matrix, nodes)
-        elif "points" in source:
-            points = read_only(as_rows(source["points"], f"{graph}points").copy())
-            self._source["points"] = points
-            metric = as_choice(source["structure"], _core.PointMetric, "structure")
-            self._native = _core.Graph.from_points(points, metric, nodes)
-        else:
-            size, ends, lengths, directed = source["edges"]
-            kind = as_choice(source["structure"], _core.EdgeStructure, "structure")
-            self._native = _core.Graph.from_edges(
-                size,
-                ends,
-                lengths,
-                structure=kind,
-                directed=directed,
-                unreachable=source["unreachable"],
-                nodes=nodes,
-            )
-        self._node_names: tuple[Hashable, ...] | None = (
-            None if node_names is None else tuple(node_names)
-        )
-        if len(self.node_names) != len(self):
-            raise ValueError(
-                f"{graph}node_names has {len(self.node_names)} entries for {len(self)} nodes"
-            )
-        return self
+def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> Source:
+    distance = as_optional_number(unreachable, "unreachable")
+    return Source(structure=structure, edges=edges, unreachable=distance)
 
 
-def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> dict[str, Any]:
-    return {
-        "edges": tuple(edges),
-        "structure": structure,
-        "unreachable": as_optional_number(unreachable, "unreachable"),
-    }
-
-
-def native_graph(graph: Any, name: str) -> Any:
+def native_graph(graph: Any, name: str) -> _core.Graph:
     """The extension's graph behind an argument."""
     if not isinstance(graph, Graph):
         raise TypeError(
@@ -378,7 +278,7 @@ def native_graph(graph: Any, name: str) -> Any:
     return graph._native
 
 
-def native_graphs(graphs: Any, name: str) -> list[Any]:
+def native_graphs(graphs: Any, name: str) -> list[_core.Graph]:
     if not isinstance(graphs, Iterable):
         raise TypeError(f"{name} must be a sequence of graphs, not {type(graphs).__name__}")
     return [native_graph(graph, f"{name}[{k}]") for k, graph in enumerate(graphs)]

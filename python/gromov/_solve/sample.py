@@ -1,5 +1,6 @@
 """Reduces a large graph or cloud to a few well-spread nodes."""
 
+from dataclasses import replace
 from typing import Any
 
 from gromov import _core
@@ -22,9 +23,9 @@ def sample(graph: Graph, size: int) -> Graph:
         return None if values is None else values[nodes]
 
     return graph._replace(
-        source={"matrix": native.structure()}
+        source=native.structure()
         if graph.points is None
-        else graph._source | {"points": graph.points[nodes]},
+        else replace(graph._source, points=graph.points[nodes]),
         features=kept(graph.features),
         labels=kept(graph.labels),
         weights=kept(graph._weights),

@@ -27,12 +27,12 @@ def _parts(graph: Graph) -> Iterator[tuple[str, Any]]:
     yield "nodes", len(graph)
     if graph._edges is not None:
         edges = graph._edges.distinct()
-        yield f"edges {graph._source['structure']}", edges.ends
+        yield f"edges {graph._source.structure}", edges.ends
         yield "lengths", edges.lengths
         yield "directed", edges.directed
-        yield "unreachable", graph._source["unreachable"]
+        yield "unreachable", graph._source.unreachable
     elif graph.points is not None:
-        yield f"points {graph._source['structure']}", graph.points
+        yield f"points {graph._source.structure}", graph.points
     else:
         yield "matrix", graph.structure
     yield "features", graph.features

@@ -85,7 +85,7 @@ def barycenter(
 
 def with_edges_like(graphs: Sequence[gromov.Graph], average: gromov.Graph) -> gromov.Graph:
     """An average of points or matrices stays a matrix."""
-    kinds = {graph._source.get("structure") for graph in graphs}
+    kinds = {graph._source.structure for graph in graphs}
     for kind in ("shortest_path", "adjacency"):
         if kinds == {kind}:
             return gromov.recover_edges(average, structure=kind)

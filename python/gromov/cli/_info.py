@@ -61,7 +61,7 @@ def _edge_fields(graphs: Sequence[gromov.Graph]) -> dict[str, str]:
 
 def _structure(graph: gromov.Graph) -> str:
     dimensions = "" if graph.points is None else f" in {graph.points.shape[1]}-D"
-    return f"{graph._source.get('structure', 'matrix')}{dimensions}"
+    return f"{graph._source.structure}{dimensions}"
 
 
 def _spread(counts: Sequence[int]) -> str:

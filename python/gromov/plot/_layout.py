@@ -68,7 +68,7 @@ def _distances(graph: Graph) -> FloatArray:
         raise ValueError(
             f"a graph of {len(graph)} nodes is too large to draw; sample it to at most {MAX_NODES}"
         )
-    if graph._edges is not None and graph._source["structure"] == "adjacency":
+    if graph._edges is not None and graph._source.structure == "adjacency":
         graph = Graph.from_edges(graph._edges.ends, size=len(graph))
     structure = np.abs(graph.structure)
     structure = np.minimum(structure, structure.T)

@@ -1,0 +1,102 @@
+"""What a graph holds: how it is built from its arguments, copied and pickled."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gromov import _core
+from gromov._base.convert import FloatArray, as_matrix, as_rows, as_weights, read_only
+from gromov._graph.edges import Edges
+from gromov._graph.labels import as_labels, label_codes
+from gromov._graph.source import Source, restored_source, stored_source
+
+_PICKLE_VERSION = 1
+
+
+class GraphState:
+    """The private half of `Graph`."""
+
+    __slots__ = ("_labels", "_name", "_native", "_node_names", "_source", "_weights")
+
+    _labels: NDArray[Any] | None
+    _name: str | None
+    _native: _core.Graph
+    _node_names: tuple[Hashable, ...] | None
+    _source: Source
+    # As given: normalising the normalised weights again could change their last bits.
+    _weights: FloatArray | None
+
+    def __getstate__(self) -> dict[str, Any]:
+        arguments = self._arguments()
+        source = stored_source(arguments["source"])
+        return {"version": _PICKLE_VERSION, **arguments, "source": source}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arguments = dict(state)
+        if (version := arguments.pop("version")) > _PICKLE_VERSION:
+            raise ValueError(
+                f"this graph was stored in format {version}; upgrade gromov to read it"
+            )
+        self._build(restored_source(arguments.pop("source")), **arguments)
+
+    @property
+    def _edges(self) -> Edges | None:
+        return self._source.edges
+
+    def _replace(self, **changes: Any) -> Self:
+        """A copy with other arguments of `_build`."""
+        return type(self).__new__(type(self))._build(**(self._arguments() | changes))
+
+    def _arguments(self) -> dict[str, Any]:
+        """What `_build` needs to make this graph again bit for bit."""
+        is_matrix, features = self._source.structure == "matrix", self._native.features
+        return {
+            "source": self._native.structure() if is_matrix else self._source,
+            "features": features if features.size else None,
+            "labels": self._labels,
+            "weights": self._weights,
+            "name": self._name,
+            "node_names": self._node_names,
+        }
+
+    def _build(
+        self,
+        source: Source | ArrayLike,
+        features: ArrayLike | None,
+        labels: ArrayLike | None,
+        weights: ArrayLike | None,
+        name: str | None,
+        node_names: Iterable[Hashable] | None,
+    ) -> Self:
+        """`source` may be the structure matrix, of which only the extension keeps a copy."""
+        self._name = None if name is None else str(name)
+        graph = "" if name is None else f"graph {self._name!r}: "
+        self._labels = None if labels is None else read_only(as_labels(labels, f"{graph}labels"))
+        self._weights = None if weights is None else as_weights(weights, f"{graph}weights").copy()
+        rows = np.empty((0, 0)) if features is None else as_rows(features, f"{graph}features")
+        if features is not None and rows.size == 0:
+            raise ValueError(f"{graph}features is empty: its shape is {rows.shape}")
+        codes = np.empty((0, 0), np.int64) if self._labels is None else label_codes(self._labels)
+        nodes = _core.NodeData(
+            features=rows,
+            labels=codes,
+            weights=as_weights(self._weights, "weights"),
+            name=(self._name or "").encode(errors="replace").decode(),
+        )
+        if isinstance(source, Source):
+            if source.edges is None:
+                points = read_only(as_rows(source.points, f"{graph}points").copy())
+                source = replace(source, points=points)
+            self._source, self._native = source, source.native(nodes)
+        else:
+            self._source = Source()
+            self._native = _core.Graph(as_matrix(source, f"{graph}structure"), nodes)
+        self._node_names = names = None if node_names is None else tuple(node_names)
+        if names is not None and len(names) != len(self._native):
+            raise ValueError(
+                f"{graph}node_names has {len(names)} entries for {len(self._native)} nodes"
+            )
+        return self
