@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.24)
-project(gromov VERSION 0.1.0 LANGUAGES CXX)
+set(version_file ${CMAKE_CURRENT_SOURCE_DIR}/python/gromov/_base/version.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_file})
+file(STRINGS ${version_file} version_line REGEX "^__version__")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(gromov VERSION ${version} LANGUAGES CXX)
 
 option(GROMOV_PYTHON "Build the Python extension" OFF)
 option(GROMOV_TESTS "Build the C++ tests" OFF)

@@ -45,6 +45,7 @@ lint: $(VENV)/installed
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	ruff format --check
 	ruff check
+	lint-imports --no-cache
 	mypy
 
 # `make tidy TIDY_FILES=...` checks only the files named.

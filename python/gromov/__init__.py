@@ -1,8 +1,10 @@
 """Compare, match, average, cluster and classify graphs and point clouds by optimal transport."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from gromov import plot
+from gromov._base.version import __version__ as __version__
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.barycenter import BarycenterResult, barycenter, recover_edges
@@ -31,8 +33,6 @@ from gromov.io._write import write
 
 if TYPE_CHECKING:
     from gromov.estimators import GraphKMeans, GraphKMedoids, GraphSVC
-
-__version__ = "0.1.0"
 
 __all__ = [
     "BarycenterResult",
@@ -67,6 +67,16 @@ __all__ = [
     "weisfeiler_lehman",
     "write",
 ]
+
+# A pickle names the module of each class and function in it. These modules of release 0.1.0 are
+# gone, and this one has their public names.
+sys.modules.update(
+    (f"gromov.{module}", sys.modules[__name__])
+    for module in (
+        *("_barycenter", "_gromov_wasserstein", "_match", "_pairwise", "_result", "_sample"),
+        *("_sliced", "_transport", "_weisfeiler_lehman", "io._dataset"),
+    )
+)
 
 
 def __getattr__(name: str) -> Any:

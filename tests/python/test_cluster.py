@@ -122,7 +122,7 @@ def test_threads_and_a_cluster_continue_each_other(client, tmp_path):
 def test_errors_on_workers_reach_the_caller(client, monkeypatch):
     with pytest.raises(ValueError, match="graph 'huge' has a structure value"):
         pairwise([Graph([[0]]), Graph([[1e200]], name="huge")], client=client)
-    monkeypatch.setattr(gromov, "__version__", "0.0.1")
+    monkeypatch.setattr("gromov._base.version.__version__", "0.0.1")
     with pytest.raises(ValueError, match=r"a Dask worker has gromov .* this machine has 0\.0\.1"):
         pairwise(mixed_graphs(), client=client)
     assert_nothing_is_left(client)

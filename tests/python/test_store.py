@@ -339,7 +339,7 @@ def version_1_graphs():
 
 
 def test_a_store_of_version_1_opens(tmp_path, solved, monkeypatch):
-    monkeypatch.setattr(gromov, "__version__", "99.0")
+    monkeypatch.setattr("gromov._base.version.__version__", "99.0")
     out = shutil.copytree(VERSION_1, tmp_path / "old.zarr")
     graphs = version_1_graphs()
     result = pairwise(graphs, out=out, alpha=0.75)

@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-import gromov
+from gromov._base import version
 from gromov._base.extras import import_extra
 from gromov._graph.graph import Graph
 from gromov._solve.options import Options
@@ -59,7 +59,7 @@ class Cluster:
             if isinstance(answer, ImportError):
                 raise ImportError(f"the Dask worker {worker} cannot import gromov: {answer}")
             if isinstance(answer, str):
-                _require_same_release(answer, gromov.__version__)
+                _require_same_release(answer, version.__version__)
 
     def capacity(self) -> int:
         """The tiles to keep in flight. It follows the cluster's size."""
@@ -82,7 +82,7 @@ class Cluster:
                 tile.row,
                 None if self._grid.is_diagonal(tile) else tile.column,
                 self._job.options.stored(),
-                gromov.__version__,
+                version.__version__,
                 key=(f"gromov-tile-{self._run}", *tile),
             )
 
@@ -140,8 +140,8 @@ def _require_same_release(on_worker: str, on_client: str) -> None:
 
 
 def _solve(
-    blocks: Blocks, row: int, column: int | None, options: dict[str, Any], version: str
+    blocks: Blocks, row: int, column: int | None, options: dict[str, Any], release: str
 ) -> tuple[Any, ...]:
-    _require_same_release(gromov.__version__, version)  # For workers that join later.
+    _require_same_release(version.__version__, release)  # For workers that join later.
     columns = None if column is None else pickle.loads(blocks[1][column])
     return tuple(solve_tile(pickle.loads(blocks[0][row]), columns, Options(**options)))

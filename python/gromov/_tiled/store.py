@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-import gromov
+from gromov._base import version
 from gromov._base.atomic import scratch_beside
 from gromov._base.extras import import_extra
+from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.options import Options
 from gromov._tiled.fingerprint import fingerprint
@@ -49,13 +50,13 @@ def read_attributes(path: Path) -> dict[str, Any]:
         raise ValueError(f"there is no store at {path}")
     try:
         attributes = json.loads((path / "zarr.json").read_bytes())["attributes"]
-        is_ours, version = attributes["format"] == FORMAT, int(attributes["version"])
+        is_ours, stored = attributes["format"] == FORMAT, int(attributes["version"])
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
         is_ours = False
     if not is_ours:
         raise ValueError(f"{path} exists and is not a store of gromov's; choose another path")
-    if version > VERSION:
-        raise ValueError(f"{path} was stored in format {version}; upgrade gromov to read it")
+    if stored > VERSION:
+        raise ValueError(f"{path} was stored in format {stored}; upgrade gromov to read it")
     return attributes
 
 
@@ -89,7 +90,7 @@ class Store:
     def create(path: Path, description: dict[str, Any], grid: Grid) -> None:
         """An empty store, which appears whole or not at all."""
         zarr = import_extra("zarr", "zarr")
-        header = {"format": FORMAT, "version": VERSION, "gromov_version": gromov.__version__}
+        header = {"format": FORMAT, "version": VERSION, "gromov_version": version.__version__}
         with scratch_beside(path) as scratch, _naming(path):
             attributes = header | {"symmetric": grid.is_symmetric} | description
             group = zarr.create_group(scratch / "new", zarr_format=3, attributes=attributes)
@@ -117,10 +118,10 @@ class Store:
         ]
 
     def prepare_to_continue(self) -> None:
-        if self._release != gromov.__version__:
+        if self._release != version.__version__:
             raise ValueError(
                 f"{self.path} was begun by gromov {self._release}, whose results may differ from "
-                f"those of {gromov.__version__}; finish it with that release, or {_ELSEWHERE}"
+                f"those of {version.__version__}; finish it with that release, or {_ELSEWHERE}"
             )
         for half_written in self.path.glob("*/c/*/*.partial"):
             half_written.unlink(missing_ok=True)
@@ -146,7 +147,7 @@ class Store:
 
 
 def _describe_list(graphs: list[Graph]) -> dict[str, Any]:
-    return {"names": gromov.Dataset(graphs).names, "fingerprint": fingerprint(graphs)}
+    return {"names": Dataset(graphs).names, "fingerprint": fingerprint(graphs)}
 
 
 def _difference(stored: dict[str, Any], given: dict[str, Any]) -> str | None:
