@@ -54,5 +54,9 @@ def stored_source(source: Source | FloatArray) -> dict[str, Any]:
 def restored_source(stored: dict[str, Any]) -> Source | FloatArray:
     if "matrix" in stored:
         return stored["matrix"]
-    edges = Edges(*stored["edges"]) if "edges" in stored else None
-    return Source(**stored | {"edges": edges})
+    return Source(
+        structure=stored["structure"],
+        edges=Edges(*stored["edges"]) if "edges" in stored else None,
+        unreachable=stored.get("unreachable"),
+        points=stored.get("points"),
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
-from typing import Any, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 
@@ -51,14 +51,14 @@ class Options:
 
     alpha: float | None = _option(None, as_optional_number)
     q: float = _option(2, as_number)
-    feature_metric: str = _choice("auto", _core.FeatureMetric)
+    feature_metric: Literal["auto", "euclidean", "hamming"] = _choice("auto", _core.FeatureMetric)
     feature_power: float | None = _option(None, as_optional_number)
-    effort: str = _choice("balanced", _core.Effort)
+    effort: Literal["fast", "balanced", "thorough"] = _choice("balanced", _core.Effort)
     seed: int = _option(0, as_seed)
     max_iterations: int = _option(MAX_ITERATIONS, as_integer)
     mass: float = _option(1, as_number)
     semirelaxed: bool = _option(False, as_flag)
-    loss: str = _choice("power", _core.Loss)
+    loss: Literal["power", "kl"] = _choice("power", _core.Loss)
     regularization: float = _option(0, as_number)
 
     def __post_init__(self) -> None:
@@ -90,7 +90,7 @@ class Options:
         return replace(
             self,
             alpha=fgw.alpha,
-            feature_metric=fgw.feature_metric.name,
+            feature_metric=cast(Any, fgw.feature_metric.name),
             feature_power=fgw.feature_power,
         )
 

@@ -79,7 +79,7 @@ def _solve(
     u, v = result.row_potentials, result.column_potentials
     if center_dual:
         u, v = centred(u, v, a, b, result.cost)
-    record = {"cost": result.cost, "u": u.astype(dtype), "v": v.astype(dtype)}
+    record: dict[str, Any] = {"cost": result.cost, "u": u.astype(dtype), "v": v.astype(dtype)}
     if with_plan:
         masses, positions = result.plan
         record["G"] = np.zeros(cost.shape, dtype)

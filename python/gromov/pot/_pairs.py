@@ -173,7 +173,7 @@ class _SolvedPair:
         _, (*_, by_a), (*_, by_b), *_ = _core.fgw_gradients_at(
             (native_graph(g, "C1"), native_graph(h, "C2"), as_feature_cost(self._feature_cost)),
             (plan.data, (plan.row, plan.col)),
-            Options(alpha=self._alpha, loss=self._loss).native(),
+            Options.among({"alpha": self._alpha, "loss": self._loss}).native(),
         )
         linear_cost = 2 * self.cost - self.feature_term()
         u, v = centred(by_a, by_b, g.weights, h.weights, linear_cost)
