@@ -1,10 +1,13 @@
 """Output that appears whole or not at all."""
 
+import errno
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -27,13 +30,18 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def scratch_beside(path: Path) -> Iterator[Path]:
-    """A temporary folder on the file system of `path`."""
+def scratch_beside(path: Path, prefix: str = ".gromov-") -> Iterator[Path]:
+    """A temporary folder on the file system of `path`, which a full disk is then blamed on."""
     try:
-        scratch = tempfile.TemporaryDirectory(prefix=".gromov-", dir=path.resolve().parent)
+        scratch = tempfile.TemporaryDirectory(prefix=prefix, dir=path.resolve().parent)
     except FileNotFoundError:
         raise ValueError(f"cannot write {path}: there is no folder {path.parent}") from None
     except OSError as error:
         raise ValueError(f"cannot write {path}: {error.strerror}") from None
     with scratch as folder:
-        yield Path(folder)
+        try:
+            yield Path(folder)
+        except OSError as error:
+            if error.errno in _NO_ROOM and str(error.filename or folder).startswith(folder):
+                raise OSError(error.errno, error.strerror, str(path)) from None
+            raise

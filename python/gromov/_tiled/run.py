@@ -34,16 +34,21 @@ def run_into_store(
 ) -> None:
     """Creates or continues the store. All checks come before the first write."""
     store = None if is_vacant(path) else Store(path, description)
-    grid = store.grid if store else job.grid()
-    tiles = store.unfinished() if store else list(grid.tiles())
-    if not tiles:
+    if store and not store.unfinished():
         return
-    workers = Threads(job, grid, n_jobs) if client is None else Cluster(job, grid, client)
+
+    def workers_for(grid: Grid) -> Threads | Cluster:
+        return Threads(job, grid, n_jobs) if client is None else Cluster(job, grid, client)
+
+    grid = store.grid if store else job.grid()
+    workers = workers_for(grid)
     if store is None:
         Store.create(path, description, grid)
         store = Store(path, description)
-    store.prepare_to_continue()
-    _run(workers, grid, tiles, store.write, report)
+        if store.grid != grid:  # Another release created it first.
+            workers = workers_for(store.grid)
+    with store.writing() as tiles:
+        _run(workers, store.grid, tiles, store.write, report)
 
 
 def _run(

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import shutil
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from gromov._base import version
-from gromov._base.atomic import scratch_beside
+from gromov._base.atomic import atomic_path, scratch_beside
 from gromov._base.extras import import_extra
+from gromov._base.lock import locked
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.options import Options
@@ -22,6 +25,7 @@ from gromov._tiled.job import Grid, Job, Matrices, Tile
 FORMAT = "gromov.pairwise"
 VERSION = 1
 _UNFINISHED = {"cost": np.nan, "distance": np.nan, "converged": False}
+_DRAFT = ".gromov-new-store-"
 _ELSEWHERE = "choose another path, or delete it to start again"
 
 
@@ -74,7 +78,7 @@ class Store:
         try:
             if difference := _difference(attributes, description):
                 raise ValueError(f"{path} holds a run with {difference}; {_ELSEWHERE}")
-            self._release = attributes["gromov_version"]
+            self._first_release = attributes["gromov_version"]
             is_symmetric = attributes["symmetric"]
             self._arrays = {
                 name: zarr.open_array(path / name, mode="r+", zarr_format=3).with_config(
@@ -88,10 +92,10 @@ class Store:
 
     @staticmethod
     def create(path: Path, description: dict[str, Any], grid: Grid) -> None:
-        """An empty store, which appears whole or not at all."""
+        """An empty store, which appears whole or not at all, unless another run's comes first."""
         zarr = import_extra("zarr", "zarr")
         header = {"format": FORMAT, "version": VERSION, "gromov_version": version.__version__}
-        with scratch_beside(path) as scratch, _naming(path):
+        with _draft_beside(path) as scratch, _naming(path):
             attributes = header | {"symmetric": grid.is_symmetric} | description
             group = zarr.create_group(scratch / "new", zarr_format=3, attributes=attributes)
             for name, fill_value in _UNFINISHED.items():
@@ -108,7 +112,11 @@ class Store:
             for metadata in scratch.rglob("zarr.json"):
                 with metadata.open("rb") as file:
                     os.fsync(file)
-            (scratch / "new").replace(path.resolve())
+            try:
+                (scratch / "new").replace(path.resolve())
+            except OSError:
+                if is_vacant(path):
+                    raise
 
     def unfinished(self) -> list[Tile]:
         return [
@@ -117,14 +125,20 @@ class Store:
             if not all(self._is_intact(name, tile) for name in self._arrays)
         ]
 
-    def prepare_to_continue(self) -> None:
-        if self._release != version.__version__:
-            raise ValueError(
-                f"{self.path} was begun by gromov {self._release}, whose results may differ from "
-                f"those of {version.__version__}; finish it with that release, or {_ELSEWHERE}"
-            )
-        for half_written in self.path.glob("*/c/*/*.partial"):
-            half_written.unlink(missing_ok=True)
+    @contextmanager
+    def writing(self) -> Iterator[list[Tile]]:
+        """Waits for any other run on the store, and gives the tiles that are then unfinished."""
+
+        def announce() -> None:
+            warnings.warn(f"another run is writing to {self.path}; waiting for it", stacklevel=1)
+
+        with locked(self.path, announce):
+            if tiles := self.unfinished():
+                with _naming(self.path):
+                    self._record_release()
+                    for half_written in self.path.glob("*/c/*/*.partial"):
+                        half_written.unlink(missing_ok=True)
+            yield tiles
 
     def write(self, tile: Tile, values: Matrices) -> None:
         with _naming(self.path, "; the finished tiles are kept, and the same run continues them"):
@@ -136,6 +150,25 @@ class Store:
             raise ValueError(f"{self.path} is unfinished; repeat its run to continue it")
         return self._arrays[name]
 
+    def _record_release(self) -> None:
+        """Says so the first time that this release adds to another's tiles."""
+        path, release = self.path / "zarr.json", version.__version__
+        metadata = json.loads(path.read_bytes())
+        later = metadata["attributes"].setdefault("continued_by", [])
+        if release in (self._first_release, *later):
+            return
+        warnings.warn(
+            f"{self.path} was begun by gromov {self._first_release}, and its tiles are kept; "
+            f"gromov {release} solves the rest, and may find other costs for the same graphs. "
+            "For the results of one release, delete it and start again",
+            stacklevel=1,
+        )
+        later.append(release)
+        with atomic_path(path) as draft, draft.open("w") as file:
+            json.dump(metadata, file, indent=2)
+            file.flush()
+            os.fsync(file)
+
     def _is_intact(self, name: str, tile: Tile) -> bool:
         """From the files, since Zarr fills in a missing chunk, and takes far longer."""
         try:
@@ -144,6 +177,17 @@ class Store:
         except (FileNotFoundError, ValueError, RuntimeError):
             return False
         return True
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    """Drafts are made under their folder's lock, so any found under it are a killed run's."""
+    folder = path.resolve().parent
+    with locked(folder) as is_alone:
+        for abandoned in folder.glob(f"{_DRAFT}*") if is_alone else ():
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with scratch_beside(path, _DRAFT) as scratch:
+            yield scratch
 
 
 def _describe_list(graphs: list[Graph]) -> dict[str, Any]:
