@@ -252,7 +252,7 @@ def test_a_failure_is_one_line_and_changes_no_file(run, line, code, cause):
 
 def test_a_missing_extra_is_named_before_the_work(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    assert "gromov[plot]" in run("pairwise nowhere --plot d.png", 1).err
+    assert "pip install matplotlib" in run("pairwise nowhere --plot d.png", 1).err
 
 
 def start(line, **streams):

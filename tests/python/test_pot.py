@@ -77,7 +77,7 @@ def test_signatures_and_defaults(name):
 def test_imports_neither_pot_nor_torch_and_names_a_missing_extra():
     script = "import sys; sys.modules.update(ot=None, torch=None); import gromov.pot, gromov.torch"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stderr.strip().endswith("pip install 'gromov[torch]'")
+    assert done.stderr.strip().endswith("pip install torch")
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])

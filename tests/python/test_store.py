@@ -3,8 +3,11 @@ import json
 import pickle
 import resource
 import shutil
+import subprocess
 import sys
 import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,7 @@ from gromov import Graph, pairwise
 from gromov._solve.options import Options
 from gromov._tiled.job import Job
 from gromov._tiled.reuse import stored_options, stored_pairwise
+from gromov._tiled.store import Store
 
 zarr = require_extra("zarr")
 
@@ -111,7 +115,7 @@ def test_bad_input_leaves_no_store(out):
 
 def test_a_missing_extra_is_named(out, monkeypatch):
     monkeypatch.setitem(sys.modules, "zarr", None)
-    with pytest.raises(ImportError, match=r"gromov\[zarr\]"):
+    with pytest.raises(ImportError, match=r"pip install zarr$"):
         pairwise(mixed_graphs(), out=out)
 
 
@@ -271,7 +275,6 @@ def test_what_is_not_a_store_is_left_alone(tmp_path):
     ("change", "message"),
     [
         (lambda out: change_attributes(out, version=2), "format 2; upgrade gromov"),
-        (lambda out: change_attributes(out, gromov_version="0.0.1"), "begun by gromov 0.0.1"),
         (lambda out: shutil.rmtree(out / "distance"), "is damaged"),
         (lambda out: (out / "cost" / "zarr.json").write_text(""), "is damaged"),
     ],
@@ -283,6 +286,80 @@ def test_a_store_that_cannot_be_continued_says_why(out, change, message):
     with pytest.raises(ValueError, match=message):
         pairwise(mixed_graphs(), out=out)
     assert snapshot(out) == before
+
+
+def test_another_release_continues_a_store_and_says_so_once(out, solved):
+    graphs = mixed_graphs()
+    interrupt(graphs, out)
+    change_attributes(out, gromov_version="0.1.0")
+    with pytest.warns(UserWarning, match="begun by gromov 0.1.0, and its tiles are kept"):
+        interrupt(graphs, out, tiles=1)
+    solved.clear()
+    with warnings.catch_warnings(action="error"):
+        assert_same_bits(pairwise(graphs, out=out), pairwise(graphs))
+    assert len(solved) == 6 - 3
+    attributes = zarr.open_group(out, mode="r").attrs
+    assert attributes["gromov_version"] == "0.1.0"
+    assert attributes["continued_by"] == [gromov.__version__]
+
+
+def test_an_option_of_a_later_release_is_a_difference(out):
+    pairwise(mixed_graphs(), out=out)
+    change_attributes(out, options=stored_options(out) | {"novelty": 3})
+    with pytest.raises(ValueError, match="novelty = 3"):
+        pairwise(mixed_graphs(), out=out)
+
+
+@pytest.mark.filterwarnings("ignore:another run is writing")
+@pytest.mark.parametrize("second_alpha", [0.5, 1])
+def test_two_runs_create_one_store(out, solved, monkeypatch, second_alpha):
+    graphs, both_found_none, create = mixed_graphs(), threading.Barrier(2), Store.create
+    monkeypatch.setattr(Store, "create", lambda *given: (both_found_none.wait(20), create(*given)))
+    with ThreadPoolExecutor(2) as pool:
+        runs = [(pool.submit(pairwise, graphs, out=out, alpha=a), a) for a in (0.5, second_alpha)]
+    refusals = [str(run.exception()) for run, _ in runs if run.exception()]
+    assert ["other options: alpha" in text for text in refusals] == [True] * (second_alpha == 1)
+    for run, alpha in runs:
+        if not run.exception():
+            assert_same_bits(run.result(), pairwise(graphs, alpha=alpha))
+    assert len(solved) == 6 and list(out.parent.iterdir()) == [out]
+
+
+def test_the_next_run_clears_what_a_kill_during_creation_left(out):
+    script = (
+        "import gromov, os, sys\n"
+        "os.fsync = lambda file: os.kill(os.getpid(), 9)\n"
+        "gromov.pairwise([gromov.Graph([[0]])], out=sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, out]).returncode == -9
+    assert not out.exists() and any(out.parent.iterdir())
+    pairwise(mixed_graphs(), out=out)
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(tmp_path)
+    graphs = mixed_graphs(4)
+    pairwise(graphs, out="~/run.zarr", alpha=0.25)
+    gromov.GraphKMedoids(2, store="~/run.zarr").fit(graphs)
+    gromov.GraphKMedoids(2, store="~/matrices").fit(graphs)
+    assert list(tmp_path.iterdir()) == [home]
+    assert sorted(path.name for path in home.iterdir()) == ["matrices", "run.zarr"]
+
+
+@pytest.mark.parametrize("name", ["graphs.graphml", "graphs.zip", "graphs"])
+def test_a_full_disk_is_blamed_on_the_file_that_is_written(tmp_path, name):
+    graphs, limits = mixed_graphs(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(OSError) as raised:
+        try:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (40, limits[1]))
+            gromov.write(graphs, tmp_path / name)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (raised.value.errno, raised.value.filename) == (errno.EFBIG, str(tmp_path / name))
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_result_never_reads_another_run(out):

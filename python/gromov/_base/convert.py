@@ -91,6 +91,15 @@ def as_choice(value: Any, choices: type[_Choice], name: str) -> _Choice:
     return choices[value]
 
 
+def type_name(value: Any) -> str:
+    """With its package, since many have a class named Graph."""
+    kind = type(value)
+    package, *modules = kind.__module__.split(".")
+    if package == "gromov" and modules[:1] == ["torch"]:
+        package = "gromov.torch"
+    return kind.__name__ if package == "builtins" else f"{package}.{kind.__name__}"
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     array.setflags(write=False)
     return array

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -36,15 +37,18 @@ class Dataset(Sequence[Graph]):
         """One per graph. A graph without a name goes by its position."""
         return [str(k) if graph.name is None else graph.name for k, graph in enumerate(self)]
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """Of graphs that share a name, the first."""
+        return {name: k for k, name in reversed(list(enumerate(self.names)))}
+
     @overload
     def __getitem__(self, key: int | str) -> Graph: ...
     @overload
     def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> "Dataset": ...
     def __getitem__(self, key: Any) -> "Graph | Dataset":
         if isinstance(key, str):
-            if key not in (names := self.names):
-                raise KeyError(key)
-            key = names.index(key)
+            key = self._positions[key]
         if isinstance(key, numbers.Integral):
             return self._graphs[int(key)]
         chosen = np.arange(len(self))[key]

@@ -7,7 +7,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_optional_number, read_only
+from gromov._base.convert import FloatArray, as_optional_number, read_only, type_name
 from gromov._graph import molecules, networkx, pyg
 from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.source import Source
@@ -25,6 +25,8 @@ class Graph(GraphState):
         weights: Non-negative node weights, normalised to sum to 1. Uniform by default.
         name: The graph's name, for results and messages.
         node_names: One name per node. By default 0 to n − 1.
+
+    Where features or labels are data frames, two graphs' columns are paired by name.
     """
 
     __slots__ = ()
@@ -114,7 +116,7 @@ class Graph(GraphState):
         unless it is named: an edge's "weight" is often a strength and not a length.
         """
         if not hasattr(graph, "is_multigraph"):
-            raise TypeError(f"graph must be a NetworkX graph, not {type(graph).__name__}")
+            raise TypeError(f"graph must be a NetworkX graph, not {type_name(graph)}")
         return cls.from_edges(
             list(graph.edges()),
             lengths=networkx.edge_lengths(graph, length),
@@ -140,18 +142,24 @@ class Graph(GraphState):
         weights: ArrayLike | None = None,
         name: str | None = None,
     ) -> Self:
-        """From an RDKit molecule: its atoms in their order, labelled by element, and its bonds."""
+        """From an RDKit molecule: its atoms in their order, labelled by element, and its bonds.
+
+        `features`, `labels` and `weights` each give the values, or name one or more of the atoms'
+        attributes: "element", "atomic_number", "charge", "aromatic", "in_ring" and "hydrogens".
+        """
         if not hasattr(molecule, "GetBonds"):
             hint = ", which is what RDKit returns for bad input" if molecule is None else ""
-            raise TypeError(f"molecule must be an RDKit Mol, not {type(molecule).__name__}{hint}")
+            raise TypeError(f"molecule must be an RDKit Mol, not {type_name(molecule)}{hint}")
         return cls.from_edges(
             molecules.bonds(molecule),
             size=molecule.GetNumAtoms(),
             structure=structure,
             unreachable=unreachable,
-            features=features,
-            labels=molecules.elements(molecule) if labels is None else labels,
-            weights=weights,
+            features=molecules.atom_values(molecule, features, "features"),
+            labels=molecules.atom_values(
+                molecule, "element" if labels is None else labels, "labels"
+            ),
+            weights=molecules.atom_values(molecule, weights, "weights"),
             name=molecules.title(molecule) if name is None else name,
         )
 
@@ -168,11 +176,12 @@ class Graph(GraphState):
         weights: ArrayLike | None = None,
         name: str | None = None,
     ) -> Self:
-        """From a PyTorch Geometric `Data` object: its `edge_index` or, without one, its `pos`.
+        """From a PyTorch Geometric `Data` object: its `edge_index`, `adj_t`, `adj` or else `pos`.
 
         `features`, `labels`, `weights` and `length` each name an attribute or give the values.
         Unless `features` or `labels` is given, `x` becomes features if it holds real numbers and
         labels if it holds integers. The graph is directed unless every edge has its reverse.
+        The values of `adj_t` or `adj` are lengths only if `length` names it.
         """
         nodes = pyg.node_arguments(data, features, labels, weights) | {"name": name}
         points = pyg.points(data, structure)
@@ -271,14 +280,33 @@ def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> Sou
 def native_graph(graph: Any, name: str) -> _core.Graph:
     """The extension's graph behind an argument."""
     if not isinstance(graph, Graph):
-        raise TypeError(
-            f"{name} must be a gromov.Graph, not {type(graph).__name__}; build one with Graph(), "
-            "Graph.from_adjacency(), .from_edges(), .from_networkx() or .from_points()"
-        )
+        raise TypeError(f"{name} must be a gromov.Graph, not {type_name(graph)}; {_advice(graph)}")
     return graph._native
 
 
+def _advice(value: Any) -> str:
+    for mark, maker in [("is_multigraph", "networkx"), ("GetBonds", "rdkit"), ("num_nodes", "pyg")]:
+        if hasattr(type(value), mark):
+            return f"convert it with gromov.Graph.from_{maker}()"
+    return (
+        "build one with Graph(), Graph.from_adjacency(), .from_edges(), .from_networkx() or "
+        ".from_points()"
+    )
+
+
+def graph_list(graphs: Any, name: str) -> list[Graph]:
+    """An argument that holds graphs, as a list."""
+    listed: Any = list(graphs) if _holds_many(graphs) else graphs
+    native_graphs(listed, name)
+    return listed
+
+
 def native_graphs(graphs: Any, name: str) -> list[_core.Graph]:
-    if not isinstance(graphs, Iterable):
-        raise TypeError(f"{name} must be a sequence of graphs, not {type(graphs).__name__}")
+    if not _holds_many(graphs):
+        raise TypeError(f"{name} must be a sequence of graphs, not {type_name(graphs)}")
     return [native_graph(graph, f"{name}[{k}]") for k, graph in enumerate(graphs)]
+
+
+def _holds_many(value: Any) -> bool:
+    """A NetworkX graph is iterable too, but over its nodes."""
+    return isinstance(value, Iterable) and not hasattr(value, "is_multigraph")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_matrix, as_rows, as_weights, read_only
+from gromov._graph.columns import Columns, column_names
 from gromov._graph.edges import Edges
 from gromov._graph.labels import as_labels, label_codes
 from gromov._graph.source import Source, restored_source, stored_source
@@ -19,8 +20,9 @@ _PICKLE_VERSION = 1
 class GraphState:
     """The private half of `Graph`."""
 
-    __slots__ = ("_labels", "_name", "_native", "_node_names", "_source", "_weights")
+    __slots__ = ("_columns", "_labels", "_name", "_native", "_node_names", "_source", "_weights")
 
+    _columns: dict[str, Columns]  # Of "features" and "labels", where those have names.
     _labels: NDArray[Any] | None
     _name: str | None
     _native: _core.Graph
@@ -32,6 +34,8 @@ class GraphState:
     def __getstate__(self) -> dict[str, Any]:
         arguments = self._arguments()
         source = stored_source(arguments["source"])
+        if not self._columns:
+            del arguments["columns"]
         return {"version": _PICKLE_VERSION, **arguments, "source": source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -47,8 +51,10 @@ class GraphState:
         return self._source.edges
 
     def _replace(self, **changes: Any) -> Self:
-        """A copy with other arguments of `_build`."""
-        return type(self).__new__(type(self))._build(**(self._arguments() | changes))
+        """A copy with other arguments of `_build`. Replaced data loses its column names."""
+        kept = {data: names for data, names in self._columns.items() if data not in changes}
+        arguments: dict[str, Any] = self._arguments() | {"columns": kept} | changes
+        return type(self).__new__(type(self))._build(**arguments)
 
     def _arguments(self) -> dict[str, Any]:
         """What `_build` needs to make this graph again bit for bit."""
@@ -60,6 +66,7 @@ class GraphState:
             "weights": self._weights,
             "name": self._name,
             "node_names": self._node_names,
+            "columns": self._columns,
         }
 
     def _build(
@@ -70,10 +77,13 @@ class GraphState:
         weights: ArrayLike | None,
         name: str | None,
         node_names: Iterable[Hashable] | None,
+        columns: dict[str, Columns] | None = None,
     ) -> Self:
         """`source` may be the structure matrix, of which only the extension keeps a copy."""
         self._name = None if name is None else str(name)
         graph = "" if name is None else f"graph {self._name!r}: "
+        found = {"features": column_names(features), "labels": column_names(labels)}
+        self._columns = (columns or {}) | {data: names for data, names in found.items() if names}
         self._labels = None if labels is None else read_only(as_labels(labels, f"{graph}labels"))
         self._weights = None if weights is None else as_weights(weights, f"{graph}weights").copy()
         rows = np.empty((0, 0)) if features is None else as_rows(features, f"{graph}features")
@@ -94,9 +104,10 @@ class GraphState:
         else:
             self._source = Source()
             self._native = _core.Graph(as_matrix(source, f"{graph}structure"), nodes)
-        self._node_names = names = None if node_names is None else tuple(node_names)
-        if names is not None and len(names) != len(self._native):
+        self._node_names = None if node_names is None else tuple(node_names)
+        if self._node_names is not None and len(self._node_names) != len(self._native):
             raise ValueError(
-                f"{graph}node_names has {len(names)} entries for {len(self._native)} nodes"
+                f"{graph}node_names has {len(self._node_names)} entries "
+                f"for {len(self._native)} nodes"
             )
         return self

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from gromov import _core
 from gromov._base.convert import FloatArray, as_choice, as_integer, as_jobs, as_number, as_weights
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph, native_graph, native_graphs
+from gromov._graph.graph import Graph, graph_list, native_graph, native_graphs
+from gromov._solve.alignment import aligned
 from gromov._solve.options import MAX_ITERATIONS, Options
 
 
@@ -74,7 +75,13 @@ def barycenter(
         progress: True for a bar on standard error, or a function of (done, total).
     """
     options = Options.among(locals(), but=["tolerance"])
-    inputs: Any = list(graphs) if isinstance(graphs, Iterable) else graphs
+    inputs = graph_list(graphs, "graphs")
+    if init is not None:
+        native_graph(init, "init")
+    if init is not None and init._columns:
+        *inputs, init = aligned(options, [*inputs, init], like_first=True)
+    else:
+        inputs = aligned(options, inputs, like_first=True)
     with progress_callback(progress, "Averaging graphs") as callback:
         native, cost, plans, history, converged = _core.barycenter(
             native_graphs(inputs, "graphs"),
@@ -122,7 +129,7 @@ def recover_edges(graph: Graph, *, structure: str = "shortest_path") -> Graph:
         labels=graph.labels,
         weights=graph.weights,
         name=graph.name,
-    )._replace(node_names=graph._node_names)
+    )._replace(node_names=graph._node_names, columns=graph._columns)
 
 
 def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
@@ -130,15 +137,19 @@ def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
     labels = None
     if native.labels.size:
         labelled = [(g._native.labels, g.labels) for g in sources if g.labels is not None]
-        named: dict[int, Any] = {}
+        named: dict[Any, Any] = {}
         for codes, values in labelled:
             if values.dtype == object:
                 named.update(zip(codes.flat, values.flat, strict=True))
         labels = np.array([named.get(code, code) for code in native.labels.flat], dtype=object)
         labels = labels.reshape(len(native), *labelled[0][1].shape[1:])
-    return Graph(
+    graph = Graph(
         native.structure(),
         features=native.features if native.features.size else None,
         labels=labels,
         weights=native.weights,
     )
+    columns = {
+        k: names for k, names in sources[0]._columns.items() if getattr(graph, k) is not None
+    }
+    return graph._replace(columns=columns) if columns else graph

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from gromov import _core
 from gromov._base.convert import as_floats, as_matrix
-from gromov._graph.graph import Graph, native_graph
+from gromov._graph.graph import Graph
+from gromov._solve.alignment import native_pair
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
 from gromov._solve.result import Result
 
@@ -60,13 +61,14 @@ def fused_gromov_wasserstein(
         max_iterations: The most steps of one descent.
         mass: Below 1, only this much is matched, and the weights are upper limits (partial FGW).
         semirelaxed: Sets the weights of h free, to find g in h or to partition g by h.
+            A node of h whose weight is 0 still gets no mass.
         loss: "power" is |a − b|^q. "kl" is a log(a / b) − a + b, for structures that are not
             negative; the order of the graphs then matters.
         regularization: If positive, the plan is soft: it minimises the cost plus this times
             Σ T log T (entropic FGW). `cost` is without that term.
     """
     options = Options.among(locals())
-    graphs = native_graph(g, "g"), native_graph(h, "h")
+    graphs = native_pair(options, g, h, feature_cost)
     shape = len(g), len(h)
     standard_error = None
     if method == "dense":
@@ -132,7 +134,7 @@ def lower_bound(
     compares two rows as weighted samples: Mémoli's (2011) third lower bound with the feature term.
     """
     options = Options.among(locals())
-    graphs = native_graph(g, "g"), native_graph(h, "h")
+    graphs = native_pair(options, g, h, feature_cost)
     return _core.lower_bound(*graphs, options.native(), feature_cost=as_feature_cost(feature_cost))
 
 

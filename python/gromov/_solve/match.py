@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._graph.graph import Graph, native_graph
+from gromov._graph.graph import Graph
+from gromov._solve.alignment import native_pair
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
 
 
@@ -18,7 +19,8 @@ class MatchResult:
         pairs: (node of g, node of h), in the order of g's nodes. No node occurs twice.
         unmatched: The nodes of g, and those of h, that are in no pair.
         cost: The FGW objective of the plan that gives each pair the same mass.
-        distance: cost^(1/q).
+        distance: cost^(1/q). Unmatched nodes add nothing, so it is 0 whenever the smaller graph
+            is found in the larger, as ethane is in ibuprofen.
     """
 
     pairs: list[tuple[Hashable, Hashable]]
@@ -44,9 +46,12 @@ def match(
 
     The options are those of `fused_gromov_wasserstein`. Node weights guide the search, but every
     pair counts the same in the cost. Nodes without weight stay unmatched.
+
+    The cost measures the pairs alone. For a distance between the whole graphs, use
+    `fused_gromov_wasserstein`.
     """
     options = Options.among(locals())
-    graphs = native_graph(g, "g"), native_graph(h, "h")
+    graphs = native_pair(options, g, h, feature_cost)
     partners, cost, distance = _core.match(
         *graphs, options.native(), feature_cost=as_feature_cost(feature_cost)
     )

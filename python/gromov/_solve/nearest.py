@@ -10,6 +10,7 @@ from gromov import _core
 from gromov._base.convert import FloatArray, as_integer, as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.alignment import aligned_lists
 from gromov._solve.options import MAX_ITERATIONS, Options
 
 
@@ -49,12 +50,11 @@ def nearest(
     """
     options = Options.among(locals())
     queries = [queries] if isinstance(queries, Graph) else queries
-    rows = None if queries is None else native_graphs(queries, "queries")
-    columns = native_graphs(graphs, "graphs")
+    columns, rows = aligned_lists(options, graphs, queries, "queries")
     with progress_callback(progress, "Searching") as callback:
         indices, cost, distance, solves = _core.nearest(
-            rows,
-            columns,
+            None if rows is None else native_graphs(rows, "queries"),
+            native_graphs(columns, "graphs"),
             as_integer(k, "k"),
             options.native(),
             n_jobs=as_jobs(n_jobs),

@@ -28,6 +28,7 @@ def sample(graph: Graph, size: int) -> Graph:
         else replace(graph._source, points=graph.points[nodes]),
         features=kept(graph.features),
         labels=kept(graph.labels),
+        columns=graph._columns,
         weights=kept(graph._weights),
         node_names=[graph.node_names[node] for node in nodes],
     )

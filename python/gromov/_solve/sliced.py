@@ -14,6 +14,7 @@ from gromov._base.convert import (
     FloatArray,
     as_choice,
     as_flag,
+    as_floats,
     as_integer,
     as_jobs,
     as_matrix,
@@ -23,6 +24,7 @@ from gromov._base.convert import (
     as_weights,
 )
 from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._solve.alignment import aligned_clouds
 from gromov._solve.result import Result
 
 
@@ -75,7 +77,7 @@ def sliced_wasserstein(
     Rabin, Peyré, Delon, Bernot 2011.
 
     Args:
-        x, y: One point per row, in the same dimension.
+        x, y: One point per row, in the same dimension. Data frames pair their columns by name.
         a, b: The points' weights, each normalised to sum to 1. Uniform by default.
         p: The order, at least 1.
         projections: A number of random directions, or an array with one direction per row.
@@ -126,6 +128,8 @@ def sliced_gromov_wasserstein(
         gradients=as_flag(gradients, "gradients"),
         n_jobs=as_jobs(n_jobs),
     )
+    if rotation_invariant:  # The rotation pairs the columns, and refers to their given order.
+        x, y = as_floats(x, "x"), as_floats(y, "y")
     return _solve(_core.sliced_gromov_wasserstein, x, y, a, b, options)
 
 
@@ -161,10 +165,15 @@ def sliced_pairwise(
     )
     if others is None and other_weights is not None:
         raise ValueError("other_weights is given, but others is not")
-    rows = _as_clouds(clouds, weights, "clouds", "weights")
-    columns = (
-        None if others is None else _as_clouds(others, other_weights, "others", "other_weights")
-    )
+    first = _named(clouds, "clouds")
+    second = {} if others is None else _named(others, "others")
+    points = [
+        cloud for cloud, _ in aligned_clouds(first | second, may_differ=method != "wasserstein")
+    ]
+    rows = _weighted(points[: len(first)], weights, "clouds", "weights")
+    columns = None
+    if others is not None:
+        columns = _weighted(points[len(first) :], other_weights, "others", "other_weights")
     with progress_callback(progress, "Comparing clouds") as callback:
         return SlicedPairwiseResult(*_core.sliced_pairwise(rows, columns, options, callback))
 
@@ -212,9 +221,13 @@ def _as_line(values: Any, name: str) -> FloatArray:
 
 
 def _solve(solver: Any, x: Any, y: Any, a: Any, b: Any, options: Any) -> SlicedResult:
+    is_gw = isinstance(options, _core.SlicedGwOptions)
+    (rows, _), (columns, taken) = aligned_clouds({"x": x, "y": y}, may_differ=is_gw)
     cost, distance, standard_error, x_gradient, y_gradient, rotation, converged = solver(
-        as_rows(x, "x"), as_rows(y, "y"), as_weights(a, "a"), as_weights(b, "b"), options
+        rows, columns, as_weights(a, "a"), as_weights(b, "b"), options
     )
+    if y_gradient.size:
+        y_gradient[:, taken] = y_gradient.copy()
     return SlicedResult(
         cost,
         distance,
@@ -234,12 +247,15 @@ def as_projections(projections: Any) -> Any:
     return _core.Projections(count=0, directions=as_matrix(projections, "projections"))
 
 
-def _as_clouds(
-    clouds: Iterable[Any], weights: Iterable[Any] | None, name: str, weights_name: str
-) -> list[tuple[FloatArray, FloatArray]]:
+def _named(clouds: Iterable[Any], name: str) -> dict[str, Any]:
     if isinstance(clouds, np.ndarray) and clouds.ndim == 2:
         raise ValueError(f"{name} must be a sequence of clouds, not one matrix; put it in a list")
-    points = [as_rows(cloud, f"{name}[{k}]") for k, cloud in enumerate(clouds)]
+    return {f"{name}[{k}]": cloud for k, cloud in enumerate(clouds)}
+
+
+def _weighted(
+    points: list[FloatArray], weights: Iterable[Any] | None, name: str, weights_name: str
+) -> list[tuple[FloatArray, FloatArray]]:
     masses = [None] * len(points) if weights is None else list(weights)
     if len(masses) != len(points):
         raise ValueError(f"{weights_name} has {len(masses)} entries, but {name} has {len(points)}")

@@ -6,7 +6,8 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._base.convert import as_matrix, as_number, as_rows, as_weights
+from gromov._base.convert import as_matrix, as_number, as_weights
+from gromov._solve.alignment import aligned_clouds
 from gromov._solve.result import Result
 
 
@@ -32,13 +33,14 @@ def wasserstein(
     """The Wasserstein distance between two point clouds: cost = min Σ_ij |x_i − y_j|^p T_ij.
 
     Args:
-        x, y: One point per row, in the same dimension. A flat array holds points on a line.
+        x, y: One point per row, in the same dimension. A flat array holds points on a line. The
+            columns of two data frames are paired by name.
         a, b: The points' weights, each normalised to sum to 1. Uniform by default.
         p: The order, at least 1.
     """
-    clouds = as_rows(x, "x"), as_rows(y, "y")
+    (rows, _), (columns, _) = aligned_clouds({"x": x, "y": y})
     weights = as_weights(a, "a"), as_weights(b, "b")
-    return _result(_core.wasserstein(*clouds, *weights, as_number(p, "p")))
+    return _result(_core.wasserstein(rows, columns, *weights, as_number(p, "p")))
 
 
 def _result(native: Any) -> Result:

@@ -1,7 +1,7 @@
 """A distance matrix to compute, and its division into tiles."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray
-from gromov._graph.graph import Graph, native_graphs
+from gromov._graph.graph import Graph
 from gromov._solve.options import Options
 
 Shape = tuple[int, int]
@@ -84,13 +84,11 @@ class Job:
     is_symmetric: bool
 
     @classmethod
-    def checked(
-        cls, graphs: Iterable[Graph], others: Iterable[Graph] | None, options: Options
-    ) -> "Job":
-        rows = _as_list(graphs, "graphs")
-        columns = None if others is None else _as_list(others, "others")
-        settled = options.settled(rows, columns)
-        return cls(rows, columns, settled, columns is None and settled.is_symmetric(rows))
+    def checked(cls, graphs: list[Graph], others: list[Graph] | None, options: Options) -> "Job":
+        if not graphs or others == []:
+            raise ValueError(f"{'others' if graphs else 'graphs'} is empty")
+        settled = options.settled(graphs, others)
+        return cls(graphs, others, settled, others is None and settled.is_symmetric(graphs))
 
     @property
     def columns(self) -> list[Graph]:
@@ -129,13 +127,6 @@ def _tile_shape(job: Job) -> Shape:
     short = min(n, m, math.isqrt(pairs))
     long = short if job.is_symmetric else min(max(n, m), pairs // short)
     return (short, long) if n <= m else (long, short)
-
-
-def _as_list(graphs: Iterable[Graph], name: str) -> list[Graph]:
-    listed: Any = list(graphs) if isinstance(graphs, Iterable) else graphs
-    if not native_graphs(listed, name):
-        raise ValueError(f"{name} is empty")
-    return listed
 
 
 def _natives(graphs: list[Graph] | None) -> list[Any]:

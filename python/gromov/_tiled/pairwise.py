@@ -11,6 +11,7 @@ from gromov import _core
 from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.alignment import aligned_lists
 from gromov._solve.options import MAX_ITERATIONS, Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.cluster import check_client
@@ -87,10 +88,11 @@ def pairwise(
         raise TypeError(f"out must be the path of a Zarr store, not {type(out).__name__}")
     if client is not None:
         check_client(client)
+    graphs, others = aligned_lists(options, graphs, others, "others")
     with progress_callback(progress, "Comparing graphs") as report:
         if out is not None:
             job = Job.checked(graphs, others, options)
-            path, description = Path(out).absolute(), describe(job)
+            path, description = Path(out).expanduser().absolute(), describe(job)
             run_into_store(job, path, description, client, threads, report)
             return StoredResult(path, description)
         if client is not None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gromov._graph.graph import Graph
+from gromov._solve.alignment import aligned_lists
 from gromov._solve.options import Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.job import Job
@@ -27,7 +28,9 @@ def stored_pairwise(
     """
     if path.suffix.lower() == ".zarr":
         return pairwise(graphs, others, out=path, **keywords)
-    job = Job.checked(graphs, others, Options.among(keywords))
+    options = Options.among(keywords)
+    job = Job.checked(*aligned_lists(options, graphs, others, "others"), options)
+    path = path.expanduser()
     path.mkdir(exist_ok=True)
     store = path / name_for(describe(job))
     return pairwise(job.graphs, job.others, out=store, **keywords)
@@ -35,4 +38,4 @@ def stored_pairwise(
 
 def stored_options(path: Path) -> dict[str, Any]:
     """The keywords with which `pairwise` made the store at `path`."""
-    return read_attributes(path)["options"]
+    return read_attributes(path.expanduser())["options"]

@@ -19,6 +19,7 @@ from gromov import _core
 from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_seed
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.alignment import aligned
 from gromov._solve.barycenter import averaged_graph
 from gromov._solve.options import MAX_ITERATIONS, Options
 from gromov._solve.result import PairwiseResult
@@ -134,6 +135,7 @@ class GraphKMeans(_CenterModel):
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         graphs = as_graphs(X)
         options = settled_for_fit(Options.among(vars(self), but=["tolerance"]), graphs)
+        graphs = aligned(options, graphs, like_first=True)
         with progress_callback(self.progress, "Clustering graphs") as callback:
             centroids, labels, cost, rounds, converged = _core.k_means(
                 native_graphs(graphs, "X"),

@@ -62,4 +62,4 @@ def stored_objective(store: Store) -> dict[str, float]:
 def _as_path(store: Store) -> Path:
     if not isinstance(store, str | os.PathLike):
         raise TypeError(f"store must be a path, not {type(store).__name__}")
-    return Path(store)
+    return Path(store).expanduser()

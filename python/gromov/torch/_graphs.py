@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 
-import gromov
 from gromov import _core
-from gromov._base.convert import as_jobs
+from gromov._base.convert import as_jobs, type_name
+from gromov._graph.graph import Graph as ConstantGraph
 from gromov._graph.graph import native_graph
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
@@ -99,11 +99,11 @@ def _native(item: Item) -> Any:
     graph = Graph(item.value) if isinstance(item.value, torch.Tensor) else item.value
     if isinstance(graph, Graph):
         parts = {name: as_numpy(value) for name, value in vars(graph).items()}
-        graph = gromov.Graph(**parts, name=item.name)
-    if not isinstance(graph, gromov.Graph):
+        graph = ConstantGraph(**parts, name=item.name)
+    if not isinstance(graph, ConstantGraph):
         raise TypeError(
             f"{item.name} must be a gromov.torch.Graph, a tensor or a gromov.Graph, "
-            f"not {type(graph).__name__}"
+            f"not {type_name(graph)}"
         )
     return native_graph(graph, item.name)
 

@@ -1,0 +1,68 @@
+"""Puts the named columns of the inputs to one call into one order."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gromov import _core
+from gromov._base.convert import FloatArray, as_rows
+from gromov._graph.columns import Columns, column_names, common_order, positions
+from gromov._graph.graph import Graph, graph_list, native_graph
+from gromov._solve.options import Options
+
+
+def native_pair(
+    options: Options, g: Graph, h: Graph, feature_cost: Any
+) -> tuple[_core.Graph, _core.Graph]:
+    """The extension's graphs behind the arguments g and h."""
+    natives = native_graph(g, "g"), native_graph(h, "h")
+    if feature_cost is not None:
+        return natives
+    g, h = aligned(options, [g, h])
+    return g._native, h._native
+
+
+def aligned_lists(
+    options: Options, graphs: Iterable[Graph], others: Iterable[Graph] | None, others_name: str
+) -> tuple[list[Graph], list[Graph] | None]:
+    """The argument `graphs` and a second list, checked and aligned with each other."""
+    first = graph_list(graphs, "graphs")
+    second = [] if others is None else graph_list(others, others_name)
+    both = aligned(options, first + second)
+    return both[: len(first)], None if others is None else both[len(first) :]
+
+
+def aligned(options: Options, graphs: Sequence[Graph], *, like_first: bool = False) -> list[Graph]:
+    """The graphs, with the columns of the data that the options compare paired by name.
+
+    Args:
+        like_first: Keep the first graph's order, for a result that has columns itself. Otherwise
+            the order of the graphs decides nothing, not even a last bit.
+    """
+    if options.alpha == 1 or not any(graph._columns for graph in graphs):
+        return list(graphs)
+    metric = options.feature_metric
+    lacks_features = any(graph.features is None for graph in graphs)
+    data = "labels" if metric == "hamming" or (metric == "auto" and lacks_features) else "features"
+    columns = [graph._columns.get(data) for graph in graphs]
+    order = common_order(columns if like_first else sorted(columns, key=lambda c: c or ()), data)
+    return [_in_order(graph, data, order) for graph in graphs]
+
+
+def aligned_clouds(
+    clouds: dict[str, Any], *, may_differ: bool = False
+) -> list[tuple[FloatArray, Any]]:
+    """For each name and cloud, its points in the first's order of columns, and the index taken."""
+    columns = [column_names(cloud) for cloud in clouds.values()]
+    order = common_order(columns, "points", may_differ=may_differ)
+    indices = [positions(order, names) for names in columns]
+    return [
+        (as_rows(as_rows(cloud, name)[:, index], name), index)
+        for (name, cloud), index in zip(clouds.items(), indices, strict=True)
+    ]
+
+
+def _in_order(graph: Graph, data: str, order: Columns | None) -> Graph:
+    if order is None or graph._columns[data] == order:
+        return graph
+    values = getattr(graph, data)[:, positions(order, graph._columns[data])]
+    return graph._replace(**{data: values}, columns=graph._columns | {data: order})
