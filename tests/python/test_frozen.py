@@ -1,0 +1,163 @@
+"""What was released keeps working, and what it stored opens. Additions and better plans pass."""
+
+import importlib
+import json
+import operator
+import pickle
+import shutil
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import frozen
+import numpy as np
+import pytest
+from conftest import require_extra
+from sklearn.base import clone
+from sklearn.exceptions import InconsistentVersionWarning
+from stores import contents
+
+import gromov
+
+RELEASES = sorted((Path(__file__).parent / "data").glob("release-*"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request, tmp_path):
+    """A copy of a release's folder."""
+    return shutil.copytree(request.param, tmp_path / request.param.name)
+
+
+def recorded(release, name):
+    return json.loads((release / f"{name}.json").read_text())
+
+
+def assert_holds(found, expected, place):
+    """Equal, but for further keys."""
+    if isinstance(expected, dict):
+        assert found.keys() >= expected.keys(), place
+        for key in expected:
+            assert_holds(found[key], expected[key], f"{place}.{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), place
+        for k, item in enumerate(expected):
+            assert_holds(found[k], item, f"{place}[{k}]")
+    else:
+        assert found == expected, place
+
+
+def unpickled(release):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InconsistentVersionWarning)
+        return pickle.loads((release / "objects.pickle").read_bytes())
+
+
+def test_there_is_a_release_to_check():
+    assert "release-0.1.0" in [folder.name for folder in RELEASES]
+
+
+@pytest.mark.parametrize("module", [f"gromov{name}" for name in frozen.MODULES])
+def test_released_calls_still_bind(release, module):
+    if module == "gromov.torch":
+        require_extra("torch")
+    imported = importlib.import_module(module)
+    for key, old in recorded(release, "signatures").items():
+        if not key.startswith(f"{module}:"):
+            continue
+        name = key.partition(":")[2]
+        assert name.partition(".")[0] in imported.__all__
+        new = frozen.signature(operator.attrgetter(name)(imported))
+        if old is None:
+            continue
+        bare = [parameter.partition("=")[0] for parameter in new]
+        for position, parameter in enumerate(old):
+            # A required parameter may gain a default.
+            same = new if "=" in parameter else bare
+            assert parameter in same, key
+            assert " positional" not in parameter or same.index(parameter) == position, key
+        assert [p for p in new if p not in old and "=" not in p and " var_" not in p] == [], key
+
+
+def test_released_flags_keep_their_meaning(release):
+    old = recorded(release, "flags")
+    new = {f"{name}:{flag}": of[flag] for name, of in frozen.commands().items() for flag in of}
+    assert new.keys() >= old.keys()
+    for flag, was in old.items():
+        now = new[flag]
+        assert now["required"] <= was["required"] and now["repeats"] >= was["repeats"], flag
+        assert now["values"] == was["values"], flag
+        assert was["required"] or str(now["default"]) in spellings(was["default"]), flag
+        assert not now["choices"] or set(now["choices"]) >= set(was["choices"]), flag
+    released = {flag.partition(":")[0] for flag in old}
+    added = [flag for flag in new if flag not in old and flag.partition(":")[0] in released]
+    assert [flag for flag in added if new[flag]["required"]] == []
+
+
+def spellings(default):
+    return [str(default), *([str(float(default))] if type(default) is int else [])]
+
+
+def test_json_output_keeps_its_fields(release):
+    for command, fields in recorded(release, "json-fields").items():
+        assert_holds(frozen.json_fields(command), fields, command)
+
+
+def test_pickles_load_whole(release):
+    assert_holds(frozen.content(unpickled(release)), recorded(release, "objects"), "objects")
+
+
+def test_pickles_load_before_gromov_is_imported():
+    for module, name in [("gromov._result", "Result"), ("gromov.io._dataset", "Dataset")]:
+        script = f"import pickle; print(pickle.loads(b'c{module}\\n{name}\\n.').__name__)"
+        assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == name
+
+
+def test_unpickled_objects_work(release):
+    objects, data = unpickled(release), frozen.two_classes()
+    for name, value in objects.items():
+        assert repr(value)
+        assert frozen.content(pickle.loads(pickle.dumps(value))) == frozen.content(value), name
+    for name, graph in frozen.graph_kinds().items():
+        assert gromov.fused_gromov_wasserstein(objects[name], graph).cost < 1e-12
+    assert objects["dataset"]["star7"] is objects["dataset"][4]
+    assert objects["dataset"][3:].targets.tolist() == ["star"] * 3
+    assert objects["svc"].predict(data).tolist() == data.targets.tolist()
+    for name in ("k-means", "k-medoids"):
+        assert objects[name].predict(data).tolist() == [0, 0, 0, 1, 1, 1]
+    for name in ("svc", "k-means", "k-medoids"):
+        assert clone(objects[name]).get_params() == objects[name].get_params()
+
+
+@pytest.mark.parametrize("name", frozen.GRAPH_FILES)
+def test_written_graphs_are_read_whole(release, name):
+    found = frozen.content(gromov.read(release / name))
+    assert_holds(found, recorded(release, "files")[name], name)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_finished_store_is_loaded_and_not_changed(release):
+    require_extra("zarr")
+    before, graphs = contents(release), list(frozen.graph_kinds().values())
+    result = gromov.pairwise(graphs[:3], graphs, mass=0.8, out=release / "finished.zarr")
+    assert_holds(frozen.content(result), recorded(release, "objects")["stored pairwise"], "result")
+    assert contents(release) == before
+
+
+def test_a_folder_of_stores_is_reused(release):
+    require_extra("zarr")
+    before = contents(release)
+    frozen.fit_with_folder(release / "matrices")
+    assert contents(release) == before
+
+
+def test_an_unfinished_store_is_continued(release):
+    zarr = require_extra("zarr")
+    out, graphs = release / "unfinished.zarr", list(frozen.graph_kinds().values())
+    old = zarr.open_array(out / "cost", mode="r")[:]
+    kept = ~np.isnan(old)
+    assert kept.any() and not kept.all()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* was begun by gromov")
+        cost = gromov.pairwise(graphs, out=out).cost
+    np.testing.assert_array_equal(cost, np.where(kept, old, gromov.pairwise(graphs).cost))
