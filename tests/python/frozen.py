@@ -110,7 +110,7 @@ def commands():
                 "default": parameter.default,
                 "values": 0 if getattr(parameter, "is_flag", False) else parameter.nargs,
                 "repeats": parameter.multiple,
-                "choices": list(getattr(parameter.type, "choices", ())),
+                "choices": choices(parameter),
             }
             for parameter in command.params
             for flag in (
@@ -120,6 +120,12 @@ def commands():
             )
         }
     return found
+
+
+def choices(parameter):
+    """Older versions of Typer keep them in `type`."""
+    kind = getattr(parameter, "type_descriptor", None) or parameter.type
+    return list(getattr(kind, "choices", None) or ())
 
 
 def json_fields(command):
@@ -212,7 +218,10 @@ def record(folder):
 
     kinds = list(graph_kinds().values())
     for name in GRAPH_FILES:
-        gromov.write(kinds, folder / name, targets=range(len(kinds)))
+        # In a TU dataset, all graphs have features or none has.
+        has_features = {"tu": [False], "tu.zip": [True]}.get(name, [False, True])
+        graphs = [graph for graph in kinds if (graph.features is not None) in has_features]
+        gromov.write(graphs, folder / name, targets=range(len(graphs)))
     save("files.json", {name: content(gromov.read(folder / name)) for name in GRAPH_FILES})
 
     fit_with_folder(folder / "matrices")
