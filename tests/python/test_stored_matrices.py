@@ -27,7 +27,7 @@ def solved(tmp_path, monkeypatch):
     alphas, solve_tile = [], threads.solve_tile
 
     def recording(rows, columns, options, poll):
-        alphas.append(options["alpha"])
+        alphas.append(options.alpha)
         return solve_tile(rows, columns, options, poll)
 
     monkeypatch.setattr(threads, "solve_tile", recording)
