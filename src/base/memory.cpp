@@ -52,11 +52,11 @@ Allowance tightest_allowance() {
   double data = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident >> of_files >> skipped >> skipped >> data;
   const double machine = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
-  return std::ranges::min(
+  return std::min(
       {Allowance{std::min(machine, control_group_bytes()), (resident - of_files) * page},
        Allowance{process_limit(RLIMIT_AS), mapped * page},
        Allowance{process_limit(RLIMIT_DATA), data * page}},
-      {}, &Allowance::left);
+      [](const Allowance& a, const Allowance& b) { return a.left() < b.left(); });
 }
 
 double rounded_gibibytes(double bytes) { return std::round(bytes / kGibibyte * 100) / 100; }

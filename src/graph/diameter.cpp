@@ -44,7 +44,9 @@ void lower_to_longest_paths(const std::vector<Edge>& backward, std::vector<doubl
     const int node = ready.back();
     ready.pop_back();
     bounds[node] = std::min(bounds[node], longest[node]);
-    for (const Edge& edge : std::ranges::equal_range(backward, node, {}, &Edge::source)) {
+    const auto first = std::ranges::lower_bound(backward, node, {}, &Edge::source);
+    const auto end = std::ranges::upper_bound(backward, node, {}, &Edge::source);
+    for (const Edge& edge : std::span(first, end)) {
       longest[edge.target] = std::max(longest[edge.target], edge.length + longest[node]);
       if (--open_arcs[edge.target] == 0) ready.push_back(edge.target);
     }
