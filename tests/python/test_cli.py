@@ -58,6 +58,10 @@ def matrix_of(text, delimiter=","):
     return np.array([row[1:] for row in rows_of(text, delimiter)[1:]], dtype=float)
 
 
+def beyond_reading(err):
+    return [line for line in err.splitlines() if not line.startswith("gromov: read ")]
+
+
 def everything():
     return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 
@@ -245,8 +249,8 @@ def test_a_failure_is_one_line_and_changes_no_file(run, line, code, cause):
     Path("kept.csv").write_text("earlier results")
     before = everything()
     out, err = run(line, code)
-    assert (out, err.count("\n")) == ("", 1)
-    assert err.startswith("gromov: error: ") and cause in err
+    (error,) = beyond_reading(err)
+    assert out == "" and error.startswith("gromov: error: ") and cause in error
     assert everything() == before
 
 
@@ -275,7 +279,8 @@ def test_ctrl_c_is_quiet_and_keeps_the_earlier_output():
                 time.sleep(0.05)
             time.sleep(0.5)
             process.send_signal(signal.SIGINT)
-            assert (process.communicate(timeout=60)[1].strip(), process.returncode) == (b"", 130)
+            said = process.communicate(timeout=60)[1].decode().strip()
+            assert (beyond_reading(said), process.returncode) == ([], 130)
         finally:
             process.kill()
     assert everything() == before
@@ -284,7 +289,7 @@ def test_ctrl_c_is_quiet_and_keeps_the_earlier_output():
 def test_a_closed_pipe_is_quiet():
     with start("pairwise x.npy y.csv", stdout=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 1)
+        assert (beyond_reading(process.stderr.read().decode()), process.wait()) == ([], 1)
 
 
 def test_others_need_no_targets(run):

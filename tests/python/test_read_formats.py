@@ -148,7 +148,7 @@ def test_swc_with_several_roots(tmp_path):
     ],
 )
 def test_an_unreadable_member_is_named(tmp_path, name, content, cause):
-    require_extra({"b.off": "trimesh", "b.sdf": "rdkit"}.get(name, "networkx"))
+    require_extra("rdkit" if name == "b.sdf" else "numpy")
     (tmp_path / "a.swc").write_text(SWC)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
@@ -242,7 +242,6 @@ def test_a_mesh_that_is_cut_short_is_refused(tmp_path, suffix, options):
 
 
 def test_materials_do_not_renumber_vertices(tmp_path):
-    require_extra("trimesh")
     vertices = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 2 0\n"
     (tmp_path / "m.obj").write_text(f"{vertices}usemtl a\nf 1 2 3\nusemtl b\nf 1 3 4\n")
     (mesh,) = gromov.read(tmp_path)

@@ -73,3 +73,35 @@ def test_a_newer_version_is_refused(tmp_path):
     (tmp_path / "D/D_gromov.json").write_text(json.dumps({"version": 2}))
     with pytest.raises(ValueError, match="format 2; upgrade"):
         gromov.read(tmp_path / "D")
+
+
+@pytest.mark.parametrize("name", ["out.graphml", "out.zip"])
+@pytest.mark.parametrize(
+    "targets",
+    [
+        ["1.1", "1.10"],
+        ["a", None],
+        [None, 2],
+        ["1", "nan"],
+        [True, False],
+        np.array([1, "1"], object),
+    ],
+)
+def test_targets_and_labels_come_back_as_written(tmp_path, name, targets):
+    gromov.write(graphs([" a ", "7", 7])[:2], tmp_path / name, targets=targets)
+    data = gromov.read(tmp_path / name)
+    assert [*map(repr, data.targets.tolist())] == [*map(repr, targets)]
+    assert data[0].labels.tolist() == [" a ", "7", 7]
+
+
+def test_graphml_grows_with_the_number_of_graphs(tmp_path):
+    sizes = []
+    for copies in (1, 20):
+        gromov.write(graphs([1, "a", 2]) * copies, tmp_path / "g.graphml")
+        sizes.append((tmp_path / "g.graphml").stat().st_size)
+    assert sizes[1] < 20 * sizes[0]
+    assert dict(nx.read_graphml(tmp_path / "g.graphml").nodes("label")) == {
+        "a": 1,
+        "<b>": "a",
+        "é": 2,
+    }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 ATOM_ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
-    "element": lambda atom: atom.GetSymbol(),
+    "element": lambda atom: atom.GetSymbol() if atom.GetAtomicNum() else "*",  # R in an SDF.
     "atomic_number": lambda atom: atom.GetAtomicNum(),
     "charge": lambda atom: atom.GetFormalCharge(),
     "aromatic": lambda atom: int(atom.GetIsAromatic()),

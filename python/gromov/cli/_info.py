@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 import gromov
 from gromov.cli._options import Paths
 from gromov.cli._output import print_fields, write_rows
-from gromov.cli._reading import Reading
+from gromov.cli._reading import Reading, say_what_was_read
 from gromov.io._messages import listed
 
 
@@ -21,6 +21,7 @@ def info(
 ) -> None:
     """What was read, and which attributes exist."""
     dataset = gromov.read(paths, **reading.keywords)
+    say_what_was_read(dataset)
     if each:
         targets = [None] * len(dataset) if dataset.targets is None else dataset.targets.tolist()
         rows = ((g.name, len(g), _edge_count(g), t) for g, t in zip(dataset, targets, strict=True))
@@ -86,6 +87,7 @@ def _targets(targets: NDArray[Any] | None) -> str:
         return "none"
     if targets.dtype.kind == "f":
         return f"real values from {targets.min():g} to {targets.max():g}"
+    targets = targets.astype(str) if targets.dtype == object else targets
     classes, sizes = np.unique(targets, return_counts=True)
     described = (f"{name} ({size})" for name, size in zip(classes, sizes, strict=True))
     return f"{len(classes)} classes: {listed(described)}"

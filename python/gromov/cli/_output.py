@@ -12,10 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gromov._base.atomic import atomic_path
-from gromov.io._messages import listed
+from gromov.io._formats import SUFFIXES
+from gromov.io._messages import listed, without_controls
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
+
+_being_written: set[Path] = set()
 
 
 def note(message: str) -> None:
@@ -43,20 +46,30 @@ def output_file(
 ) -> Iterator[Path | None]:
     """Where to write an optional output, which appears at `path` when the block ends well.
 
-    Enter it before the long work: it fails at once if `path` is unwritable or one of the inputs.
+    Enter it before the long work: it fails if `path` is unwritable, an input or another output.
     """
     if path is None:
         yield None
         return
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"cannot write {path}: its name must end in one of {listed(suffixes)}")
+    place = path.resolve()
+    if place in _being_written:
+        raise ValueError(f"cannot write {path} twice; give each output its own file")
     for given in filter(None, inputs):
-        if given.resolve() == path.resolve():
+        if given.resolve() == place:
             raise ValueError(f"cannot write {path}: it is also an input")
-        if path.exists() and path.resolve().is_relative_to(given.resolve()):
-            raise ValueError(f"cannot write {path}: it exists among the inputs in {given}")
-    with atomic_path(path) as draft:
-        yield draft
+        if place.is_relative_to(given.resolve()):
+            if path.exists():
+                raise ValueError(f"cannot write {path}: it exists among the inputs in {given}")
+            if path.suffix.lower() in (*SUFFIXES, ".zip", ".gz"):
+                note(f"warning: {path} lies in {given}, so a later run may take it for an input")
+    _being_written.add(place)
+    try:
+        with atomic_path(path) as draft:
+            yield draft
+    finally:
+        _being_written.remove(place)
 
 
 def require_outside(store: Path | None, inputs: Iterable[Path]) -> None:
@@ -73,7 +86,7 @@ def write_rows(path: Path | None, rows: Iterable[Iterable[Any]]) -> None:
         else path.open("w", encoding="utf-8", errors="replace", newline="")
     ) as file:
         writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-        writer.writerows(map(_as_inert_cell, row) for row in rows)
+        writer.writerows([_as_inert_cell(cell, path is None) for cell in row] for row in rows)
 
 
 def write_matrix(
@@ -88,10 +101,11 @@ def write_matrix(
         write_rows(path, chain([["", *columns]], body))
 
 
-def _as_inert_cell(value: Any) -> Any:
+def _as_inert_cell(value: Any, is_printed: bool) -> Any:
     if not isinstance(value, str):
         return value
     text = value.replace("\r", " ")
+    text = without_controls(text) if is_printed else text
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -12,6 +12,7 @@ import gromov
 from gromov.cli._output import note
 from gromov.io._messages import listed
 
+_MOST_NOTES = 5
 _reading = partial(typer.Option, rich_help_panel="Reading")
 
 
@@ -30,7 +31,13 @@ class Reading:
         bool | None,
         _reading("--header/--no-header", help="Whether tables start with column names."),
     ] = None
-    node_table: Annotated[Path | None, _reading(help="The nodes of an edge table.")] = None
+    encoding: Annotated[
+        str | None, _reading(help="That of text files, as in windows-1252.", show_default="UTF-8")
+    ] = None
+    coordinates: Annotated[
+        str | None, _reading(help="The columns of a table that hold its points, as in a,b.")
+    ] = None
+    node_table: Annotated[Path | None, _reading(help="A table of the nodes' attributes.")] = None
     directed: Annotated[
         bool | None,
         _reading("--directed/--undirected", help="By default as the file says, or undirected."),
@@ -62,7 +69,8 @@ class Reading:
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return asdict(self) | {"labels": _split(self.labels), "features": _split(self.features)}
+        lists = ("coordinates", "labels", "features")
+        return asdict(self) | {name: _split(getattr(self, name)) for name in lists}
 
     @property
     def tables(self) -> list[Path | None]:
@@ -75,6 +83,7 @@ class Reading:
 
     def read(self, paths: Sequence[Path]) -> gromov.Dataset:
         dataset = gromov.read(paths, **self.keywords)
+        say_what_was_read(dataset, _MOST_NOTES)
         of_nodes, of_edges = dataset._attributes["node"], dataset._attributes["edge"]
         is_bare = all(graph.labels is None and graph.features is None for graph in dataset)
         unused = [name for name, use in of_nodes.items() if not use]
@@ -83,6 +92,13 @@ class Reading:
         if "weight" in map(str.lower, of_edges) and not any(of_edges.values()):
             note("edge weights are not used; if they are lengths, add --length weight")
         return dataset
+
+
+def say_what_was_read(dataset: gromov.Dataset, limit: int | None = None) -> None:
+    for line in dataset._notes[:limit]:
+        note(f"read {line}")
+    if limit is not None and dataset._notes[limit:]:
+        note(f"gromov info says how the other files were read ({len(dataset._notes) - limit} ways)")
 
 
 def _split(names: str | None) -> list[str] | None:

@@ -1,23 +1,28 @@
-"""Tables as people and spreadsheets save them, as rows of cells."""
+"""A table as a grid of text cells, and the names and numbers that those spell."""
 
-import csv
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gromov._base.convert import FloatArray
+from gromov.io._messages import listed
 
-_SEPARATORS = "\t;,| "
-_LINES_TO_INSPECT = 50
-_NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.I | re.A)
+ROWS_TO_INSPECT = 50
+ID_NAMES = ("id", "node", "nodeid", "name")
+_NUMBER = re.compile(
+    r"[-+−]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|\d*\.\d+d[-+]\d+|nan|inf)", re.I | re.A
+)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}", re.A)
-_NOT_A_ROW = re.compile(r'[\s,;|"\x1a]*$|\s*([#%]+(\s|$)|sep=.$)')
 _INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?", re.A)
+# The decimal comma, the typographic minus and Fortran's exponent.
+_PLAIN_NUMBER = str.maketrans(",−dD", ".-ee")
 
 Cells = list[str]
 
@@ -26,15 +31,25 @@ Cells = list[str]
 class Table:
     """Rows of equal width, without comments, titles, or empty rows and columns."""
 
-    rows: list[Cells]
-    lines: list[int]
+    grid: NDArray[np.object_]
+    codes: NDArray[np.int32]
+    """A number for each cell. Cells with the same number are equal."""
+    lines: NDArray[np.int64]
     separator: str
     header: Cells | None = None
     has_title: bool = False
+    skipped: Sequence[int] = ()
+    """The lines of comments, titles and repeated headers."""
+    marked: Sequence[tuple[int, str]] = ()
+    """The line and first cell of each comment that might be a row whose name starts with #."""
+
+    @property
+    def height(self) -> int:
+        return self.grid.shape[0]
 
     @property
     def width(self) -> int:
-        return len(self.header or self.rows[0])
+        return self.grid.shape[1]
 
     @property
     def names(self) -> list[str]:
@@ -44,64 +59,125 @@ class Table:
     def find(self, words: Sequence[str]) -> int | None:
         return None if self.header is None else find_word(self.header, words)
 
+    def row(self, row: int) -> Cells:
+        return self.grid[row].tolist()
+
+    def first_rows(self) -> list[Cells]:
+        return self.grid[:ROWS_TO_INSPECT].tolist()
+
+    def cells(self, column: int) -> Cells:
+        return self.grid[:, column].tolist()
+
+    def only_rows(self, rows: Any) -> "Table":
+        return replace(self, grid=self.grid[rows], codes=self.codes[rows], lines=self.lines[rows])
+
+    def without_column(self, column: int) -> "Table":
+        kept = [k for k in range(self.width) if k != column]
+        header = [self.names[k] for k in kept]
+        return replace(self, grid=self.grid[:, kept], codes=self.codes[:, kept], header=header)
+
     def with_header(self, row: int) -> "Table":
         """The rows below `row`, named by it. The header may recur, where files were joined."""
-        header = self.rows[row]
-        kept = [k for k in range(row + 1, len(self.rows)) if self.rows[k] != header]
+        header = self.row(row)
         names = [header[0].lstrip("#% "), *header[1:]]
-        if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+        if twice := [name for name, uses in Counter(names).items() if name and uses > 1]:
             raise ValueError(f"line {self.lines[row]}: two columns are named {twice[0]!r}")
-        rows, lines = [self.rows[k] for k in kept], [self.lines[k] for k in kept]
-        return Table(rows, lines, self.separator, names)
+        alike = np.flatnonzero(self.grid[:, 0] == header[0])
+        headers = alike[(self.grid[alike] == self.grid[row]).all(axis=1)]
+        is_kept = np.arange(self.height) > row
+        is_kept[headers] = False
+        others = [line for line in self.lines[~is_kept].tolist() if line != self.lines[row]]
+        below = self.only_rows(is_kept if headers[-1] > row else slice(row + 1, None))
+        return replace(below, header=names, has_title=False, skipped=[*self.skipped, *others])
 
     def with_header_where(self, is_header: Callable[[Cells], bool]) -> "Table | None":
-        found = (k for k, row in enumerate(self.rows[:_LINES_TO_INSPECT]) if is_header(row))
-        row = next(found, None)
+        row = next((k for k, row in enumerate(self.first_rows()) if is_header(row)), None)
         return None if row is None else self.with_header(row)
 
     def with_header_above_numbers(self) -> "Table | None":
         """If the first row has words above every column of numbers."""
-        first = self.rows[0]
-        rest = [row for row in self.rows[:_LINES_TO_INSPECT] if row != first]
+        first = self.row(0)
+        rest = [row for row in self.first_rows() if row != first]
         numeric = [k for k in range(self.width) if rest and all(is_number(r[k]) for r in rest)]
         has_words = bool(numeric) and not any(is_number(first[k]) for k in numeric)
         is_complete = all(first[k] for k in numeric if k > 0)
         return self.with_header(0) if has_words and is_complete else None
 
-    def cells(self, column: int) -> Cells:
-        return [row[column] for row in self.rows]
+    def holds_numbers(self, column: int) -> bool:
+        """By its first rows."""
+        cells = [cell for cell in self.grid[:ROWS_TO_INSPECT, column].tolist() if cell]
+        return bool(cells) and all(map(is_number, cells))
 
     def values(self, column: int) -> list[Any]:
         """Whole numbers as int, empty cells as None, and other cells as text."""
-        return [value_of(cell) for cell in self._with_decimal_points(column)]
+        return [value_of(cell) for cell in self._with_plain_numbers(column)]
+
+    def attributes(self, columns: Iterable[int]) -> dict[str, Callable[[], list[Any]]]:
+        """Those of the columns that have a name, as a Record takes them."""
+        names = self.names
+        return {names[k]: partial(self.values, k) for k in columns if names[k]}
 
     def keys(self, column: int) -> list[Any]:
         """The values of a column that names things, which no row may lack."""
-        cells = self.cells(column)
-        if "" in cells:
-            raise ValueError(f"{self._place(cells.index(''), column)} is empty")
-        return [value_of(cell) for cell in cells]
+        self._require_filled(column)
+        return [value_of(cell) for cell in self.cells(column)]
+
+    def coded_keys(self, columns: Sequence[int]) -> tuple[list[Any], NDArray[np.int32]]:
+        """The distinct keys as they first appear, and each cell's position among them."""
+        codes = self.codes[:, list(columns)].ravel()
+        first = np.full(codes.max(initial=0) + 1, len(codes))
+        np.minimum.at(first, codes, np.arange(len(codes)))
+        first = np.sort(first[first < len(codes)])
+        cells = self.grid[first // len(columns), np.take(columns, first % len(columns))].tolist()
+        for column in columns if "" in cells else ():
+            self._require_filled(column)
+        keys, positions = coded(map(value_of, cells))
+        position_of = np.zeros(codes.max(initial=0) + 1, dtype=np.int32)
+        position_of[codes[first]] = positions
+        return keys, position_of[codes].reshape(-1, len(columns))
 
     def numbers(self, columns: Sequence[int]) -> FloatArray:
-        matrix = np.empty((len(self.rows), len(columns)))
+        matrix = np.empty((self.height, len(columns)))
         for k, column in enumerate(columns):
+            cells = self._with_plain_numbers(column)
             try:
-                matrix[:, k] = self._with_decimal_points(column)
+                if "_" in "".join(cells):  # Python would take 1_2 for 12.
+                    raise ValueError
+                matrix[:, k] = cells
             except ValueError:
                 raise ValueError(self._why_not_numbers(column)) from None
         return matrix
 
-    def _with_decimal_points(self, column: int) -> Cells:
+    def described(self, columns: Iterable[int]) -> str:
+        names = self.names
+        return listed((names[k] or f"{k + 1} (unnamed)" for k in columns), 5)
+
+    def skipped_note(self) -> list[str]:
+        lines = f"line{'s' * (len(self.skipped) > 1)} {listed(sorted(self.skipped), 5)}"
+        return [f"skipped {lines} (titles or comments)"] if self.skipped else []
+
+    def marked_doubt(self) -> list[str]:
+        return [
+            f"line {line} was taken for a comment; if {cell!r} is a name, put it in quotation "
+            f"marks, and if not, put a space after the {cell[0]}"
+            for line, cell in self.marked[:1]
+        ]
+
+    def _require_filled(self, column: int) -> None:
+        if "" in (cells := self.cells(column)):
+            raise ValueError(f"{self._place(cells.index(''), column)} is empty")
+
+    def _with_plain_numbers(self, column: int) -> Cells:
         """The cells, with "1,5" as "1.5" where the comma can be nothing but a decimal comma."""
         cells = self.cells(column)
         text = "".join(cells)
-        if not ("," in text or "−" in text) or not all(is_number(c) for c in cells if c):
+        if not any(sign in text for sign in ",−dD") or not all(is_number(c) for c in cells if c):
             return cells
         with_comma = [cell for cell in cells if "," in cell]
         may_group = self.separator != ";" and all(map(_THOUSANDS.fullmatch, with_comma))
         if with_comma and ("." in text or may_group):
             return cells
-        return [cell.replace(",", ".").replace("−", "-") for cell in cells]
+        return [cell.translate(_PLAIN_NUMBER) for cell in cells]
 
     def _why_not_numbers(self, column: int) -> str:
         cells = self.cells(column)
@@ -120,118 +196,35 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_fraction(cell: str) -> bool:
+    """Whether it is a number, but no whole one."""
+    return is_number(cell) and not float(cell.translate(_PLAIN_NUMBER)).is_integer()
+
+
 def value_of(cell: str) -> int | str | None:
     """ "7" and "7.0" are the integer 7, while "007" stays a name."""
     whole = _INTEGER.fullmatch(cell)
     return int(whole[1]) if whole else cell or None
 
 
+def coded(items: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct items as they first appear, and each item's position among them."""
+    code_of: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(code_of.__getitem__, items), np.int32)
+    return list(code_of), codes
+
+
 def find_word(header: Cells, words: Sequence[str]) -> int | None:
     """The column named by the earliest of `words`, in any case and with any punctuation."""
-    plain = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+    plain = [*map(plain_word, header)]
     return next((plain.index(word) for word in words if word in plain), None)
 
 
-def parse_table(text: str) -> Table:
-    try:
-        return _parse(unicodedata.normalize("NFC", text))
-    except csv.Error as error:
-        raise ValueError(f"it is not a table: {error}") from None
+@lru_cache(maxsize=2**16)
+def plain_word(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
-def _parse(text: str) -> Table:
-    numbered = [
-        (number, line)
-        for number, line in enumerate(text.split("\n"), 1)
-        if not _NOT_A_ROW.match(line)
-    ]
-    if not numbered:
-        raise ValueError("it is empty")
-    plain = [line for _, line in numbered if not _is_marked(line)] or [numbered[0][1]]
-    plain = plain[-_LINES_TO_INSPECT:]
-    separator, width = _layout(plain)
-    # "#tag,b" can be an edge, but not among numbers or between spaces.
-    numeric_rows = sum(is_number(row[0].strip()) for row in _split(plain, separator))
-    marks_are_comments = separator == " " or 2 * numeric_rows > len(plain)
-
-    def is_row(k: int, line: str) -> bool:
-        cells = next(_split([line], separator))
-        may_be_header = k == 0 and not any(map(is_number, cells))
-        return len(cells) == width and (may_be_header or not marks_are_comments)
-
-    numbered = [
-        (number, line)
-        for k, (number, line) in enumerate(numbered)
-        if not _is_marked(line) or is_row(k, line)
-    ]
-    if not numbered:
-        raise ValueError("it holds only comments")
-    rows, lines = _rows(numbered, separator)
-    is_r_header = separator == " " and '" "' in numbered[0][1]
-    titles = 0 if is_r_header else _count_titles(rows, separator)
-    rows, lines = rows[titles:], lines[titles:]
-    return Table(_rectangular(rows, lines), lines, separator, has_title=titles > 0)
-
-
-def _is_marked(line: str) -> bool:
-    return line.lstrip().startswith(("#", "%"))
-
-
-def _split(lines: Sequence[str], separator: str) -> Iterator[Cells]:
-    if separator == " ":
-        lines = [line.strip().replace("\t", " ") for line in lines]
-    return csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
-
-
-def _layout(lines: Sequence[str]) -> tuple[str, int]:
-    """The first separator that most lines hold, the last among them, and the usual width."""
-    for separator in _SEPARATORS:
-        widths = [len(row) for row in _split([line.rstrip() for line in lines], separator)]
-        split = [width for width in widths if width > 1]
-        if widths[-1] > 1 and 2 * len(split) >= len(widths):
-            return separator, Counter(split).most_common(1)[0][0]
-    return ",", 1
-
-
-def _rows(numbered: Sequence[tuple[int, str]], separator: str) -> tuple[list[Cells], list[int]]:
-    reader: Any = _split([line for _, line in numbered], separator)
-    rows, lines, start = [], [], 0
-    try:
-        for row in reader:
-            if reader.line_num > start + 1 and row[-1].endswith("\n"):
-                raise csv.Error("a quotation mark is not closed")
-            rows.append([cell.strip() for cell in row])
-            lines.append(numbered[start][0])
-            start = reader.line_num
-    except csv.Error as error:
-        raise ValueError(f"line {numbered[start][0]}: {error}") from None
-    return rows, lines
-
-
-def _count_titles(rows: Sequence[Cells], separator: str) -> int:
-    """Leading rows of words that fill one cell or, between spaces, another number than the rest."""
-    filled = [sum(map(bool, row)) for row in rows[:_LINES_TO_INSPECT]]
-    usual = Counter(reversed(filled)).most_common(1)[0][0]
-    for k, (row, count) in enumerate(zip(rows, filled, strict=False)):
-        is_words = not all(map(is_number, [cell for cell in row if cell][:2]))
-        stands_apart = count != usual if separator == " " else count == 1 < usual
-        if not (is_words and stands_apart):
-            return k
-    return 0
-
-
-def _rectangular(rows: list[Cells], lines: list[int]) -> list[Cells]:
-    """Spreadsheets drop empty cells at the end of a row, and keep empty columns."""
-    width = max(map(len, rows))
-    first = len(rows[0])
-    if all(len(row) == first + 1 and row[-1] for row in rows[1:]) and width > first > 1:
-        rows[0].insert(0, "")  # R writes no header for the row names.
-    for row, line in zip(rows, lines, strict=True):
-        if any(row[len(rows[0]) :]):
-            raise ValueError(
-                f"line {line} has {len(row)} cells, but line {lines[0]} has only {len(rows[0])}"
-            )
-    for row in rows:
-        row += [""] * (width - len(row))
-    used = [k for k in range(width) if any(row[k] for row in rows)]
-    return rows if len(used) == width else [[row[k] for k in used] for row in rows]
+def words_in(name: str) -> list[str]:
+    """ "cell_id", "cell.id" and "CellID" all give "cell" and "id"."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

@@ -61,7 +61,7 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     attributes = [*(stored["labels"] or ()), *(stored["features"] or ()), stored["length"] or ""]
     if not all(isinstance(name, str) for name in attributes):
         raise TypeError("the names of its attributes")
-    record.name = stored["name"]
+    record.name, record.is_exact = stored["name"], True
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]
     if stored["points"] is not None:

@@ -1,70 +1,68 @@
-"""Edge lists and edge tables, with an optional table of nodes."""
+"""Tables with an edge in each row."""
 
-from collections.abc import Hashable
-from typing import Any
+import numpy as np
 
-from gromov.io._cells import Cells, Table, find_word, is_number, parse_table
-from gromov.io._members import Member
-from gromov.io._messages import errors_about
-from gromov.io._record import Record, record_of_nodes
+from gromov.io._cells import Table, is_number
+from gromov.io._node_tables import NodeTable
+from gromov.io._options import Options
+from gromov.io._record import Record, coordinates_among
+from gromov.io._table_kind import end_columns
 
-_END_NAMES = [
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("source", "destination"),
-    ("node1", "node2"),
-    ("nodea", "nodeb"),
-    ("id1", "id2"),
-    ("fromnodeid", "tonodeid"),
-    ("sourceid", "targetid"),
-]
-ID_NAMES = ("id", "node", "nodeid", "name")
+_COORDINATES = ("x", "y", "z", "pos", "position")
 
 
-def end_columns(header: Cells) -> tuple[int, int] | None:
-    for source_name, target_name in _END_NAMES:
-        source, target = find_word(header, [source_name]), find_word(header, [target_name])
-        if source is not None and target is not None:
-            return source, target
-    return None
-
-
-def could_be_edges(table: Table) -> bool:
-    """Whether the first two columns hold names or whole numbers."""
-    cells = (cell for row in table.rows for cell in row[:2])
-    return table.width >= 2 and not any(
-        is_number(cell) and not float(cell.replace(",", ".").replace("−", "-")).is_integer()
-        for cell in cells
-    )
-
-
-def edge_record(table: Table, header: bool | None, node_table: Member | None) -> Record:
+def edge_record(table: Table, options: Options, node_table: NodeTable | None) -> Record:
     if table.width < 2:
         raise ValueError("it has one column, but an edge needs two")
-    nodes = None if node_table is None else _read_nodes(node_table, table)
-    if table.header is None and header is None:
+    nodes = None if node_table is None else node_table.nodes(lambda cell: cell in table.grid)
+    if table.header is None and options.header is None:
         table = _settle_header(table, nodes)
-    elif header is False:
+    elif options.header is False:
         _refuse_title(table)
     named = [k for k, name in enumerate(table.names) if name]
-    ends = end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2]
-    sources, targets = (table.keys(column) for column in ends)
-    attributes = _attribute_rows(table, [k for k in named if k not in ends])
-    if nodes is None:
-        nodes = {name: {} for pair in zip(sources, targets, strict=True) for name in pair}
-    return record_of_nodes(nodes, list(zip(sources, targets, attributes, strict=True)))
+    columns = end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2]
+    others = [k for k in range(table.width) if k not in columns]
+    names, ends = table.coded_keys(columns)
+    record = Record(
+        len(names), ends, node_names=names, edge_attributes={**table.attributes(others)}
+    )
+    source, target = (table.described([k]) for k in columns)
+    record.notes = [f"edges from the column {source} to {target}"]
+    if unused := [k for k in others if not options.uses(table.names[k])]:
+        record.notes.append(f"not used: {table.described(unused)}")
+    record.notes += table.skipped_note()
+    record.doubts = table.marked_doubt() + _doubt_about_spaces(table)
+    return record if nodes is None else _among(nodes, record)
 
 
-def _settle_header(table: Table, nodes: dict[Hashable, Any] | None) -> Table:
+def _among(nodes: Record, edges: Record) -> Record:
+    """The nodes of a node table, in its order, with the edges."""
+    position = {name: k for k, name in enumerate(nodes.node_names or ())}
+    try:
+        positions = np.array([position[name] for name in edges.node_names or ()], dtype=np.int32)
+    except KeyError as error:
+        raise ValueError(
+            f"an edge names the node {error}, which is not among the nodes of {nodes.node_table}; "
+            "if this table holds points, give --format points"
+        ) from None
+    nodes.ends, nodes.edge_attributes = positions[edges.ends], edges.edge_attributes
+    nodes.points = coordinates_among(
+        {key: of() for key, of in nodes.node_attributes.items() if key.lower() in _COORDINATES}
+    )
+    nodes.notes, nodes.doubts = edges.notes + nodes.notes, edges.doubts + nodes.doubts
+    return nodes
+
+
+def _settle_header(table: Table, nodes: Record | None) -> Table:
     """A first row of names is an edge if one of them is a node elsewhere."""
-    first = table.rows[0][:2]
+    first = table.row(0)[:2]
     if nodes is not None:
-        return table if any(name in map(str, nodes) for name in first) else table.with_header(0)
+        is_edge = any(name in map(str, nodes.node_names or ()) for name in first)
+        return table if is_edge else table.with_header(0)
     _refuse_title(table)
-    recurs = any(name in row[:2] for row in table.rows[1:] for name in first)
-    if recurs or len(table.rows) == 1 or any(map(is_number, table.rows[0])):
+    if table.height == 1 or any(map(is_number, table.row(0))):
+        return table
+    if any(name in table.grid[1:, :2] for name in first):
         return table
     raise ValueError(
         f"line {table.lines[0]} ({', '.join(first)}) could be a header or an edge; say which with "
@@ -74,28 +72,21 @@ def _settle_header(table: Table, nodes: dict[Hashable, Any] | None) -> Table:
 
 def _refuse_title(table: Table) -> None:
     """Above edges between names, what looks like a title may be an edge with other columns."""
-    if table.has_title and not all(map(is_number, table.rows[0][:2])):
+    if table.has_title and not all(map(is_number, table.row(0)[:2])):
         raise ValueError(
             f"the text above line {table.lines[0]} is not an edge; remove it, or start it with '# '"
         )
 
 
-def _read_nodes(member: Member, edges: Table) -> dict[Hashable, Any]:
-    with errors_about(f"its node table {member.shown}"):
-        table = parse_table(member.text())
-        if with_header := table.with_header_where(lambda row: find_word(row, ID_NAMES) is not None):
-            table = with_header
-        elif not any(table.rows[0][0] in row for row in edges.rows):
-            table = table.with_header(0)
-        key = table.find(ID_NAMES) or 0
-        rows = _attribute_rows(table, [k for k in range(table.width) if k != key])
-        nodes: dict[Hashable, Any] = {}
-        for name, row, line in zip(table.keys(key), rows, table.lines, strict=True):
-            if nodes.setdefault(name, row) != row:
-                raise ValueError(f"line {line} lists the node {name!r} again, with other values")
-        return nodes
-
-
-def _attribute_rows(table: Table, columns: list[int]) -> list[dict[str, Any]]:
-    values = {table.names[k]: table.values(k) for k in columns}
-    return [{name: cells[k] for name, cells in values.items()} for k in range(len(table.rows))]
+def _doubt_about_spaces(table: Table) -> list[str]:
+    """Rows with more words than others may hold a name such as New York."""
+    if table.separator != " " or table.width < 3 or all(table.grid[:, -1]):
+        return []
+    for row in np.flatnonzero(table.grid[:, -1] != "")[:1]:
+        cells = table.row(row)
+        if not (is_number(cells[2]) or cells[2].startswith("#") or is_number(cells[1])):
+            return [
+                f"line {table.lines[row]} has more words than others, and was read as an edge from "
+                f"{cells[0]!r} to {cells[1]!r}; put names that hold spaces in quotation marks"
+            ]
+    return []

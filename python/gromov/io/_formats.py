@@ -7,14 +7,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
 
+from gromov.io._array_files import read_matrix_market, read_npy
+from gromov.io._gml import read_gml
+from gromov.io._graphml import read_graphml
 from gromov.io._members import Member
 from gromov.io._messages import listed
 from gromov.io._molecule_files import read_sdf, read_smiles
-from gromov.io._network_files import read_gml, read_graphml, read_node_link
+from gromov.io._node_link import read_node_link
+from gromov.io._node_tables import NodeTable
+from gromov.io._obj import read_obj
+from gromov.io._off import read_off
 from gromov.io._options import Options
+from gromov.io._ply import read_ply
 from gromov.io._record import Record
-from gromov.io._shape_files import read_mesh, read_swc
-from gromov.io._table_files import TABLE_FORMATS, read_matrix_market, read_npy, read_table
+from gromov.io._swc import read_swc
+from gromov.io._table_files import read_table
+from gromov.io._table_kind import Kind
 from gromov.io._tu import PART, find_datasets, read_tu
 
 # A reader yields an error in place of one bad graph, and raises if it cannot go on.
@@ -26,12 +34,13 @@ _READERS: dict[str, Callable[[Member, Options], Records]] = {
     "json": read_node_link,
     "sdf": read_sdf,
     "smiles": read_smiles,
-    "off": read_mesh,
-    "obj": read_mesh,
-    "ply": read_mesh,
+    "off": read_off,
+    "obj": read_obj,
+    "ply": read_ply,
     "swc": read_swc,
 }
-FORMATS = (*TABLE_FORMATS, *_READERS)
+_TABLE_FORMATS = tuple(kind.value for kind in Kind if kind not in _READERS)
+FORMATS = (*_TABLE_FORMATS, *_READERS)
 
 _FORMAT_OF_SUFFIX = {f".{name}": name for name in _READERS} | {
     ".mol": "sdf",
@@ -86,7 +95,9 @@ def find_sources(
         ):
             continue
         elif member.named_by_user or member.suffix in suffixes:
-            records = partial(_read, member, options, node_tables.get(member.path))
+            is_edges = node_table is None and member.path in node_tables  # By its name.
+            own = replace(options, format=options.format or Kind.EDGES) if is_edges else options
+            records = partial(_read, member, own, node_tables.get(member.path))
             sources.append(Source(member.path, member.shown, records))
         else:
             unread.append(member.shown)
@@ -96,13 +107,15 @@ def find_sources(
 
 
 def _read(member: Member, options: Options, node_table: Member | None) -> Records:
-    if member.suffix in _ARRAY_READERS:
-        kind = options.format if options.format in TABLE_FORMATS else None
-        return _ARRAY_READERS[member.suffix](member, replace(options, format=kind))
     kind = _FORMAT_OF_SUFFIX.get(member.suffix, options.format)
-    options = replace(options, format=kind)
-    if kind in _READERS:
-        return _READERS[kind](member, options)
+    reader = _ARRAY_READERS.get(member.suffix) or _READERS.get(kind or "")
+    if options.coordinates is not None:
+        if reader or kind not in (None, Kind.POINTS):
+            raise ValueError("the option coordinates applies only to a table of points")
+        kind = Kind.POINTS
+    if reader:
+        records = reader(member, replace(options, format=kind if kind in _TABLE_FORMATS else None))
+        return records if node_table is None else _with_node_table(records, node_table)
     if kind is None and member.suffix not in _TABLE_SUFFIXES:
         raise ValueError(
             "its name does not tell its format; give the option format, one of "
@@ -110,7 +123,12 @@ def _read(member: Member, options: Options, node_table: Member | None) -> Record
         )
     if kind is None and PART.fullmatch(member.path.name):
         raise ValueError("it looks like one part of a TU dataset; give the whole folder or zip")
-    return read_table(member, options, node_table)
+    return read_table(member, replace(options, format=kind), node_table)
+
+
+def _with_node_table(records: Records, member: Member) -> Records:
+    nodes = NodeTable.read(member)
+    return (nodes.added_to(each) if isinstance(each, Record) else each for each in records)
 
 
 def _node_tables(members: Iterable[Member]) -> dict[PurePath, Member]:

@@ -13,6 +13,9 @@ from pathlib import Path, PurePath
 from typing import IO
 
 MAX_FILE_BYTES = 2**31
+_ENCODING_ADVICE = (
+    "save it as UTF-8, or give its encoding, as in --encoding windows-1252 or --encoding utf-16"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Member:
     named_by_user: bool
     stored_bytes: int
     open: Callable[[], IO[bytes]]
+    encoding: str | None = None
 
     @property
     def suffix(self) -> str:
@@ -41,14 +45,22 @@ class Member:
                 return data
         raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
 
-    def text(self) -> str:
-        """With every line ended by a line feed."""
+    def text(self, ignoring: str | None = None) -> str:
+        """With every line ended by a line feed.
+
+        What the pattern `ignoring` matches, such as comments, is removed and may hold any bytes.
+        """
+        name = self.encoding or "UTF-8"
         try:
-            return re.sub(r"\r\r?\n|\r", "\n", self.bytes().decode("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            raise ValueError(
-                f"it is not UTF-8 text (byte {error.start}); save it as UTF-8"
-            ) from None
+            text = self.bytes().decode(name, "surrogateescape").removeprefix("\ufeff")
+        except UnicodeError:
+            raise ValueError(f"it is not {name} text; {_ENCODING_ADVICE}") from None
+        text = re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+        text = re.sub(ignoring, "", text, flags=re.M) if ignoring else text
+        if not text.isascii() and (byte := re.search("[\udc80-\udcff]", text)):
+            line = text.count("\n", 0, byte.start()) + 1
+            raise ValueError(f"it is not {name} text (line {line}); {_ENCODING_ADVICE}")
+        return text
 
 
 def members_of(path: Path, open_archives: ExitStack) -> Iterator[Member]:

@@ -1,5 +1,6 @@
 """Pieces of messages about files."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,16 @@ def listed(items: Iterable[object], limit: int = 8) -> str:
     names = [str(item) for item in items]
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more if names else "none"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def without_controls(text: str) -> str:
+    """Spells out the characters that would act on a terminal, or that XML cannot hold."""
+    controls = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+    return re.sub(controls, lambda control: ascii(control[0])[1:-1], text)
 
 
 @contextmanager

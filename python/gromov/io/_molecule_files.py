@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gromov._base.extras import import_extra
 from gromov._graph.molecules import ATOM_ATTRIBUTES, bonds, title
-from gromov.io._cells import Table, find_word, parse_table, value_of
+from gromov.io._cells import Table, find_word, value_of
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
+from gromov.io._table_kind import SMILES_NAMES, looks_like_smiles, smiles_column
+from gromov.io._table_text import parse_table
 
-SMILES_NAMES = ("smiles", "canonicalsmiles", "isomericsmiles")
 _TITLE_NAMES = ("name", "title", "id", "molid", "compoundid", "compound", "cid")
 
 
@@ -25,6 +27,8 @@ def read_sdf(member: Member, options: Options) -> Iterator[Record | ValueError]:
         # Three header lines, any of them blank, precede the counts line.
         counts = next((k for k, line in enumerate(lines) if re.search(r"V[23]000\s*$", line)), 3)
         lines = (["", "", "", *lines])[counts:]
+        # RDKit cannot give back a property without a name, nor read past it.
+        lines = [re.sub(r"^(>.*)<\s*>", r"\1<unnamed>", line) for line in lines]
         supplier = chem.SDMolSupplier()
         with _silence():
             supplier.SetData("\n".join([*lines, "", "$$$$", ""]), sanitize=False, removeHs=False)
@@ -40,29 +44,70 @@ def read_sdf(member: Member, options: Options) -> Iterator[Record | ValueError]:
 
 
 def read_smiles(member: Member, options: Options) -> Iterator[Record | ValueError]:
-    """Lines of a SMILES and perhaps a name, or a table with a column named "smiles"."""
+    """Lines of a SMILES and perhaps a name, or a table with a column of SMILES."""
     text = member.text()
+    if molecules := smiles_with_spaced_names(text):
+        yield from molecules
+    elif table := _as_table(text, options, member.suffix in (".smi", ".smiles")):
+        yield from smiles_records(table)
+    else:
+        yield from _from_lines(text)
+
+
+def smiles_with_spaced_names(text: str) -> list[Record | ValueError]:
+    """The molecules below RDKit's header "SMILES Name", whose names may hold spaces, or none."""
+    header = re.match(r"(?i)\s*smiles +(\w+) *\n", text)
+    if not header or header[1].lower() not in _TITLE_NAMES or '"' in text:
+        return []
+    records = list(_from_lines("\n" * header[0].count("\n") + text[header.end() :]))
+    for record in (record for record in records if isinstance(record, Record)):
+        record.graph_attributes = {header[1]: value_of(record.name or "")}
+    return records
+
+
+def smiles_records(table: Table) -> Iterator[Record | ValueError]:
+    column, title_column = table.find(SMILES_NAMES), table.find(_TITLE_NAMES)
+    column = (smiles_column(table) or 0) if column is None else column
+    notes = [f"molecules from the column {table.described([column])}"]
+    if title_column == column:
+        title_column = None
+    if title_column is not None:
+        notes.append(f"names from {table.described([title_column])}")
+    notes += table.skipped_note()
+    columns = {name: table.values(k) for k, name in enumerate(table.names) if name and k != column}
+    for k, (row, line) in enumerate(zip(table.grid, table.lines.tolist(), strict=True)):
+        name = None if title_column is None else row[title_column] or None
+        record = _from_smiles(row[column], line, name, {key: of[k] for key, of in columns.items()})
+        yield replace(record, notes=notes) if isinstance(record, Record) else record
+
+
+def _as_table(text: str, options: Options, is_smi_file: bool) -> Table | None:
+    """Unless each line starts with a SMILES."""
     if re.search(r"(?im)^(?!\s*#).*(\b|_)smiles\b", text[:4096]):
-        table = parse_table(text).with_header_where(
+        named = parse_table(text).with_header_where(
             lambda row: find_word(row, SMILES_NAMES) is not None
         )
-        if table is not None:
-            yield from smiles_records(table)
-            return
+        if named is not None:
+            return named
+    if options.header:
+        return parse_table(text).with_header(0)
+    first = re.search(r"(?m)^\s*([^#\s][^\s,;]*)", text)
+    if is_smi_file or not first or looks_like_smiles(first[1]):
+        return None
+    table = parse_table(text)
+    if (column := smiles_column(table)) is None:
+        return None
+    is_data = options.header is False or looks_like_smiles(table.grid[0, column])
+    return table if is_data else table.with_header(0)
+
+
+def _from_lines(text: str) -> Iterator[Record | ValueError]:
     for number, line in enumerate(text.split("\n"), 1):
         smiles, *name = re.split(r"[\s,;]+", line.strip(), maxsplit=1)
         if smiles and not smiles.startswith("#"):
             # CXSMILES puts |extensions| before the name, and tabs start further columns.
             plain = re.sub(r"^\|.*?\|\s*|\t.*", "", "".join(name))
             yield _from_smiles(smiles, number, plain or None, {})
-
-
-def smiles_records(table: Table) -> Iterator[Record | ValueError]:
-    column, title_column = table.find(SMILES_NAMES) or 0, table.find(_TITLE_NAMES)
-    columns = {name: table.values(k) for k, name in enumerate(table.names) if name and k != column}
-    for k, (row, line) in enumerate(zip(table.rows, table.lines, strict=True)):
-        name = None if title_column is None else row[title_column] or None
-        yield _from_smiles(row[column], line, name, {key: of[k] for key, of in columns.items()})
 
 
 def _from_smiles(
@@ -80,7 +125,7 @@ def _record(
     molecule: Any, place: str, name: str | None, properties: dict[str, Any]
 ) -> Record | ValueError:
     for atom in molecule.GetAtoms():
-        atom.SetProp("name", f"{atom.GetSymbol()}{atom.GetIdx() + 1}")
+        atom.SetProp("name", f"{ATOM_ATTRIBUTES['element'](atom)}{atom.GetIdx() + 1}")
     chem = import_extra("rdkit.Chem", "molecules")
     which = chem.RemoveHsParameters()
     which.removeIsotopes = which.removeDefiningBondStereo = True
@@ -90,10 +135,13 @@ def _record(
     except (ValueError, RuntimeError) as error:
         return ValueError(f"{place}: {error}")
     atoms = list(molecule.GetAtoms())
+    points = molecule.GetConformer().GetPositions() if molecule.GetNumConformers() else None
+    if points is not None and len(atoms) > 1 and not points.any():
+        points = None  # A file without coordinates has zeros in their place.
     return Record(
         len(atoms),
         np.array(bonds(molecule), dtype=np.int32).reshape(-1, 2),
-        points=molecule.GetConformer().GetPositions() if molecule.GetNumConformers() else None,
+        points=points,
         name=name,
         name_is_reliable=not molecule.GetNumConformers(),
         node_names=[atom.GetProp("name") for atom in atoms],

@@ -13,6 +13,7 @@ class Options:
 
     format: str | None = None
     header: bool | None = None
+    coordinates: Sequence[str] | None = None
     directed: bool | None = None
     labels: Sequence[str] | None = None
     features: Sequence[str] | None = None
@@ -21,3 +22,10 @@ class Options:
     structure: str | None = None
     unreachable: float | None = None
     target: str | None = None
+
+    def uses(self, attribute: str) -> bool:
+        """Whether an option names this attribute of nodes or edges."""
+        lists = (self.coordinates, self.labels, self.features, [self.weights, self.length])
+        return any(
+            name and name.casefold() == attribute.casefold() for of in lists for name in of or ()
+        )

@@ -9,22 +9,26 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gromov._base.convert import as_integer
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.sample import sample as sample_graph
 from gromov.io._formats import FORMATS, Source, find_sources
 from gromov.io._members import Member, members_of
-from gromov.io._messages import listed
+from gromov.io._messages import counted, listed
 from gromov.io._options import Options, StrPath
 from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
-from gromov.io._targets import as_targets, targets_from_tables
+from gromov.io._targets import as_targets, as_written, targets_from_tables
 
 
 class _Entry(NamedTuple):
     graph: Graph
     target: Any
     folder: str | None
+    is_exact: bool
 
 
 def read(
@@ -44,6 +48,8 @@ def read(
     target: str | None = None,
     target_table: StrPath | None = None,
     skip_unreadable: bool = False,
+    coordinates: str | Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """Reads the graphs of a file, a folder, a zip, or a list of those.
 
@@ -69,6 +75,9 @@ def read(
         target_table: A table of graph or file names and their targets. By default targets come
             from the format, from a labels.csv among the files, or from the names of sub-folders.
         skip_unreadable: Leave out what cannot be read, with a warning, and do not fail.
+        coordinates: The columns of a table that hold its points. By default x, y and z, or else
+            all columns of numbers but ids, classes and those that another option names.
+        encoding: That of the text files, such as "windows-1252" or "utf-16". By default UTF-8.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if not isinstance(paths, Iterable):
@@ -76,6 +85,7 @@ def read(
     options = Options(
         format=_as_choice(format, FORMATS, "format"),
         header=header,
+        coordinates=_as_names(coordinates, "coordinates"),
         directed=directed,
         labels=_as_names(labels, "labels"),
         features=_as_names(features, "features"),
@@ -86,10 +96,19 @@ def read(
         target=_as_name(target, "target"),
     )
     size = None if sample is None else as_integer(sample, "sample", 1)
+    _require_text_encoding(encoding)
     with ExitStack() as archives:
+
+        def files(path: StrPath) -> list[Member]:
+            members = members_of(Path(path).expanduser(), archives)
+            return [replace(member, encoding=encoding) for member in members]
+
         paths = [Path(path).expanduser() for path in paths]
-        nodes, given = (_single_file(table, archives) for table in (node_table, target_table))
-        members = [member for path in paths for member in members_of(path, archives)]
+        nodes, given = (
+            None if table is None else _only(files(table), table)
+            for table in (node_table, target_table)
+        )
+        members = [member for path in paths for member in files(path)]
         members = [member for member in members if given is None or member.path != given.path]
         sources, tables = find_sources(members, options, nodes)
         if not sources:
@@ -97,13 +116,15 @@ def read(
         tables = tables if given is None else [given]
         reader = _Reader(replace(options, target=None) if tables else options, size)
         entries = reader.read_all(sources, skip_unreadable)
-        own = [entry.target for entry in entries]
-        if given or (tables and (target or any(value is None for value in own))):
-            targets = targets_from_tables(tables, [str(e.graph.name) for e in entries], target)
+        notes = reader.notes()
+        if given or (tables and (target or any(entry.target is None for entry in entries))):
+            values, more = targets_from_tables(tables, [str(e.graph.name) for e in entries], target)
+            targets: NDArray[Any] | None = as_targets(values)
+            notes += more
         else:
             targets = _own_or_folder_targets(entries)
-    dataset = Dataset((e.graph for e in entries), targets=as_targets(targets) if targets else None)
-    dataset._attributes = reader.attributes
+    dataset = Dataset(_with_labels_of_one_type(entries), targets=targets)
+    dataset._attributes, dataset._notes = reader.attributes, notes
     return dataset
 
 
@@ -115,6 +136,18 @@ class _Reader:
         self._sample_size = sample_size
         self._names: Counter[str] = Counter()
         self.attributes: dict[str, dict[str, str | None]] = {"node": {}, "edge": {}, "graph": {}}
+        self._noted: dict[str, list[tuple[str, int]]] = {}
+        self._doubts: dict[tuple[str, str], None] = {}
+
+    def notes(self) -> list[str]:
+        """What was inferred, in a line for all the files that were read alike."""
+        lines = []
+        for note, graphs in self._noted.items():
+            files, sizes = zip(*graphs, strict=True)
+            nodes = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
+            size = f"{counted(len(sizes), 'graph')} of {nodes} nodes"
+            lines.append(f"{listed(dict.fromkeys(files), 2)} ({size}): {note}")
+        return lines
 
     def read_all(self, sources: Sequence[Source], skip_unreadable: bool) -> list[_Entry]:
         root = os.path.commonpath([source.path.parent for source in sources])
@@ -134,13 +167,17 @@ class _Reader:
             raise ValueError(failures[0] + more + advice)
         for failure in failures:
             warnings.warn(f"left out {failure}", stacklevel=3)
+        for shown, doubt in self._doubts:
+            warnings.warn(f"{shown}: {doubt}", stacklevel=3)
         return entries
 
     def _read(self, source: Source, place: PurePath) -> Iterator[_Entry | Exception]:
         try:
             records = list(source.records()) or [ValueError("it holds no graphs")]
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, OverflowError) as error:
             records = [ValueError(error)]
+        except RecursionError:
+            records = [ValueError("it is nested too deeply")]
         for number, record in enumerate(records, 1):
             if isinstance(record, ValueError):
                 yield record
@@ -151,9 +188,14 @@ class _Reader:
                 name = record.name
             try:
                 yield self._entry(record, name, place.parts[0] if place.parts[1:] else None)
-            except (ValueError, TypeError) as error:
+            except (ValueError, TypeError, OverflowError) as error:
                 cause = str(error).removeprefix(f"graph {name!r}: ")
                 yield ValueError(f"graph {name!r}: {cause}" if len(records) > 1 else cause)
+                continue
+            if record.notes:
+                graphs = self._noted.setdefault("; ".join(record.notes), [])
+                graphs.append((source.shown, record.size))
+            self._doubts |= {(source.shown, doubt): None for doubt in record.doubts}
 
     def _entry(self, record: Record, name: str, folder: str | None) -> _Entry:
         self._names[name] += 1
@@ -164,20 +206,42 @@ class _Reader:
             graph = sample_graph(graph, self._sample_size)
         for owner, uses in record.attribute_uses(self._options).items():
             self.attributes[owner] |= uses
-        return _Entry(graph, record.target(self._options), folder)
+        return _Entry(graph, record.target(self._options), folder, record.is_exact)
 
 
-def _own_or_folder_targets(entries: Sequence[_Entry]) -> list[Any]:
-    for targets in ([entry.target for entry in entries], [entry.folder for entry in entries]):
-        if all(target is not None for target in targets):
-            return targets
-    return []
+def _own_or_folder_targets(entries: Sequence[_Entry]) -> NDArray[Any] | None:
+    own, folders = [entry.target for entry in entries], [entry.folder for entry in entries]
+    are_exact = all(entry.is_exact for entry in entries)
+    if all(target is not None for target in own):
+        return as_written(own) if are_exact else as_targets(own)
+    if None not in folders:
+        return as_targets(folders)
+    return as_written(own) if are_exact and any(target is not None for target in own) else None
 
 
-def _single_file(path: StrPath | None, archives: ExitStack) -> Member | None:
-    if path is None:
-        return None
-    members = list(members_of(Path(path).expanduser(), archives))
+def _with_labels_of_one_type(entries: Sequence[_Entry]) -> Iterator[Graph]:
+    """A table has the label 7 where GraphML or JSON may have "7". Read together, they agree."""
+    own = [None if entry.is_exact else entry.graph.labels for entry in entries]
+    distinct = {label for labels in own if labels is not None for label in labels.ravel().tolist()}
+    number_of = {str(n): n for n in distinct if isinstance(n, int) and str(n) in distinct}
+    for entry, labels in zip(entries, own, strict=True):
+        if labels is None or not number_of:
+            yield entry.graph
+        else:
+            same = np.array([number_of.get(label, label) for label in labels.flat], dtype=object)
+            yield entry.graph._replace(labels=same.reshape(labels.shape))
+
+
+def _require_text_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode("utf-8" if encoding is None else encoding)
+    except (LookupError, TypeError, ValueError):
+        raise ValueError(
+            f"encoding must be a name such as 'windows-1252', not {encoding!r}"
+        ) from None
+
+
+def _only(members: Sequence[Member], path: StrPath) -> Member:
     if len(members) != 1:
         raise ValueError(f"{path}: a table must be one file, but this holds {len(members)}")
     return members[0]

@@ -1,7 +1,9 @@
 """A graph as a file holds it, and how options turn it into a Graph."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray
 from gromov._graph.graph import Graph
-from gromov.io._messages import listed
+from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 
 EDGE_STRUCTURES = tuple(_core.EdgeStructure.__members__)
@@ -20,7 +22,10 @@ POINT_STRUCTURES = tuple(_core.PointMetric.__members__)
 
 @dataclass
 class Record:
-    """Node and edge attributes hold one value or row each, and None where it is missing."""
+    """Node and edge attributes hold one value or row each, and None where it is missing.
+
+    An attribute may also be a function that returns those, so that an unused one costs nothing.
+    """
 
     size: int
     ends: NDArray[np.integer] | None = None
@@ -34,6 +39,14 @@ class Record:
     graph_attributes: dict[str, Any] = field(default_factory=dict)
     defaults: Options = field(default_factory=Options)
     """What the format itself says about its attributes."""
+    is_exact: bool = False
+    """Whether `write` stored it, so that its text is not tidied or taken for numbers."""
+    node_table: str | None = None
+    """The file that its node attributes come from, if another."""
+    notes: list[str] = field(default_factory=list)
+    """What was inferred or passed over."""
+    doubts: list[str] = field(default_factory=list)
+    """What may have been misread, and how to settle it."""
 
     def settled(self, options: Options) -> Options:
         """The user's options, completed by the format's."""
@@ -42,13 +55,17 @@ class Record:
 
     def graph(self, name: str, options: Options) -> Graph:
         chosen = self.settled(options)
-        nodes: dict[str, Any] = {
-            "features": self._features(chosen.features),
-            "labels": self._labels(chosen.labels),
-            "weights": self._numbers("node", chosen.weights, flat=True),
-            "name": name,
-            "node_names": self.node_names,
-        }
+        table = self.node_table
+        with errors_about(f"its node table {table}") if table else nullcontext():
+            nodes: dict[str, Any] = {
+                "features": self._features(chosen.features),
+                "labels": self._labels(chosen.labels),
+                "weights": self._numbers("node", chosen.weights, flat=True),
+                "name": name,
+                "node_names": self.node_names,
+            }
+            if chosen.weights is not None:
+                self._refuse_any("node", nodes["weights"] < 0, f"a negative {chosen.weights!r}")
         if self.matrix is not None:
             _refuse(options, ["structure", "length", "unreachable"], "a structure matrix")
             return Graph(self.matrix, **nodes)
@@ -109,7 +126,9 @@ class Record:
 
     def _labels(self, names: Sequence[str] | None) -> NDArray[Any] | None:
         columns = [
-            values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
+            values
+            if isinstance(values, np.ndarray)
+            else np.array(values if self.is_exact else [*map(_tidy, values)], dtype=object)
             for values in (self._values("node", name) for name in names or ())
         ]
         return np.column_stack(columns) if len(columns) > 1 else next(iter(columns), None)
@@ -119,10 +138,7 @@ class Record:
             return None
         values = self._values(owner, name)
         if not isinstance(values, np.ndarray):
-            rows = [self._number_row(owner, name, k, value) for k, value in enumerate(values)]
-            if len({row.shape for row in rows}) > 1:
-                raise ValueError(f"the {owner} attribute {name!r} holds vectors of several lengths")
-            values = np.array(rows)
+            values = self._number_rows(owner, name, values)
         if flat and values.size != len(values):
             raise ValueError(f"the {owner} attribute {name!r} holds vectors, not single numbers")
         numbers = np.asarray(values.ravel() if flat else values, dtype=np.float64)
@@ -133,6 +149,15 @@ class Record:
         """Graph would refuse these too, but by their positions and not their names."""
         if wrong.any():
             raise ValueError(f"{self._describe(owner, int(np.nonzero(wrong)[0][0]))} has {fault}")
+
+    def _number_rows(self, owner: str, name: str, values: Sequence[Any]) -> FloatArray:
+        try:
+            return np.array(values, dtype=np.float64).reshape(len(values), -1)
+        except (TypeError, ValueError):
+            rows = [self._number_row(owner, name, k, value) for k, value in enumerate(values)]
+        if len({row.shape for row in rows}) > 1:
+            raise ValueError(f"the {owner} attribute {name!r} holds vectors of several lengths")
+        return np.array(rows)
 
     def _number_row(self, owner: str, name: str, position: int, value: Any) -> FloatArray:
         is_vector_text = isinstance(value, str) and value.startswith(("[", "("))
@@ -148,6 +173,7 @@ class Record:
     def _values(self, owner: str, name: str) -> Any:
         attributes = self.node_attributes if owner == "node" else self.edge_attributes
         values = look_up(attributes, name, f"{owner} attribute")
+        values = values() if callable(values) else values
         if not isinstance(values, np.ndarray) and None in values:
             raise ValueError(f"{self._describe(owner, values.index(None))} has no {name!r}")
         return values
@@ -184,7 +210,7 @@ def record_of_nodes(
     return Record(
         len(nodes),
         np.array(ends, dtype=np.int32).reshape(-1, 2),
-        points=_coordinates(attributes),
+        points=coordinates_among(attributes),
         node_names=list(nodes),
         node_attributes=attributes,
         edge_attributes=_columns([data for _, _, data in edges]),
@@ -197,12 +223,19 @@ def distances_along(points: FloatArray, ends: NDArray[np.integer]) -> FloatArray
         return np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1)
 
 
+def _tidy(label: Any) -> Any:
+    """As a table's cell would have it, so that all formats agree."""
+    if isinstance(label, list):
+        return [*map(_tidy, label)]
+    return unicodedata.normalize("NFC", label.strip()) if isinstance(label, str) else label
+
+
 def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     keys = dict.fromkeys(key for row in rows for key in row)
     return {str(key): [row.get(key) for row in rows] for key in keys}
 
 
-def _coordinates(attributes: Mapping[str, list[Any]]) -> FloatArray | None:
+def coordinates_among(attributes: Mapping[str, list[Any]]) -> FloatArray | None:
     """From the attributes x, y and perhaps z, or pos or position, if they are all numbers."""
     columns = {key.lower(): values for key, values in attributes.items()}
     axes = ["x", "y", "z"] if {"x", "y"} <= columns.keys() else ["pos", "position"]

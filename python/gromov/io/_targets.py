@@ -10,25 +10,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov.io._cells import Table, is_number, parse_table
+from gromov.io._cells import Table, is_number
 from gromov.io._formats import SUFFIXES
 from gromov.io._members import Member
-from gromov.io._messages import errors_about, listed
+from gromov.io._messages import counted, errors_about, listed
 from gromov.io._record import look_up
+from gromov.io._table_text import parse_table
 
 _TARGET_NAMES = ("target", "class", "label", "type")
 
 
 def targets_from_tables(
     members: Sequence[Member], names: Sequence[str], column: str | None
-) -> list[Any]:
+) -> tuple[list[Any], list[str]]:
+    """The targets, and a line on how each table was read."""
     found: dict[str, Any] = {}
+    notes = []
     for member in members:
         with errors_about(member.shown):
-            found |= _targets_by_name(parse_table(member.text()), names, column)
+            own, note = _targets_by_name(parse_table(member.text()), names, column)
+        found |= own
+        notes.append(f"{member.shown}: {note}")
     if missing := [name for name in names if found.get(name) is None]:
         raise ValueError(f"{listed(m.shown for m in members)}: no target for {listed(missing)}")
-    return [found[name] for name in names]
+    return [found[name] for name in names], notes
+
+
+def as_written(values: Sequence[Any]) -> NDArray[Any]:
+    """The targets that `write` stored, each of the type that it had."""
+    is_uniform = len({type(value) for value in values}) == 1
+    return np.array(values, dtype=None if is_uniform else object)
 
 
 def as_targets(values: Sequence[Any]) -> NDArray[Any]:
@@ -48,7 +59,9 @@ def as_targets(values: Sequence[Any]) -> NDArray[Any]:
     return np.array(list(map(str, values))) if are_codes else numbers
 
 
-def _targets_by_name(table: Table, names: Sequence[str], column: str | None) -> dict[str, Any]:
+def _targets_by_name(
+    table: Table, names: Sequence[str], column: str | None
+) -> tuple[dict[str, Any], str]:
     """The column that names the most graphs is the key."""
     known = _spellings(names)
     graphs = [[_graph_named(cell, known) for cell in table.cells(k)] for k in range(table.width)]
@@ -67,7 +80,10 @@ def _targets_by_name(table: Table, names: Sequence[str], column: str | None) -> 
         name = _graph_named(cell, known)
         if name is not None and found.setdefault(name, value) != value:
             raise ValueError(f"line {line} gives {name!r} a second, different target")
-    return found
+    note = f"targets from the column {table.described([chosen])} by {table.described([key])}"
+    strangers = sum(name is None for name in graphs[key][len(graphs[key]) - table.height :])
+    unused = [f"not used: {counted(strangers, 'row')} of other graphs"] if strangers else []
+    return found, "; ".join([note, *unused, *table.skipped_note()])
 
 
 def _spellings(names: Sequence[str]) -> dict[str, str]:

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov.io._cells import parse_table
 from gromov.io._description import check_version, restored
 from gromov.io._members import Member
 from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 from gromov.io._record import Record
+from gromov.io._table_text import parse_table
 
 PART = re.compile(
     r"(.+)_(A|graph_indicator|(?:graph|node|edge)_(?:labels|attributes)|gromov)\.(?:txt|json)", re.I

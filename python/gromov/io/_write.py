@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import re
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -16,10 +15,9 @@ from gromov._graph.dataset import Dataset
 from gromov._graph.edges import Edges
 from gromov._graph.graph import Graph
 from gromov.io._description import VERSION, description, stored_edges
+from gromov.io._graphml_writer import write_graphml
 from gromov.io._options import StrPath
 from gromov.io._tu import PART
-
-_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write(
@@ -39,8 +37,9 @@ def write(
         raise ValueError("graphs is empty, so there is nothing to write")
     path = Path(path).expanduser()
     if path.name.lower().endswith((".graphml", ".graphml.gz")):
-        with atomic_path(path) as draft:
-            _write_graphml(dataset, draft)
+        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        with atomic_path(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
+            write_graphml(dataset, _targets(dataset), file)
     elif path.suffix.lower() == ".zip":
         with atomic_path(path) as draft:
             _write_tu(dataset, draft.parent / "content" / path.stem)
@@ -56,49 +55,6 @@ def write(
 
 def _targets(dataset: Dataset) -> list[Any]:
     return [None] * len(dataset) if dataset.targets is None else dataset.targets.tolist()
-
-
-def _write_graphml(dataset: Dataset, path: Path) -> None:
-    from networkx.readwrite.graphml import GraphMLWriter
-
-    writer = GraphMLWriter()
-    for graph, target in zip(dataset, _targets(dataset), strict=True):
-        writer.add_graph_element(_for_graphml(graph, target))
-    with gzip.open(path, "wb") if path.suffix.lower() == ".gz" else path.open("wb") as file:
-        writer.dump(file)
-
-
-def _for_graphml(graph: Graph, target: Any) -> Any:
-    import networkx
-
-    ids = [_NOT_XML.sub(" ", str(name)) for name in graph.node_names]
-    if len(set(ids)) < len(ids):
-        ids = [str(k) for k in range(len(graph))]
-    labels, features = (
-        _scalar_columns("label", graph.labels),
-        _scalar_columns("feature", graph.features),
-    )
-    for label in (label for column in labels.values() for label in column):
-        if label == "" or _NOT_XML.search(str(label)):
-            raise ValueError(f"GraphML cannot hold the label {label!r}; write a TU folder")
-    edges = stored_edges(graph)
-    stored = description(
-        graph, edges, target, labels=[*labels], features=[*features], length="length"
-    )
-    result = (networkx.DiGraph if edges.directed else networkx.Graph)(gromov=json.dumps(stored))
-    columns = labels | features | _scalar_columns("position", graph.points)
-    result.add_nodes_from(
-        (node, {name: values[k] for name, values in columns.items()}) for k, node in enumerate(ids)
-    )
-    for (source, end), length in zip(edges.ends.tolist(), edges.lengths.tolist(), strict=True):
-        result.add_edge(ids[source], ids[end], length=length)
-    return result
-
-
-def _scalar_columns(name: str, values: NDArray[Any] | None) -> dict[str, list[Any]]:
-    """GraphML has no vectors."""
-    columns = [] if values is None else values.reshape(len(values), -1).T.tolist()
-    return {name if len(columns) == 1 else f"{name}_{k}": of for k, of in enumerate(columns)}
 
 
 def _replace_tu_folder(dataset: Dataset, folder: Path) -> None:

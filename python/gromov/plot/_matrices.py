@@ -49,8 +49,11 @@ def distance_matrix(
     pairs = matrix[np.triu_indices(len(matrix), 1)]
     order = leaves_list(linkage(pairs, "average")) if pairs.size else np.arange(1)
     if groups is not None:
+        values = np.asarray(groups)
         kinds, kind_of, sizes = np.unique(
-            np.asarray(groups), return_inverse=True, return_counts=True
+            values.astype(str) if values.dtype == object else values,
+            return_inverse=True,
+            return_counts=True,
         )
         order = order[np.argsort(kind_of[order], kind="stable")]
     ax.figure.colorbar(ax.imshow(matrix[np.ix_(order, order)], vmin=0), ax=ax, label="distance")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gromov._base.extras import import_extra
+from gromov.io._messages import without_controls
 
 _LONGEST_NAME = 28
 _MOST_LEGEND_ENTRIES = 20
@@ -22,8 +23,8 @@ def axes_or_new(ax: Any, size: tuple[float, float]) -> Any:
 
 
 def literal(name: object) -> str:
-    """A user's name, shortened, that Matplotlib will not read as a formula."""
-    text = " ".join(str(name).split())
+    """A user's name, shortened, that Matplotlib will not read as a formula and SVG can hold."""
+    text = without_controls(" ".join(str(name).split()))
     if len(text) > _LONGEST_NAME:
         text = "…" + text[1 - _LONGEST_NAME :]
     return text.replace("$", r"\$")

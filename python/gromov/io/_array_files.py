@@ -1,0 +1,97 @@
+"""NumPy's .npy and Matrix Market, and what an array of numbers stands for."""
+
+import io
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gromov._base.convert import FloatArray, as_rows
+from gromov._graph.edges import edges_of_adjacency
+from gromov.io._members import Member
+from gromov.io._messages import counted
+from gromov.io._options import Options
+from gromov.io._record import Record
+from gromov.io._table_kind import Kind, only_kind
+
+MAX_MATRIX_MARKET_NODES = 10**7
+_COMMENT = r"(?i)(?<!%)%(?!%?MatrixMarket).*"
+_NOT_A_NUMBER = re.compile(
+    r"(?<!\S)(?![-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)(?!\S))\S+",
+    re.I | re.A,
+)
+
+
+def read_npy(member: Member, options: Options) -> Iterator[Record]:
+    data = member.bytes()
+    if not data.startswith(b"\x93NUMPY"):
+        raise ValueError("it is not a NumPy array file")
+    array = np.load(io.BytesIO(data), allow_pickle=False)
+    for matrix in array if array.ndim == 3 else [array]:
+        yield _array_record(as_rows(matrix, "the array"), options.format)
+
+
+def read_matrix_market(member: Member, options: Options) -> Iterator[Record]:
+    import scipy.io
+
+    banner, _, body = member.text(ignoring=_COMMENT).lstrip().partition("\n")
+    # SciPy reads a number only as far as it understands it, so 1.0D-05 and 1,5 would be 1.
+    body = re.sub(r"(?<=[\d.])(?:[dD](?=[-+]?\d)|(?=[-+]\d{3}))", "e", body).replace("−", "-")
+    if wrong := _NOT_A_NUMBER.search(body):
+        raise ValueError(f"it holds {wrong[0][:40]!r}, not a number in the form 1234.5")
+    lines = [" ".join(words) for line in body.split("\n") if (words := line.split())]
+    text = "\n".join([re.sub(r"(?i)\binteger\b", "real", banner), *lines, ""])
+    rows, columns, entries, layout, field, _ = scipy.io.mminfo(io.StringIO(text))
+    if max(rows, columns) > MAX_MATRIX_MARKET_NODES:
+        raise ValueError(f"it is {rows} x {columns}; the limit is {MAX_MATRIX_MARKET_NODES} rows")
+    if entries > len(text):
+        raise ValueError(f"it announces {entries} entries, but is cut short")
+    matrix = scipy.io.mmread(io.StringIO(text))
+    if scipy.sparse.issparse(matrix) and options.format in (None, Kind.EDGES, Kind.ADJACENCY):
+        record = square_record(matrix, range(1, rows + 1), Kind.ADJACENCY)
+    else:
+        record = _array_record(as_rows(matrix, "the matrix"), options.format)
+    width = 2 * (layout == "coordinate") + {"pattern": 0, "complex": 2}.get(field, 1)
+    if longer := next((line for line in lines[1:] if line.count(" ") >= width), None):
+        record.doubts.append(
+            f"its first line allows {counted(width, 'number')} in a row, so the rest of {longer!r} "
+            "was left out"
+        )
+    yield record
+
+
+def square_record(matrix: Any, node_names: Sequence[Hashable] | None, kind: Kind) -> Record:
+    rows, columns = matrix.shape
+    if rows != columns:
+        raise ValueError(f"it has {rows} rows and {columns} columns, but the {kind} must be square")
+    record = Record(rows, node_names=node_names)
+    if kind is Kind.MATRIX:
+        return replace(record, matrix=matrix)
+    _, ends, values, directed = edges_of_adjacency(matrix)
+    if np.isnan(values).any():
+        raise ValueError(f"the entry {tuple(ends[np.isnan(values)][0].tolist())} is NaN")
+    return replace(
+        record, ends=ends, edge_attributes={"weight": values}, defaults=Options(directed=directed)
+    )
+
+
+def _array_record(array: FloatArray, format: str | None) -> Record:
+    rows, columns = array.shape
+    holds_ends = columns in (2, 3) and bool(np.all((array[:, :2] % 1 == 0) & (array[:, :2] >= 0)))
+    fits = {Kind.EDGES: holds_ends, Kind.POINTS: True}
+    fits |= dict.fromkeys([Kind.MATRIX, Kind.ADJACENCY], rows == columns)
+    kind = Kind(format) if format else only_kind(fits)
+    if kind is Kind.POINTS:
+        notes = [] if format else [f"points with {counted(columns, 'coordinate')}"]
+        return Record(rows, points=array, notes=notes)
+    if kind is not Kind.EDGES:
+        return square_record(array, None, kind)
+    if not holds_ends:
+        raise ValueError("edges need two columns of node numbers, and at most one more")
+    names, ends = np.unique(array[:, :2].astype(np.int64), return_inverse=True)
+    attributes = {"3": array[:, 2]} if columns == 3 else {}
+    return Record(
+        len(names), ends.reshape(-1, 2), node_names=names.tolist(), edge_attributes=attributes
+    )
