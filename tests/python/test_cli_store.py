@@ -38,7 +38,7 @@ def run_until(signal_number, tiles):
         while len(list(Path().glob("run.zarr/cost/c/*/?"))) < tiles and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(signal_number)
-        return process.wait(), process.stderr.read()
+        return process.wait(), process.stderr.read().partition("\n")[2]  # After what it read.
 
 
 def test_after_ctrl_c_and_kill_the_same_command_ends_with_the_same_bits():

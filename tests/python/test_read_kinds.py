@@ -201,6 +201,16 @@ def test_points_above_the_header_are_not_dropped(read):
         read("0.5,1 / x,y / 2,3 / 4,5")
 
 
+def test_headers_of_two_rows_or_above_nothing(read):
+    assert read(table("Details,Values, / cell_id,a,b", CLOUD[::-1], range(4)) + " / 9,0.5,1")[
+        0
+    ].points.shape == (5, 2)
+    with pytest.raises(ValueError, match="line 2, column a holds 'mm'"):
+        read("a,b / mm,mm / 0.5,1 / 1.5,2 / 2.5,3")
+    with pytest.warns(UserWarning, match="only line was read as an edge"):
+        read("cell_id,PC1,PC2")
+
+
 def test_names_that_start_like_a_comment(read):
     (tags,) = read("source,target / #ai,#ml / #ml,1 / 1,2 / 2,3 / 3,4 / 4,#ai")
     assert nx.is_isomorphic(tags.to_networkx(), nx.cycle_graph(6))

@@ -32,6 +32,9 @@ def edge_record(table: Table, options: Options, node_table: NodeTable | None) ->
         record.notes.append(f"not used: {table.described(unused)}")
     record.notes += table.skipped_note()
     record.doubts = table.marked_doubt() + _doubt_about_spaces(table)
+    is_guessed = table.header is None and nodes is None and not options.format
+    if is_guessed and options.header is None and table.height == 1:
+        record.doubts.append("its only line was read as an edge; if it is one, give --no-header")
     return record if nodes is None else _among(nodes, record)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from gromov.io._array_files import square_record
-from gromov.io._cells import Cells, Table, find_word, is_number
+from gromov.io._cells import Cells, Table, find_word, is_fraction, is_number
 from gromov.io._edge_tables import edge_record
 from gromov.io._members import Member
 from gromov.io._molecule_files import smiles_records, smiles_with_spaced_names
@@ -111,11 +111,21 @@ def _with_header(table: Table, options: Options) -> Table:
         return kind is not None
 
     found = table.with_header_where(names_its_kind) or table.with_header_above_numbers()
+    if found is None and options.header is None and any(map(is_fraction, last[:2])):
+        found = _with_one_of_two_headers(table)
     if found:
         _refuse_rows_above_the_header(table, found)
     if found is None and (options.header or _starts_with_column_numbers(table, options.format)):
         return table.with_header(0)
     return found or table
+
+
+def _with_one_of_two_headers(table: Table) -> Table | None:
+    """Of two rows of words above numbers, the header is the one that names more columns."""
+    top = table.first_rows()[:2]
+    if table.height < 3 or any(map(is_number, [*top[0], *top[1]])):
+        return None
+    return table.with_header(int(len({*top[1]} - {""}) > len({*top[0]} - {""})))
 
 
 def _refuse_rows_above_the_header(whole: Table, below: Table) -> None:
