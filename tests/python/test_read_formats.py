@@ -93,7 +93,7 @@ def test_a_bad_molecule_is_named_and_left_out_only_on_request(tmp_path):
 def test_a_missing_package_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdkit.Chem", None)
     (tmp_path / "a.smi").write_text("CC\n")
-    with pytest.raises(ImportError, match=r"gromov\[molecules\]"):
+    with pytest.raises(ImportError, match="pip install rdkit"):
         gromov.read(tmp_path / "a.smi", skip_unreadable=True)
 
 
