@@ -1,9 +1,11 @@
 import pickle
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
+from interrupts import assert_ends_within_half_a_second_of_a_signal
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
@@ -14,7 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gromov import Dataset, Graph, GraphSVC, pairwise, weisfeiler_lehman
-from gromov.estimators import _inputs
+from gromov.estimators import _inputs, _libsvm
 from gromov.estimators._search import stratified_splits
 
 
@@ -181,6 +183,7 @@ def test_bad_options_are_refused_before_any_work(solved, options, error, message
         ([0.5, 1.2, 3.1, 0.7], "continuous"),
         ([0, 1, np.nan, 1], r"y\[2\] is missing"),
         (["a", "b", "a", None], r"y\[3\] is missing"),
+        (["a", "b", "a", np.nan], r"y\[3\] is missing"),
     ],
 )
 def test_bad_targets_are_refused(targets, message):
@@ -191,3 +194,35 @@ def test_bad_targets_are_refused(targets, message):
 def test_importing_gromov_does_not_load_scikit_learn():
     code = "import sys, gromov; sys.exit('sklearn' in sys.modules or hasattr(gromov, 'GraphSVM'))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "Int64", "boolean", "category"])
+def test_a_missing_value_of_pandas_is_named(dtype):
+    pd = pytest.importorskip("pandas")
+    targets = pd.Series([0, 1, pd.NA, 1], dtype=object).astype(dtype)
+    for given in (targets, list(targets)):
+        with pytest.raises(ValueError, match=r"y\[2\] is missing"):
+            GraphSVC().fit(ends_or_middle(4)[0], given)
+
+
+def fit_noise(count):
+    """Random classes, with a wide kernel and a huge C, keep the SVM busy almost without end."""
+    rng = np.random.default_rng(0)
+    graphs = [Graph([[0]], features=[point]) for point in rng.normal(size=(count, 2))]
+    model = GraphSVC(alpha=0, feature_power=2, gamma=0.1, C=1e12, n_jobs=1)
+    return model.fit(graphs, rng.integers(2, size=count))
+
+
+def test_a_huge_penalty_ends_with_one_warning():
+    with pytest.warns(ConvergenceWarning) as caught:
+        fit_noise(100)
+    assert [str(warning.message)[:30] for warning in caught] == ["the SVM with C = 1e+12 stopped"]
+
+
+@pytest.mark.filterwarnings("ignore:Solver terminated early")
+def test_a_signal_ends_the_wait_for_the_svm(monkeypatch):
+    monkeypatch.setattr(_libsvm, "_LEAST_STEP_LIMIT", 2_000_000)
+    before = set(threading.enumerate())
+    assert_ends_within_half_a_second_of_a_signal(lambda: fit_noise(200), 0.3)
+    for thread in set(threading.enumerate()) - before:
+        thread.join()  # Its CPU time would count against later tests.

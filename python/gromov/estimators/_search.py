@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
-from sklearn.svm import SVC
 from sklearn.utils.parallel import Parallel, delayed
 
 from gromov._base.convert import FloatArray
+from gromov.estimators._libsvm import fit_svm
 
 Positions = NDArray[np.intp]
 Split = tuple[Positions, Positions]
@@ -113,13 +112,7 @@ def count_hits(
     if np.all(known == known[0]):
         return [int(np.sum(hidden == known[0]))] * len(Cs)
     within, across = block(gram, train, train), block(gram, test, train)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return [int(np.sum(fit_svm(within, known, C).predict(across) == hidden)) for C in Cs]
-
-
-def fit_svm(gram: FloatArray, targets: NDArray[Any], C: float) -> SVC:
-    # Without a random_state, each fit would draw from NumPy's global generator.
-    return SVC(kernel="precomputed", C=C, random_state=0).fit(gram, targets)
+    return [int(np.sum(fit_svm(within, known, C).predict(across) == hidden)) for C in Cs]
 
 
 def kernel(cost: FloatArray, gamma: float) -> FloatArray:

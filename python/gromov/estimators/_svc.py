@@ -23,8 +23,9 @@ from gromov.estimators._inputs import (
     settled_for_fit,
     stored_objective,
 )
+from gromov.estimators._libsvm import fit_svm, without_libsvm_advice
 from gromov.estimators._nested import Fold, nested_cross_validation
-from gromov.estimators._search import CostMatrices, Search, fit_svm, kernel
+from gromov.estimators._search import CostMatrices, Search, kernel
 
 Candidates = float | Iterable[float] | str
 
@@ -90,9 +91,10 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         """Learns the classes `y` of the graphs `X`."""
         graphs, targets = _as_training_set(X, y)
         search, costs = self._search(graphs), self._cost_matrices(graphs)
-        setting = search.best_setting(costs, targets, np.arange(len(graphs)))
-        gram = kernel(costs(setting.alpha, setting.feature_power), setting.gamma)
-        self._svm = fit_svm(gram, targets, setting.C)
+        with without_libsvm_advice():
+            setting = search.best_setting(costs, targets, np.arange(len(graphs)))
+            gram = kernel(costs(setting.alpha, setting.feature_power), setting.gamma)
+            self._svm = fit_svm(gram, targets, setting.C)
         self.alpha_, self.feature_power_, self.gamma_, self.C_ = setting
         self.classes_, self.support_ = self._svm.classes_, self._svm.support_
         self._support_graphs = [graphs[k] for k in self.support_]
@@ -117,9 +119,10 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         """Like fitting and scoring a clone in each fold, but on shared cost matrices."""
         graphs, targets = _as_training_set(X, y)
         search, costs = self._search(graphs), self._cost_matrices(graphs)
-        return nested_cross_validation(
-            costs, targets, search, folds=outer_folds, progress=self.progress
-        )
+        with without_libsvm_advice():
+            return nested_cross_validation(
+                costs, targets, search, folds=outer_folds, progress=self.progress
+            )
 
     def _search(self, graphs: list[Graph]) -> Search:
         stored = {name: (value,) for name, value in stored_objective(self.store).items()}
@@ -190,13 +193,20 @@ def _as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDA
     graphs, targets = as_graphs(X), column_or_1d(y, warn=True)
     if len(targets) != len(graphs):
         raise ValueError(f"y has {len(targets)} classes for {len(graphs)} graphs")
-    for k, target in enumerate(targets):
-        if target is None or target != target:
+    # Among text in a list, NumPy has turned NaN into "nan".
+    for k, target in enumerate(np.asarray(y, dtype=object).ravel()):
+        if _is_missing(target):
             raise ValueError(f"y[{k}] is missing, but every training graph needs a class")
     check_classification_targets(targets)
     if np.all(targets == targets[0]):
         raise ValueError(f"there is only one class to learn: all graphs have {targets[0]}")
     return graphs, targets
+
+
+def _is_missing(target: Any) -> bool:
+    """NaN and NaT differ from themselves, and comparing pandas' NA gives NA again."""
+    is_itself = target == target
+    return target is None or not isinstance(is_itself, bool | np.bool_) or not is_itself
 
 
 def _as_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:

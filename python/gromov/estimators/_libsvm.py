@@ -1,0 +1,53 @@
+"""Fits LIBSVM's models so that a fit has a bound, and Ctrl-C ends the wait for it."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+
+from numpy.typing import NDArray
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+
+from gromov._base.convert import FloatArray
+
+# A fit with a moderate C takes some tens of steps per graph.
+_STEPS_PER_GRAPH = 1000
+_LEAST_STEP_LIMIT = 1_000_000
+
+
+def fit_svm(gram: FloatArray, targets: NDArray[Any], C: float) -> SVC:
+    """LIBSVM looks for no signals, so it runs in a thread that Ctrl-C leaves to end by itself."""
+    limit = max(_LEAST_STEP_LIMIT, _STEPS_PER_GRAPH * len(gram))
+    # Without a random_state, each fit would draw from NumPy's global generator.
+    svm = SVC(kernel="precomputed", C=C, max_iter=limit, random_state=0)
+    fitted: Future[SVC] = Future()
+
+    def fit() -> None:
+        try:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                fitted.set_result(svm.fit(gram, targets))
+        except BaseException as error:
+            fitted.set_exception(error)
+
+    thread = threading.Thread(target=fit, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.05)  # A signal that reaches another thread does not end a plain wait.
+    if fitted.result().fit_status_:
+        message = (
+            f"the SVM with C = {C:g} stopped at its limit of steps; a smaller C settles sooner"
+        )
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return svm
+
+
+@contextmanager
+def without_libsvm_advice() -> Iterator[None]:
+    """Hides scikit-learn's own warning of that limit, which advises scaling a table's columns."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Solver terminated early", ConvergenceWarning)
+        yield
