@@ -58,7 +58,7 @@ def assert_same(found, expected, *, values=True, skip=(), where="result"):
 
 @pytest.mark.parametrize(
     "name",
-    [name for name in ours.__all__ if name not in ("gromov", "dist")]
+    [name for name in ours.__all__ if name not in ("gromov", "dist", "utils")]
     + [f"gromov.{name}" for name in ours.gromov.__all__],
 )
 def test_signatures_and_defaults(name):
@@ -277,7 +277,6 @@ def test_fixed_features_need_no_structure(family, alpha):
 
 EYE = np.eye(3)
 REFUSALS = {
-    "armijo": lambda: ours.gromov_wasserstein(EYE, EYE, armijo=True),
     "'epsilon'": lambda: ours.gromov_wasserstein2(EYE, EYE, epsilon=0.1),
     "loss_fun must be": lambda: ours.gromov_wasserstein(EYE, EYE, loss_fun="l1"),
     "tol_rel": lambda: ours.gromov_wasserstein(EYE, EYE, tol_rel=1e-12),
@@ -287,8 +286,7 @@ REFUSALS = {
     "alpha must be between 0 and 1, not 2": lambda: ours.fused_gromov_wasserstein(
         EYE, EYE, EYE, alpha=2
     ),
-    "potentials_init": lambda: ours.emd([], [], EYE, potentials_init=(EYE[0], EYE[0])),
-    "sparse M": lambda: ours.emd([], [], scipy.sparse.coo_array(EYE)),
+    "no plan avoids": lambda: ours.emd([], [], scipy.sparse.coo_array(np.triu(1 - EYE))),
     "a and b must have the same": lambda: ours.emd2(np.ones(3), [], EYE),
     "direction of 3 coordinates per column": lambda: ours.sliced_wasserstein_distance(
         EYE, EYE, projections=EYE[:2]
@@ -305,3 +303,56 @@ REFUSALS = {
 def test_what_cannot_be_honoured_is_named(message):
     with pytest.raises((TypeError, ValueError), match=message):
         REFUSALS[message]()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda ot: ot.emd(ot.unif(4), ot.unif(3), EYE),
+        lambda ot: ot.emd2(ot.unif(3), ot.unif(2), EYE),
+        lambda ot: ot.emd(np.ones(3), ot.unif(3), EYE),
+        lambda ot: ot.gromov_wasserstein(EYE, EYE, G0=EYE),
+    ],
+)
+def test_a_mismatch_is_an_assertion_error_as_in_pot_and_a_value_error(call):
+    for module, kind in ((ot, AssertionError), (ours, AssertionError), (ours, ValueError)):
+        with pytest.raises(kind):
+            call(module)
+
+
+@pytest.mark.parametrize("fixed", ["fixed_structure", "fixed_features"])
+def test_a_missing_start_is_an_undefined_parameter(fixed):
+    for module in (ours, ot):
+        with pytest.raises(module.utils.UndefinedParameter):
+            module.gromov.fgw_barycenters(3, [EYE], [EYE], **{fixed: True})
+
+
+@pytest.mark.parametrize("options", [{"armijo": True}, {"alpha_min": 0.0, "alpha_max": 1.0}])
+@pytest.mark.parametrize("name", PAIR_FUNCTIONS)
+def test_options_of_the_line_search_are_accepted(name, options):
+    arguments = pair_arguments(name, np.random.default_rng(5))
+    assert_same(*both(f"gromov.{name}", *arguments, **options))
+
+
+def test_emd_from_given_potentials():
+    rng = np.random.default_rng(11)
+    a, b, M = weights(rng, 8), weights(rng, 5), rng.random((8, 5))
+    start = rng.random(8), rng.random(5)
+    assert_same(*both("emd", a, b, M, log=True, potentials_init=start))
+
+
+def test_a_sparse_cost_allows_only_its_stored_pairs():
+    rng = np.random.default_rng(12)
+    rows, columns = np.nonzero((rng.random((9, 9)) < 0.3) | np.eye(9, dtype=bool))
+    costs = np.append(0, rng.random(len(rows) - 1))
+    M = scipy.sparse.coo_array((costs, (rows, columns)))
+    found, expected = both("emd", ot.unif(9), ot.unif(9), M)
+    assert type(found) is type(expected)
+    assert_same(found.toarray(), expected.toarray())
+    assert_same(*both("emd2", ot.unif(9), ot.unif(9), M.tocsr()))
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_sliced_distance_whose_power_underflows(log):
+    found = ours.sliced_wasserstein_distance([[0.0]], [[0.001]], p=120, log=log)
+    assert (found[0] if log else found) == pytest.approx(0.001)

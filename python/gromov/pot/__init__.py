@@ -3,10 +3,9 @@
 They have the arguments, defaults, return shapes and log keys of POT 0.9.7, and never import it.
 """
 
-from gromov.pot import gromov
+from gromov.pot import gromov, utils
 from gromov.pot._emd import emd, emd2
 from gromov.pot._sliced import sliced_wasserstein_distance
-from gromov.pot._utils import dist, unif
 from gromov.pot.gromov import (
     fused_gromov_wasserstein,
     fused_gromov_wasserstein2,
@@ -14,6 +13,7 @@ from gromov.pot.gromov import (
     gromov_wasserstein,
     gromov_wasserstein2,
 )
+from gromov.pot.utils import dist, unif
 
 __all__ = [
     "dist",
@@ -27,4 +27,5 @@ __all__ = [
     "gromov_wasserstein2",
     "sliced_wasserstein_distance",
     "unif",
+    "utils",
 ]

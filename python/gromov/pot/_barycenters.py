@@ -17,7 +17,7 @@ from gromov.pot._conventions import (
     require_unit_mass,
     solver_effort,
 )
-from gromov.pot._utils import dist, unif
+from gromov.pot.utils import UndefinedParameter, dist, unif
 
 
 def gromov_barycenters(
@@ -41,7 +41,7 @@ def gromov_barycenters(
 ) -> Any:
     """The N × N structure of the barycenter of the structures Cs; with `log`, also a dictionary."""
     require_numpy(init_C=init_C)
-    options = _options(loss_fun, armijo, max_iter, tol, stop_criterion, random_state, kwargs)
+    options = _options(loss_fun, max_iter, tol, stop_criterion, random_state, kwargs)
     options["init"] = None if init_C is None else Graph(init_C, name="init_C")
     found = _average(N, None, Cs, ps, p, lambdas, 1, verbose, options)
     record = {"err": found.falls, "T": found.plans, "p": found.weights}
@@ -77,7 +77,7 @@ def fgw_barycenters(
     """The features and the structure of the barycenter of graphs with features Ys and structures
     Cs; with `log`, also a dictionary.
     """
-    options = _options(loss_fun, armijo, max_iter, tol, stop_criterion, random_state, kwargs)
+    options = _options(loss_fun, max_iter, tol, stop_criterion, random_state, kwargs)
     options |= _start(init_C, init_X, fixed_structure, fixed_features, alpha)
     found = _average(N, Ys, Cs, ps, p, lambdas, alpha, verbose, options)
     X = as_rows(init_X, "init_X") if fixed_features else found.features
@@ -108,7 +108,6 @@ class _Average:
 
 def _options(
     loss_fun: str,
-    armijo: bool,
     max_iter: float,
     tol: float,
     stop_criterion: str,
@@ -116,12 +115,15 @@ def _options(
     others: dict[str, Any],
 ) -> dict[str, Any]:
     if as_loss(loss_fun) != "power":
-        raise ValueError(f"loss_fun={loss_fun!r} is not supported for barycenters")
+        raise ValueError(
+            f"loss_fun={loss_fun!r} is not supported for barycenters, only 'square_loss'; "
+            "POT's own function has it"
+        )
     if stop_criterion not in ("barycenter", "loss"):
         raise ValueError(f"stop_criterion must be 'barycenter' or 'loss', not {stop_criterion!r}")
     source: Any = np.random if random_state is None else as_generator(random_state, "random_state")
     return {
-        "effort": solver_effort(armijo, others),
+        "effort": solver_effort(others),
         "max_rounds": as_limit(max_iter, "max_iter"),
         "tolerance": tol,
         "seed": source.randint(2**31),
@@ -135,9 +137,9 @@ def _start(
     if fixed_structure and fixed_features:
         raise ValueError("fixed_structure and fixed_features together leave nothing to average")
     if fixed_structure and init_C is None:
-        raise ValueError("fixed_structure needs init_C")
+        raise UndefinedParameter("fixed_structure needs init_C")
     if fixed_features and init_X is None:
-        raise ValueError("fixed_features needs init_X")
+        raise UndefinedParameter("fixed_features needs init_X")
     if init_C is None and (init_X is None or alpha == 1):
         return {}
     # A structure of zeros leaves the first plans to the features.

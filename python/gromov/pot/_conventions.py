@@ -12,6 +12,12 @@ MAX_ITER_REACHED = 3
 
 _MASS_TOLERANCE = 1.5e-6
 _LOSSES = {"square_loss": "power", "kl_loss": "kl"}
+# They steer the line search and the simplex, both of which are exact here.
+_OPTIONS_WITHOUT_EFFECT = ("alpha_min", "alpha_max", "numItermaxEmd")
+
+
+class MismatchError(ValueError, AssertionError):
+    """Arguments that do not fit together, which POT finds by an assertion."""
 
 
 def require_numpy(**arrays: Any) -> None:
@@ -34,7 +40,7 @@ def shared_mass(a: Any, b: Any) -> float:
     """The total of checked weights a and b, which must be the same."""
     mass, other = _total(a), _total(b)
     if abs(other - mass) > _MASS_TOLERANCE * mass:
-        raise ValueError(
+        raise MismatchError(
             f"a and b must have the same total mass, but a sums to {mass} and b to {other}"
         )
     return mass
@@ -76,11 +82,9 @@ def as_generator(seed: Any, name: str) -> np.random.RandomState:
     return np.random.RandomState(None if seed is None else as_integer(seed, name, 0, 2**32 - 1))
 
 
-def solver_effort(armijo: bool, options: dict[str, Any]) -> str:
+def solver_effort(options: dict[str, Any]) -> str:
     """Checks the options that POT passes on to its solver. `effort` is our only addition."""
-    if armijo:
-        raise ValueError("armijo=True is not supported: the line search here is always exact")
     for name in options:
-        if name not in ("effort", "numItermaxEmd", "verbose"):
+        if name not in ("effort", "verbose", *_OPTIONS_WITHOUT_EFFECT):
             raise TypeError(f"the option {name!r} is not supported by gromov.pot")
     return str(options.get("effort", "fast"))

@@ -6,8 +6,15 @@ import numpy as np
 import scipy.sparse
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_matrix, as_weights
-from gromov.pot._conventions import OPTIMAL, centred, float_type, require_numpy, shared_mass
+from gromov._base.convert import FloatArray, as_floats, as_matrix, as_weights
+from gromov.pot._conventions import (
+    OPTIMAL,
+    MismatchError,
+    centred,
+    float_type,
+    require_numpy,
+    shared_mass,
+)
 
 
 def emd(
@@ -23,9 +30,10 @@ def emd(
 ) -> Any:
     """The optimal plan from masses a to masses b for the costs M; with `log`, also a dictionary.
 
-    It always reaches the optimum, whatever `numItermax`.
+    It always reaches the optimum, whatever `numItermax` and `potentials_init`. A sparse M forbids
+    the pairs that it does not store, and gives a sparse plan.
     """
-    record = _solve(a, b, M, center_dual, check_marginals, potentials_init, with_plan=True)
+    record = _solve(a, b, M, center_dual, check_marginals, with_plan=True)
     plan = record.pop("G")
     return (plan, record) if log else plan
 
@@ -46,7 +54,7 @@ def emd2(
     """The cost of the plan of `emd`. If b is a matrix, a list with a result for each column."""
 
     def result_for(masses: Any) -> Any:
-        record = _solve(a, masses, M, center_dual, check_marginals, potentials_init, return_matrix)
+        record = _solve(a, masses, M, center_dual, check_marginals, return_matrix)
         return [record["cost"], record] if log or return_matrix else record["cost"]
 
     require_numpy(b=b)
@@ -59,18 +67,15 @@ def _solve(
     M: Any,
     center_dual: bool,
     check_marginals: bool,
-    potentials_init: Any,
     with_plan: bool,
 ) -> dict[str, Any]:
     """POT's log, with the plan as "G"."""
     require_numpy(a=a, b=b, M=M)
-    if potentials_init is not None:
-        raise ValueError("potentials_init is not supported; the optimum is the same without it")
-    if scipy.sparse.issparse(M):
-        raise TypeError("a sparse M is not supported; give a dense one with inf for absent pairs")
     dtype = float_type(a, b)
-    cost = as_matrix(M, "M")
+    cost = _dense_cost(M) if scipy.sparse.issparse(M) else as_matrix(M, "M")
     a, b = _masses(a, cost.shape[0], "a"), _masses(b, cost.shape[1], "b")
+    if a.shape + b.shape != cost.shape:
+        raise MismatchError(f"M has shape {cost.shape}, but a has {a.size} masses and b {b.size}")
     mass, other = a.sum(), b.sum()
     if mass != other and 0 < mass < np.inf and 0 < other < np.inf:  # The core names other faults.
         b = b * ((shared_mass(a, b) if check_marginals else mass) / other)
@@ -82,9 +87,20 @@ def _solve(
     record: dict[str, Any] = {"cost": result.cost, "u": u.astype(dtype), "v": v.astype(dtype)}
     if with_plan:
         masses, positions = result.plan
-        record["G"] = np.zeros(cost.shape, dtype)
-        record["G"][positions] = masses
+        if scipy.sparse.issparse(M):
+            record["G"] = scipy.sparse.coo_array((masses, positions), cost.shape, dtype)
+        else:
+            record["G"] = np.zeros(cost.shape, dtype)
+            record["G"][positions] = masses
     return record | {"warning": None, "result_code": OPTIMAL}
+
+
+def _dense_cost(M: Any) -> FloatArray:
+    """Infinite where M stores nothing. As in POT, of repeated entries the least counts."""
+    stored = scipy.sparse.coo_array(M)
+    cost = np.full(stored.shape, np.inf)
+    np.minimum.at(cost, (stored.row, stored.col), as_floats(stored.data, "M"))
+    return cost
 
 
 def _masses(values: Any, size: int, name: str) -> FloatArray:

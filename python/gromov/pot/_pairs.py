@@ -12,6 +12,7 @@ from gromov._solve.options import Options, as_feature_cost
 from gromov.pot._conventions import (
     MAX_ITER_REACHED,
     OPTIMAL,
+    MismatchError,
     as_limit,
     as_loss,
     centred,
@@ -23,6 +24,7 @@ from gromov.pot._conventions import (
 
 # The relative fall of the cost at which the core ends a descent.
 _TOLERANCE = 1e-9
+_MARGINAL_TOLERANCE = 1e-6
 
 
 def gromov_wasserstein(
@@ -41,7 +43,7 @@ def gromov_wasserstein(
     **kwargs: Any,
 ) -> Any:
     """The plan between structures C1 and C2 with weights p and q; with `log`, also a dictionary."""
-    pair = _SolvedPair(None, C1, C2, p, q, loss_fun, 1, armijo, G0, max_iter, tol_rel, kwargs)
+    pair = _SolvedPair(None, C1, C2, p, q, loss_fun, 1, G0, max_iter, tol_rel, kwargs)
     return (pair.plan(), pair.log("gw_dist")) if log else pair.plan()
 
 
@@ -61,7 +63,7 @@ def gromov_wasserstein2(
     **kwargs: Any,
 ) -> Any:
     """The cost of the plan of `gromov_wasserstein`; with `log`, also a dictionary."""
-    pair = _SolvedPair(None, C1, C2, p, q, loss_fun, 1, armijo, G0, max_iter, tol_rel, kwargs)
+    pair = _SolvedPair(None, C1, C2, p, q, loss_fun, 1, G0, max_iter, tol_rel, kwargs)
     return (pair.cost, pair.log("gw_dist") | {"T": pair.plan()}) if log else pair.cost
 
 
@@ -83,7 +85,7 @@ def fused_gromov_wasserstein(
     **kwargs: Any,
 ) -> Any:
     """`gromov_wasserstein`, with the feature costs M weighed by 1 − α and the structure by α."""
-    pair = _SolvedPair(M, C1, C2, p, q, loss_fun, alpha, armijo, G0, max_iter, tol_rel, kwargs)
+    pair = _SolvedPair(M, C1, C2, p, q, loss_fun, alpha, G0, max_iter, tol_rel, kwargs)
     return (pair.plan(), pair.log("fgw_dist")) if log else pair.plan()
 
 
@@ -105,11 +107,22 @@ def fused_gromov_wasserstein2(
     **kwargs: Any,
 ) -> Any:
     """The cost of the plan of `fused_gromov_wasserstein`; with `log`, also a dictionary."""
-    pair = _SolvedPair(M, C1, C2, p, q, loss_fun, alpha, armijo, G0, max_iter, tol_rel, kwargs)
+    pair = _SolvedPair(M, C1, C2, p, q, loss_fun, alpha, G0, max_iter, tol_rel, kwargs)
     if not log:
         return pair.cost
     terms = {"lin_loss": pair.feature_term(), "quad_loss": pair.cost - pair.feature_term()}
     return pair.cost, pair.log("fgw_dist") | {"T": pair.plan()} | terms
+
+
+def _require_marginals(G0: Any, g: Graph, h: Graph) -> None:
+    """The core refuses such a plan too, but not with POT's kind of error."""
+    if not isinstance(G0, np.ndarray) or G0.shape != (len(g), len(h)):
+        return
+    for sums, graph, name in ((G0.sum(axis=1), g, "p"), (G0.sum(axis=0), h, "q")):
+        if (
+            gap := np.max(abs(np.ravel(sums) - graph.weights))
+        ) > _MARGINAL_TOLERANCE * graph.weights.max():
+            raise MismatchError(f"G0 is not a plan: its sums differ from {name} by up to {gap:g}")
 
 
 class _SolvedPair:
@@ -124,7 +137,6 @@ class _SolvedPair:
         q: Any,
         loss_fun: str,
         alpha: float,
-        armijo: bool,
         G0: Any,
         max_iter: float,
         tol_rel: float,
@@ -137,6 +149,7 @@ class _SolvedPair:
         self._graphs = Graph(C1, weights=p, name="C1"), Graph(C2, weights=q, name="C2")
         require_unit_mass(p, "p")
         require_unit_mass(q, "q")
+        _require_marginals(G0, *self._graphs)
         self._alpha = as_number(alpha, "alpha")
         self._loss = as_loss(loss_fun)
         self._feature_cost, self._shift = None, 0.0
@@ -148,7 +161,7 @@ class _SolvedPair:
             *self._graphs,
             alpha=self._alpha,
             feature_cost=self._feature_cost,
-            effort=solver_effort(armijo, options),
+            effort=solver_effort(options),
             init=G0,
             max_iterations=as_limit(max_iter, "max_iter"),
             loss=self._loss,

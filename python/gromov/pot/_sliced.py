@@ -43,9 +43,12 @@ def sliced_wasserstein_distance(
             f"shape {directions.T.shape}"
         )
     groups = directions[:, None] if log else [directions]
-    costs = np.array([sliced_wasserstein(x, y, a, b, p=p, projections=d).cost for d in groups])
-    costs *= shared_mass(a, b)
-    dtype = float_type(X_s)
-    distance = dtype.type(costs.mean() ** (1 / p))
-    record = {"projections": projections, "projected_emds": costs.astype(dtype)}
+    results = [sliced_wasserstein(x, y, a, b, p=p, projections=group) for group in groups]
+    mass, dtype = shared_mass(a, b), float_type(X_s)
+    # From the distances, as their powers may underflow.
+    distances = np.array([result.distance for result in results])
+    unit = distances.max() or 1
+    distance = dtype.type(unit * (mass * np.mean((distances / unit) ** p)) ** (1 / p))
+    costs = np.array([mass * result.cost for result in results], dtype)
+    record = {"projections": projections, "projected_emds": costs}
     return (distance, record) if log else distance

@@ -1,4 +1,4 @@
-"""The two helpers with which POT scripts build their inputs."""
+"""What scripts take from POT's `ot.utils`."""
 
 from typing import Any
 
@@ -6,6 +6,12 @@ import numpy as np
 
 from gromov._base.convert import as_matrix
 from gromov.pot._conventions import float_type, require_numpy
+
+__all__ = ["UndefinedParameter", "dist", "unif"]
+
+
+class UndefinedParameter(ValueError):
+    """An option needs an argument that was not given."""
 
 
 def unif(n: int, type_as: Any = None) -> Any:
