@@ -120,3 +120,14 @@ def test_new_graphs_need_no_row_in_the_table_of_targets(classify, tmp_path):
     (table := tmp_path / "targets.csv").write_text("".join(["name,shape\n", *rows]))
     out = classify(known, *QUICK, "--target-table", table, "--predict", new).out
     assert out.split() == ["graph,predicted", "new_1,path", "new_2,path", "new_3,star"]
+
+
+def test_a_note_on_both_sets_of_files_is_printed_once(classify, tmp_path):
+    for size in range(3, 9):
+        folder = tmp_path / "known" / f"class {size % 2}"
+        folder.mkdir(parents=True, exist_ok=True)
+        rows = "".join(f"{k},{k + 1},2\n" for k in range(size))
+        (folder / f"{size}.csv").write_text(f"source,target,weight\n{rows}")
+    for _ in range(2):
+        printed = classify(tmp_path / "known", *QUICK, "--predict", folder)
+        assert printed.err.count("edge weights are not used") == 1

@@ -37,6 +37,7 @@ COMMANDS: list[Callable[..., None]] = [
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, by default that of sys.argv, and returns its exit code."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    note.cache_clear()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"warning: {message}")

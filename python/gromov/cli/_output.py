@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
 _being_written: set[Path] = set()
 
 
+@cache
 def note(message: str) -> None:
+    """Prints each message once in a command, which may read several sets of files alike."""
     print("gromov:", _printable(" ".join(message.split())), file=sys.stderr)
 
 
