@@ -4,8 +4,8 @@ import csv
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import chain
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
