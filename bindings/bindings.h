@@ -10,6 +10,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <tuple>
@@ -48,6 +49,15 @@ template <class Work>
 auto run_interruptibly(Work work, const ProgressFunction& progress = {}) {
   const WithoutGil no_gil([&progress](std::int64_t done, std::int64_t total) {
     if (progress && total > 0) (*progress)(done, total);
+  });
+  return work();
+}
+
+/// The same for one pair of graphs, which is one unit of work wherever the core counts none.
+template <class Work>
+auto run_one_solve(Work work, const ProgressFunction& progress) {
+  const WithoutGil no_gil([&progress](std::int64_t done, std::int64_t total) {
+    if (progress) (*progress)(done, std::max<std::int64_t>(total, 1));
   });
   return work();
 }

@@ -32,31 +32,36 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .def_rw("effort", &FgwOptions::effort)
       .def_rw("seed", &FgwOptions::seed)
       .def_rw("max_iterations", &FgwOptions::max_iterations)
+      .def_rw("tolerance", &FgwOptions::tolerance, nb::for_setter("value"_a.none()))
       .def_rw("variant", &FgwOptions::variant);
   nb::class_<FgwResult>(module, "FgwResult")
       .def_ro("cost", &FgwResult::cost)
       .def_ro("distance", &FgwResult::distance)
       .def_prop_ro("plan", [](const FgwResult& result) { return plan_to_python(result.plan); })
       .def_ro("converged", &FgwResult::converged)
-      .def_ro("iterations", &FgwResult::iterations);
+      .def_ro("iterations", &FgwResult::iterations)
+      .def_ro("optimal", &FgwResult::optimal);
 
   module.def(
       "fused_gromov_wasserstein",
       [](const Graph& g, const Graph& h, const FgwOptions& options, Matrix feature_cost,
-         const std::optional<PlanArrays>& init) {
+         const std::optional<PlanArrays>& init, int n_jobs, const ProgressFunction& progress) {
         const PairData pair{.feature_cost = std::move(feature_cost),
                             .init = init ? plan_from_python(*init) : Plan()};
-        return run_interruptibly([&] { return fused_gromov_wasserstein(g, h, options, pair); });
+        return run_one_solve([&] { return fused_gromov_wasserstein(g, h, options, pair, n_jobs); },
+                             progress);
       },
-      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "init"_a.none());
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "init"_a.none(), "n_jobs"_a,
+      "progress"_a.none());
   module.def(
       "match",
-      [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {
+      [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost,
+         int n_jobs, const ProgressFunction& progress) {
         const MatchResult result =
-            run_interruptibly([&] { return match(g, h, options, feature_cost); });
-        return std::tuple(result.partners, result.cost, result.distance);
+            run_one_solve([&] { return match(g, h, options, feature_cost, n_jobs); }, progress);
+        return std::tuple(result.partners, result.cost, result.distance, result.optimal);
       },
-      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "n_jobs"_a, "progress"_a.none());
   module.def(
       "lower_bound",
       [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {

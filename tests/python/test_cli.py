@@ -90,7 +90,8 @@ def test_distance_and_its_plan(run):
     report = json.loads(run(f"distance graphs -g thin/path5 -g bushy/star {options}").out)
     g, h = gromov.read([PATH, STAR], features="degree", length="weight")
     result = gromov.fused_gromov_wasserstein(g, h, alpha=0.3, q=1)
-    assert report == {"version": 1, "distance": result.cost, "cost": result.cost, "converged": True}
+    status = {"converged": True, "optimal": result.optimal}
+    assert report == {"version": 1, "distance": result.cost, "cost": result.cost, **status}
     plan = np.zeros((5, 6))
     for source, target, mass in rows_of(Path("plan.csv").read_text())[1:]:
         plan["abcde".index(source), int(target)] = float(mass)

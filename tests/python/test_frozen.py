@@ -120,6 +120,7 @@ def test_unpickled_objects_work(release):
         assert frozen.content(pickle.loads(pickle.dumps(value))) == frozen.content(value), name
     for name, graph in frozen.graph_kinds().items():
         assert gromov.fused_gromov_wasserstein(objects[name], graph).cost < 1e-12
+    assert objects["fgw"].optimal is objects["match"].optimal is False
     assert objects["dataset"]["star7"] is objects["dataset"][4]
     assert objects["dataset"][3:].targets.tolist() == ["star"] * 3
     assert objects["svc"].predict(data).tolist() == data.targets.tolist()

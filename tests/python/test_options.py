@@ -89,7 +89,7 @@ def test_equal_options_are_stored_alike_and_defaults_add_no_key():
     )
 
 
-@pytest.mark.parametrize("name", ["pairwise", "nearest", "barycenter", *list(CALLS)[7:10]])
+@pytest.mark.parametrize("name", [name for name in list(CALLS)[:10] if name != "lower_bound"])
 def test_n_jobs_may_be_none(name):
     assert type(call(name, n_jobs=None)) is type(call(name, n_jobs=1))
 

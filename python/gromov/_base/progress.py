@@ -23,5 +23,10 @@ def progress_callback(
             console=Console(stderr=True), auto_refresh=False, redirect_stdout=False
         ) as bar:
             task = bar.add_task(description, total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+            def show(done: int, total: int) -> None:
+                # Without a total the bar pulses, which suits a single unit of work.
+                bar.update(task, completed=done, total=total if total > 1 else None, refresh=True)
+
+            yield show
             bar.update(task, completed=1, total=1)

@@ -7,7 +7,8 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from gromov import _core
-from gromov._base.convert import as_floats, as_matrix
+from gromov._base.convert import as_floats, as_jobs, as_matrix
+from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import native_pair
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
@@ -28,10 +29,13 @@ def fused_gromov_wasserstein(
     init: ArrayLike | None = None,
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    tolerance: float | None = None,
     mass: float = 1,
     semirelaxed: bool = False,
     loss: str = "power",
     regularization: float = 0,
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
 ) -> Result:
     """Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019).
 
@@ -59,6 +63,8 @@ def fused_gromov_wasserstein(
         init: A plan, dense or sparse, from which the first descent starts.
         seed: For the random starts of "thorough", and the samples of "multiscale".
         max_iterations: The most steps of one descent.
+        tolerance: A descent may stop once a step gains less than this share of the cost. It is at
+            least 0 and below 1, and by default 1e-9.
         mass: Below 1, only this much is matched, and the weights are upper limits (partial FGW).
         semirelaxed: Sets the weights of h free, to find g in h or to partition g by h.
             A node of h whose weight is 0 still gets no mass.
@@ -66,23 +72,32 @@ def fused_gromov_wasserstein(
             negative; the order of the graphs then matters.
         regularization: If positive, the plan is soft: it minimises the cost plus this times
             Σ T log T (entropic FGW). `cost` is without that term.
+        n_jobs: The most threads: -1 for all cores, -2 for all but one. No result depends on it.
+        progress: True for a bar on standard error, or a function of (done, total).
     """
     options = Options.among(locals())
     graphs = native_pair(options, g, h, feature_cost)
     shape = len(g), len(h)
+    threads = as_jobs(n_jobs)
     standard_error = None
     if method == "dense":
-        native = _core.fused_gromov_wasserstein(
-            *graphs,
-            options.native(),
-            feature_cost=as_feature_cost(feature_cost),
-            init=_as_init(init, shape),
-        )
+        with progress_callback(progress, "Comparing graphs") as report:
+            native = _core.fused_gromov_wasserstein(
+                *graphs,
+                options.native(),
+                feature_cost=as_feature_cost(feature_cost),
+                init=_as_init(init, shape),
+                n_jobs=threads,
+                progress=report,
+            )
     elif method == "multiscale":
         for name, value in (("feature_cost", feature_cost), ("init", init)):
             if value is not None:
                 raise ValueError(f"the multiscale method takes no {name}")
-        native = _core.multiscale_fused_gromov_wasserstein(*graphs, options.native())
+        with progress_callback(progress, "Comparing graphs") as report:
+            native = _core.multiscale_fused_gromov_wasserstein(
+                *graphs, options.native(), progress=report
+            )
         standard_error = native.standard_error
     else:
         raise ValueError(f"method must be one of 'dense', 'multiscale', not {method!r}")
@@ -93,6 +108,7 @@ def fused_gromov_wasserstein(
         converged=native.converged,
         iterations=native.iterations,
         standard_error=standard_error,
+        optimal=native.optimal,
     )
 
 
@@ -106,10 +122,13 @@ def gromov_wasserstein(
     init: ArrayLike | None = None,
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    tolerance: float | None = None,
     mass: float = 1,
     semirelaxed: bool = False,
     loss: str = "power",
     regularization: float = 0,
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
 ) -> Result:
     """Gromov-Wasserstein (Mémoli 2011): cost = min Σ_ijkl |C_ik − C'_jl|^q T_ij T_kl.
 

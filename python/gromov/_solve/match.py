@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from gromov import _core
+from gromov._base.convert import as_jobs
+from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import native_pair
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
@@ -21,12 +23,14 @@ class MatchResult:
         cost: The FGW objective of the plan that gives each pair the same mass.
         distance: cost^(1/q). Unmatched nodes add nothing, so it is 0 whenever the smaller graph
             is found in the larger, as ethane is in ibuprofen.
+        optimal: True only where `cost` is proven to be the minimum. False proves nothing.
     """
 
     pairs: list[tuple[Hashable, Hashable]]
     unmatched: tuple[list[Hashable], list[Hashable]]
     cost: float
     distance: float
+    optimal: bool = False
 
 
 def match(
@@ -41,6 +45,9 @@ def match(
     effort: str = "balanced",
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    tolerance: float | None = None,
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
 ) -> MatchResult:
     """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
 
@@ -52,9 +59,14 @@ def match(
     """
     options = Options.among(locals())
     graphs = native_pair(options, g, h, feature_cost)
-    partners, cost, distance = _core.match(
-        *graphs, options.native(), feature_cost=as_feature_cost(feature_cost)
-    )
+    with progress_callback(progress, "Matching nodes") as report:
+        partners, cost, distance, optimal = _core.match(
+            *graphs,
+            options.native(),
+            feature_cost=as_feature_cost(feature_cost),
+            n_jobs=as_jobs(n_jobs),
+            progress=report,
+        )
     taken = set(partners)
     return MatchResult(
         pairs=[(g.node_names[i], h.node_names[j]) for i, j in enumerate(partners) if j >= 0],
@@ -64,4 +76,5 @@ def match(
         ),
         cost=cost,
         distance=distance,
+        optimal=optimal,
     )

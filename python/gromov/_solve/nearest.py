@@ -40,6 +40,7 @@ def nearest(
     effort: str = "balanced",
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    tolerance: float | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
 ) -> NearestResult:

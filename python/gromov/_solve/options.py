@@ -56,6 +56,7 @@ class Options:
     effort: Literal["fast", "balanced", "thorough"] = _choice("balanced", _core.Effort)
     seed: int = _option(0, as_seed)
     max_iterations: int = _option(MAX_ITERATIONS, as_integer)
+    tolerance: float | None = _option(None, as_optional_number)
     mass: float = _option(1, as_number)
     semirelaxed: bool = _option(False, as_flag)
     loss: Literal["power", "kl"] = _choice("power", _core.Loss)

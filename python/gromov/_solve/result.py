@@ -23,6 +23,7 @@ class Result:
         potentials: For a linear problem, the dual solution (u, v): u[i] + v[j] ≤ cost[i, j], with
             equality where the plan moves mass. Otherwise None.
         standard_error: Of `cost`, where method="multiscale" estimated it. Otherwise None.
+        optimal: True only where `cost` is proven to be the minimum. False proves nothing.
     """
 
     cost: float
@@ -32,6 +33,7 @@ class Result:
     iterations: int
     potentials: tuple[FloatArray, FloatArray] | None = field(default=None, repr=False)
     standard_error: float | None = None
+    optimal: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -210,6 +210,7 @@ def gromov_wasserstein_1d(
         plan=scipy.sparse.csr_array(native.plan, shape=tuple(map(len, lines))),
         converged=native.converged,
         iterations=native.iterations,
+        optimal=native.optimal,
     )
 
 

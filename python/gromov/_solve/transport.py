@@ -52,4 +52,5 @@ def _result(native: Any) -> Result:
         converged=True,
         iterations=native.iterations,
         potentials=(u, v),
+        optimal=True,
     )

@@ -62,6 +62,7 @@ def pairwise(
     effort: str = "balanced",
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
+    tolerance: float | None = None,
     mass: float = 1,
     semirelaxed: bool = False,
     loss: str = "power",

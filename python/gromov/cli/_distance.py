@@ -55,7 +55,8 @@ def distance(
     if result.standard_error is not None and not math.isnan(result.standard_error):
         fields["standard_error"] = result.standard_error
     if as_json:
-        print(json.dumps({"version": 1, **fields, "converged": result.converged}, indent=2))
+        status = {"converged": result.converged, "optimal": not method.is_sliced and result.optimal}
+        print(json.dumps({"version": 1, **fields, **status}, indent=2))
     else:
         print_fields(fields)
     warn_unless_converged(result.converged)

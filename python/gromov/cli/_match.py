@@ -1,7 +1,7 @@
 import gromov
 from gromov import plot as draw
-from gromov.cli._options import CsvOutput, Fgw, Names, Paths, Plot, two_graphs
-from gromov.cli._output import TABLE_SUFFIXES, note, output_file, write_rows
+from gromov.cli._options import Comparison, CsvOutput, Jobs, Names, Paths, Plot, two_graphs
+from gromov.cli._output import TABLE_SUFFIXES, note, output_file, show_progress, write_rows
 from gromov.cli._pictures import WIDE, picture_file
 from gromov.cli._reading import Reading
 
@@ -9,10 +9,11 @@ from gromov.cli._reading import Reading
 def match(
     paths: Paths,
     reading: Reading,
-    fgw: Fgw,
+    fgw: Comparison,
     names: Names = None,
     output: CsvOutput = None,
     plot: Plot = None,
+    n_jobs: Jobs = -1,
 ) -> None:
     """A one-to-one correspondence between the nodes of two graphs."""
     with (
@@ -20,7 +21,7 @@ def match(
         output_file(output, TABLE_SUFFIXES, [*paths, *reading.tables]) as file,
     ):
         g, h = two_graphs(reading.read(paths), names)
-        result = gromov.match(g, h, **fgw.keywords)
+        result = gromov.match(g, h, **fgw.keywords, n_jobs=n_jobs, progress=show_progress())
         only_in_g, only_in_h = result.unmatched
         unmatched = [*((node, "") for node in only_in_g), *(("", node) for node in only_in_h)]
         write_rows(file, [(g.name, h.name), *result.pairs, *unmatched])

@@ -11,14 +11,14 @@ import typer
 import gromov
 from gromov._base.convert import FloatArray
 from gromov._solve.options import Options
-from gromov.cli._options import Fgw
+from gromov.cli._options import Comparison
 from gromov.cli._output import show_progress
 from gromov.cli._reading import Reading
 
 _clouds = partial(typer.Option, rich_help_panel="Point clouds")
 _variant = partial(typer.Option, rich_help_panel="Variants of fgw and gw")
 _FEATURES = ("alpha", "feature_metric", "feature_power")
-_SEARCH = ("q", "effort", "seed", "max_iterations")
+_SEARCH = ("q", "effort", "seed", "max_iterations", "tolerance")
 _VARIANTS = ("mass", "semirelaxed", "loss", "regularization")
 _OPTIONS_OF = {
     "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),
@@ -31,7 +31,7 @@ _OPTIONS_OF = {
 
 
 @dataclass(frozen=True)
-class Method(Fgw):
+class Method(Comparison):
     """A distance with its options. An option of another distance is an error."""
 
     method: Annotated[
@@ -84,12 +84,13 @@ class Method(Fgw):
         )
 
     def between(self, g: gromov.Graph, h: gromov.Graph, n_jobs: int) -> Any:
+        keywords: dict[str, Any] = {"n_jobs": n_jobs, "progress": show_progress(), **self.keywords}
         if self.method == "fgw":
-            return gromov.fused_gromov_wasserstein(g, h, **self.keywords)
+            return gromov.fused_gromov_wasserstein(g, h, **keywords)
         if self.method == "gw":
-            return gromov.gromov_wasserstein(g, h, **self.keywords)
+            return gromov.gromov_wasserstein(g, h, **keywords)
         if self.method == "multiscale":
-            return gromov.fused_gromov_wasserstein(g, h, method="multiscale", **self.keywords)
+            return gromov.fused_gromov_wasserstein(g, h, method="multiscale", **keywords)
         clouds = _points(g), _points(h), g.weights, h.weights
         if self.method == "wasserstein":
             return gromov.wasserstein(*clouds, **self.keywords)

@@ -6,7 +6,7 @@ import numpy as np
 import typer
 
 import gromov
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, graphs_named
+from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named
 from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write_rows
 from gromov.cli._reading import Reading
 
@@ -16,7 +16,7 @@ _NEIGHBOURS = 5
 def nearest(
     paths: Paths,
     reading: Reading,
-    fgw: Fgw,
+    fgw: Comparison,
     queries: Annotated[
         list[Path] | None,
         typer.Option("--query", help="Graphs to look up. By default each of PATHS among the rest."),

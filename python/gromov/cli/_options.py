@@ -69,6 +69,19 @@ class Fgw:
         return asdict(self)
 
 
+@dataclass(frozen=True)
+class Comparison(Fgw):
+    """With the options of commands that only compare. Averaging has a tolerance of its own."""
+
+    tolerance: Annotated[
+        float | None,
+        _distance(
+            help="A descent may stop once a step gains less than this share of the cost.",
+            show_default="1e-9",
+        ),
+    ] = None
+
+
 def graphs_named(dataset: gromov.Dataset, names: Sequence[str]) -> list[gromov.Graph]:
     known = dataset.names
     for name in names:
