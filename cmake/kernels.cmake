@@ -9,7 +9,8 @@ function(gromov_add_kernels name)
   target_sources(gromov PRIVATE $<TARGET_OBJECTS:gromov_${name}>)
 endfunction()
 
-gromov_add_kernels(portable)
+# Without AVX, eight floats are two registers. They never pass between files, so their ABI is no matter.
+gromov_add_kernels(portable -Wno-psabi)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
   gromov_add_kernels(avx2 ${avx2_flags})

@@ -130,7 +130,7 @@ BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptio
 
   std::vector<PreparedGraph> prepared(count);
   parallel_for(count, worker_count(options.n_jobs, count), [&](std::int64_t k, int) {
-    prepared[k] = prepare(graphs[k], objective, search.summaries());
+    prepared[k] = prepare(graphs[k], objective, search.summaries(objective));
   });
   const std::vector<Member> members = weighted_members(prepared, graph_weights);
 

@@ -58,7 +58,7 @@ double BlockDescent::solve_plans(Estimate& estimate, Effort effort) const {
 double BlockDescent::solve_plans(Estimate& estimate, const Objective& objective,
                                  Effort effort) const {
   const SearchOptions search = search_.at(effort);
-  const PreparedGraph center = prepare(estimate.graph, objective, search.summaries());
+  const PreparedGraph center = prepare(estimate.graph, objective, search.summaries(objective));
   std::vector<int> position(estimate.graph.size());
   for (int node = 0; node < center.size(); ++node) position[center.original[node]] = node;
 

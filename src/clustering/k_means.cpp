@@ -55,7 +55,7 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
   const Vector weights = normalised_weights(Vector(), size, "");
 
   const Collection collection =
-      prepare_collection(graphs, objective, search.summaries(), options.n_jobs);
+      prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs);
   std::vector<double> counts(collection.size());
   for (const int distinct : collection.index_of) ++counts[distinct];
 

@@ -53,7 +53,7 @@ void Lloyd::assign(Clusters& clusters) const {
   std::vector<PreparedGraph> centers;
   centers.reserve(clusters.centroids.size());
   for (const Graph& centroid : clusters.centroids)
-    centers.push_back(prepare(centroid, objective_, search_.summaries()));
+    centers.push_back(prepare(centroid, objective_, search_.summaries(objective_)));
   clusters.labels.resize(graphs_.size());
   clusters.plans.resize(graphs_.size());
   clusters.costs.resize(std::ssize(graphs_), std::ssize(centers));
@@ -91,7 +91,7 @@ void Lloyd::fill_empty(Clusters& clusters, std::span<double> costs) const {
     sizes[cluster] = 1;
     clusters.centroids[cluster] = resize(graphs_[moved], weights_, objective_);
     const PreparedGraph center =
-        prepare(clusters.centroids[cluster], objective_, search_.summaries());
+        prepare(clusters.centroids[cluster], objective_, search_.summaries(objective_));
     parallel_for(std::ssize(graphs_), workers(), [&](std::int64_t k, int worker) {
       clusters.costs(k, cluster) =
           solvers_[worker].solve(center, graphs_[k], objective_, search_).cost;

@@ -101,6 +101,11 @@ void check_k(int k, std::int64_t available) {
           " graphs to choose from, not ", k);
 }
 
+/// The bounds need the profiles of every graph.
+Summaries with_profiles(const SearchOptions& search, const Objective& objective) {
+  return {Summaries::kAnySize, search.summaries(objective).sketch_from};
+}
+
 }  // namespace
 
 NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> graphs, int k,
@@ -109,9 +114,10 @@ NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> gra
   refuse_variants(options.fgw, "nearest");
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, queries, "queries", graphs, "graphs");
-  return search_all(prepare_collection(queries, objective, Summaries::profiles, options.n_jobs),
-                    prepare_collection(graphs, objective, Summaries::profiles, options.n_jobs),
-                    objective, search, k, options.n_jobs);
+  return search_all(
+      prepare_collection(queries, objective, with_profiles(search, objective), options.n_jobs),
+      prepare_collection(graphs, objective, with_profiles(search, objective), options.n_jobs),
+      objective, search, k, options.n_jobs);
 }
 
 NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOptions& options) {
@@ -120,7 +126,7 @@ NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOption
   const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
   check_k(k, std::ssize(graphs) - 1);
   const Collection collection =
-      prepare_collection(graphs, objective, Summaries::profiles, options.n_jobs);
+      prepare_collection(graphs, objective, with_profiles(search, objective), options.n_jobs);
   return search_all(collection, collection, objective, search, k, options.n_jobs);
 }
 

@@ -80,7 +80,7 @@ PairwiseResult pairwise(std::span<const Graph> graphs, const PairwiseOptions& op
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
   const Collection collection =
-      prepare_collection(graphs, objective, search.summaries(), options.n_jobs);
+      prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs);
   return solve_all(collection, collection, objective, search, options.n_jobs);
 }
 
@@ -90,9 +90,10 @@ PairwiseResult pairwise(std::span<const Graph> graphs, std::span<const Graph> ot
   require_memory_for_result(graphs.size(), others.size());
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options, graphs, "graphs", others, "others");
-  return solve_all(prepare_collection(graphs, objective, search.summaries(), options.n_jobs),
-                   prepare_collection(others, objective, search.summaries(), options.n_jobs),
-                   objective, search, options.n_jobs);
+  return solve_all(
+      prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs),
+      prepare_collection(others, objective, search.summaries(objective), options.n_jobs), objective,
+      search, options.n_jobs);
 }
 
 }  // namespace gromov

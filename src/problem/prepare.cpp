@@ -15,6 +15,7 @@
 #include "base/transpose.h"
 #include "graph/graph_data.h"
 #include "problem/profiles.h"
+#include "problem/sketch.h"
 
 namespace gromov {
 namespace {
@@ -155,7 +156,10 @@ PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective, S
       prepared.node_data[column][i] = objective.node.datum(graph, prepared.original[i], column);
     }
   }
-  if (summaries == Summaries::profiles) add_profiles(prepared);
+  if (prepared.size() <= summaries.profiles_up_to) add_profiles(prepared);
+  if (prepared.size() >= summaries.sketch_from) {
+    prepared.sketch = std::make_shared<const Sketch>(sketch_of(prepared, objective));
+  }
   return prepared;
 }
 

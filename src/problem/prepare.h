@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -8,8 +9,13 @@
 
 namespace gromov {
 
-/// What is computed beyond what a descent needs.
-enum class Summaries { none, profiles };
+/// What is computed beyond what a descent needs, by the number of nodes.
+struct Summaries {
+  static constexpr int kAnySize = std::numeric_limits<int>::max();
+
+  int profiles_up_to = 0;
+  int sketch_from = kAnySize;
+};
 
 /// Orders the graph by its structure, its weights and the node data that the objective uses.
 PreparedGraph prepare(const Graph& graph, const Objective& objective, Summaries summaries);

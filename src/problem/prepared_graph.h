@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "base/grid.h"
 #include "graph/canonical_order.h"
 
 namespace gromov {
+
+struct Sketch;
 
 /// A graph as the solver reads it: its nodes of positive weight, in canonical order and within that
 /// by mean distance. Made by prepare(), and then only read, by any number of threads.
@@ -33,6 +36,8 @@ struct PreparedGraph {
   Grid factor;
   Grid transposed_factor;
   Grid own_factor_means;
+
+  std::shared_ptr<const Sketch> sketch;  ///< Null unless it was asked for.
 
   /// Equal for graphs that are the same up to numbering.
   Fingerprint fingerprint;

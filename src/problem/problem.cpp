@@ -184,6 +184,18 @@ void Problem::anchored_cost(int row, int column, Grid& cost) {
   add_gradient({&anchor, 1}, cost);
 }
 
+double Problem::profile_cost(const Plan& plan) const {
+  constexpr int kParts = PreparedGraph::kProfileParts;
+  double sum = 0;
+  for (const PlanEntry& entry : plan) {
+    sum += entry.mass * interleaved_sum(kParts, [&](int part) {
+             return objective_.structure.of_difference(g_->profiles[part][entry.row] -
+                                                       h_->profiles[part][entry.column]);
+           });
+  }
+  return inner_product(linear_.view(), plan) + objective_.alpha / kParts * sum;
+}
+
 void Problem::profile_cost(Grid& cost) const {
   constexpr int kParts = PreparedGraph::kProfileParts;
   cost.assign(linear_);

@@ -59,6 +59,8 @@ class Problem {
 
   /// A cost whose optimal transport is a lower bound of f. Needs the graphs' profiles.
   void profile_cost(Grid& cost) const;
+  /// What a plan pays of that cost.
+  double profile_cost(const Plan& plan) const;
 
  private:
   /// Asymmetric structures count once as they are and once transposed.

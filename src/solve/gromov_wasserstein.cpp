@@ -55,9 +55,10 @@ FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOpti
   const Threads threads = Threads::up_to(n_jobs);
   if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
   const SearchOptions search = resolve_search(options);
+  const Objective objective = resolve_objective(options, g, h, pair.feature_cost);
   const PreparedPair prepared =
-      prepare_pair(g, h, options, pair.feature_cost, search.summaries(), threads);
-  const auto& [objective, rows, columns, swapped, given_cost] = prepared;
+      prepare_pair(g, h, objective, pair.feature_cost, search.summaries(objective), threads);
+  const auto& [own_objective, rows, columns, swapped, given_cost] = prepared;
 
   Plan init = pair.init;
   if (swapped) transpose(init);

@@ -5,9 +5,9 @@
 
 #include "base/power.h"
 #include "base/random.h"
-#include "solve/exact/anchors.h"
 #include "solve/exact/matching_search.h"
 #include "solve/prepared_pair.h"
+#include "solve/starts/anchors.h"
 
 namespace gromov {
 namespace {
@@ -35,11 +35,12 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   const Threads threads = Threads::up_to(n_jobs);
   refuse_variants(options, "match");
   const SearchOptions limits = resolve_search(options);
-  const PreparedPair pair = prepare_pair(g, h, options, feature_cost, limits.summaries(), threads);
+  Objective objective = resolve_objective(options, g, h, feature_cost);
+  const PreparedPair pair =
+      prepare_pair(g, h, objective, feature_cost, limits.summaries(objective), threads);
   const std::vector<Plan> plans = soft_plans(pair, limits, threads);
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
-  Objective objective = pair.objective;
   objective.marginals = {Marginals::Kind::matching};
   Problem problem(threads);
   problem.assign(pair.rows, pair.columns, objective, view_of(pair.given_cost));
@@ -58,7 +59,7 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   };
   if (options.effort != Effort::fast) {
     Anchors anchors;
-    anchors.assign(problem);
+    anchors.assign(problem, limits.reads_profiles(problem));
     for (int k = 0; k < balanced_anchors(columns - rows) && !anchors.empty(); ++k) {
       search_from(anchors.take_best());
     }

@@ -83,10 +83,10 @@ Plan find_isomorphism(const PreparedGraph& g, const PreparedGraph& h, const Matr
 
 }  // namespace
 
-PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& options,
+PreparedPair prepare_pair(const Graph& g, const Graph& h, const Objective& objective,
                           const Matrix& feature_cost, Summaries summaries, Threads threads) {
   PreparedPair pair;
-  pair.objective = resolve_objective(options, g, h, feature_cost);
+  pair.objective = objective;
   require_memory_to_solve({&g, 1}, {&h, 1}, pair.objective, 1);
   if (pair.objective.node.kind == NodeCost::given) {
     order_jointly(g, h, feature_cost, summaries, pair);

@@ -15,8 +15,8 @@ struct PreparedPair {
   Matrix given_cost;     ///< Between the prepared nodes; empty unless NodeCost::given.
 };
 
-/// Checks the arguments and the memory first.
-PreparedPair prepare_pair(const Graph& g, const Graph& h, const FgwOptions& options,
+/// Checks the memory first.
+PreparedPair prepare_pair(const Graph& g, const Graph& h, const Objective& objective,
                           const Matrix& feature_cost, Summaries summaries, Threads threads);
 
 /// `init` and the solution's plan go from `pair.rows` to `pair.columns`.

@@ -3,14 +3,19 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/checks.h"
 #include "gromov/gromov_wasserstein.h"
 #include "problem/prepare.h"
 
 namespace gromov {
 
+class Problem;
+
 /// How a minimum is searched for. None of it changes what a plan costs.
 struct SearchOptions {
+  /// From this many nodes on, a search on coarse copies costs less than the steps that it saves, so
+  /// that even `fast` starts from one.
+  static constexpr int kSketchedSize = 64;
+
   Effort effort = Effort::balanced;
   std::uint64_t seed = 0;
   int max_iterations = 0;             ///< Per descent.
@@ -23,18 +28,13 @@ struct SearchOptions {
   }
 
   /// What this search reads of a prepared graph.
-  Summaries summaries() const {
-    return effort == Effort::fast ? Summaries::none : Summaries::profiles;
-  }
+  Summaries summaries(const Objective& objective) const;
+
+  /// Whether this search reads the graphs' profiles. They may be there for another reader, which
+  /// must not change its result.
+  bool reads_profiles(const Problem& problem) const;
 };
 
-inline SearchOptions resolve_search(const FgwOptions& options) {
-  require(options.max_iterations >= 1, "max_iterations must be at least 1, not ",
-          options.max_iterations);
-  const double tolerance = options.tolerance.value_or(0);
-  require(tolerance >= 0 && tolerance < 1, "tolerance must be at least 0 and below 1, not ",
-          tolerance);
-  return {options.effort, options.seed, options.max_iterations, options.tolerance};
-}
+SearchOptions resolve_search(const FgwOptions& options);
 
 }  // namespace gromov

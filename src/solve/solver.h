@@ -1,18 +1,20 @@
 #pragma once
 
-#include "solve/exact/anchors.h"
-#include "solve/exact/descent.h"
-#include "solve/exact/local_search.h"
+#include <memory>
+
 #include "solve/soft/soft_search.h"
 #include "solve/solution.h"
 
 namespace gromov {
 
+class ExactSearch;
+
 /// Solves pairs of prepared graphs. A result depends on its arguments
 /// alone. A thread keeps one solver, which stops allocating once it has seen the largest pair.
 class Solver {
  public:
-  explicit Solver(Threads threads = {}) : problem_(threads) {}
+  explicit Solver(Threads threads = {});
+  ~Solver();
 
   /// The first descent starts from `init`, between prepared nodes, unless that is empty; the cost
   /// is then no higher than init's. The solution is valid until the next call.
@@ -25,25 +27,12 @@ class Solver {
                                  const Plan& init, ConstView given_cost);
 
  private:
-  void solve_exactly(const Plan& init, Effort effort);
-  void search(Effort effort);
-  bool is_proven_optimal(double rough_bound);
-  void search_from(Anchor anchor);
-  void grow_from(Anchor anchor);
-  void escape_from_best();
-  void finish_start();
-  void keep_if_better(bool converged);
-
   Problem problem_;
   SearchOptions search_;
-  Descent descent_;
-  LocalSearch local_search_;
-  Anchors anchors_;
+  std::unique_ptr<ExactSearch> exact_search_;
   SoftSearch soft_search_;
   Solution best_;
   Plan init_;
-  Plan grown_;
-  std::vector<double> fixed_points_;  ///< The values at which descents have ended.
 };
 
 /// A plan between prepared nodes in the callers' numbering, sorted by position.

@@ -84,7 +84,10 @@ def test_fast_reaches_pots_value_where_there_are_no_ties(sizes):
     g, h = clouds(*sizes)
     feature_cost = node_distances(g, h) ** 2
     expected = ot.gromov.fused_gromov_wasserstein2(feature_cost, g.structure, h.structure)
-    assert fused_gromov_wasserstein(g, h, effort="fast").cost == pytest.approx(expected, rel=2e-3)
+    cost = fused_gromov_wasserstein(g, h, effort="fast").cost
+    assert cost <= expected * 1.002
+    # Only small graphs start where POT does.
+    assert cost >= expected * 0.998 or min(sizes) >= 64
 
 
 def test_feature_options():
@@ -241,7 +244,7 @@ def test_graphs_that_do_not_go_together_are_named():
         fused_gromov_wasserstein(flat, Graph([[0]], features=[[1, 2]]))
     with pytest.raises(ValueError, match="the graphs have neither"):
         fused_gromov_wasserstein(plain, plain, alpha=0.5)
-    with pytest.raises(TypeError, match=r"h must be a gromov\.Graph, not ndarray"):
+    with pytest.raises(TypeError, match=r"h must be a gromov\.Graph, not numpy\.ndarray"):
         gromov_wasserstein(plain, np.eye(2))
 
 

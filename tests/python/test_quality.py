@@ -5,7 +5,7 @@ import ot
 import pytest
 from reference import best_permutation_cost, node_distances, random_graph
 
-from gromov import fused_gromov_wasserstein, gromov_wasserstein, read
+from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, read
 
 
 def clouds(size, count):
@@ -46,9 +46,9 @@ def test_7_points_reach_the_best_permutation():
 
 
 def test_a_seed_fixes_the_result_and_another_can_change_it():
+    g, h = (Graph(noise + noise.T) for noise in np.random.default_rng(0).random((2, 40, 40)))
+
     def costs(seed):
-        return [
-            gromov_wasserstein(*pair, effort="thorough", seed=seed).cost for pair in clouds(40, 8)
-        ]
+        return gromov_wasserstein(g, h, effort="thorough", seed=seed).cost
 
     assert costs(1) == costs(1) != costs(2)

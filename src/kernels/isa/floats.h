@@ -5,9 +5,6 @@
 #include "base/view.h"
 #include "kernels/isa/simd.h"
 
-// Without AVX a group is two registers. It never crosses a file's border, so its ABI is no matter.
-#pragma GCC diagnostic ignored "-Wpsabi"
-
 namespace gromov::GROMOV_ISA {
 
 inline constexpr int kFloatLanes = 8;
@@ -27,6 +24,16 @@ using FloatBits = std::int32_t __attribute__((vector_size(4 * kFloatLanes)));
   const Floats f = x - (shifted - kRounder);
   const Floats power = 1 + f * (0.693282927F + f * (0.242210959F + f * 0.0550089311F));
   return Floats(FloatBits(power) + (FloatBits(shifted) << 23));
+}
+
+/// log2 of positive normal values, to 2e-5.
+[[gnu::always_inline]] inline Floats rough_log2(Floats x) {
+  // x = 2^exponent (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
+  const FloatBits exponent = (FloatBits(x) - 0x3f3504f3) >> 23;
+  const Floats f = Floats(FloatBits(x) - (exponent << 23)) - 1;
+  const Floats tail = 0.488228876F + f * (-0.392478793F + f * 0.242401011F);
+  return __builtin_convertvector(exponent, Floats) +
+         f * (1.44252147F + f * (-0.720400183F + f * tail));
 }
 
 }  // namespace gromov::GROMOV_ISA

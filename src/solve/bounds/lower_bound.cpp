@@ -13,7 +13,8 @@ namespace gromov {
 double lower_bound(const Graph& g, const Graph& h, const FgwOptions& options,
                    const Matrix& feature_cost) {
   refuse_variants(options, "lower_bound");
-  const PreparedPair pair = prepare_pair(g, h, options, feature_cost, Summaries::none, {});
+  const PreparedPair pair =
+      prepare_pair(g, h, resolve_objective(options, g, h, feature_cost), feature_cost, {}, {});
   const PreparedGraph& rows = pair.rows;
   const PreparedGraph& columns = pair.columns;
   Problem problem;

@@ -13,7 +13,8 @@ constexpr double kRelativeTolerance = 1e-9;
 
 }  // namespace
 
-void Descent::assign(Problem& problem, const SearchOptions& search) {
+void Descent::assign(Problem& problem, const SearchOptions& search, Pace& pace) {
+  pace_ = &pace;
   problem_ = &problem;
   search_ = search;
   linear_step_ = &linear_steps_.assign(problem);
@@ -25,17 +26,16 @@ void Descent::start_from_product() {
   problem_->product_cost(scratch());
   // The nodes are sorted by mean distance, which solves this step but for the features.
   if (problem_->objective().node.kind == NodeCost::euclidean) {
-    linear_step_->restart_greedily(scratch());
+    linear_step_->restart_greedily(scratch(), {});
   } else {
     linear_step_->restart_in_order();
   }
   take_first_step();
 }
 
-double Descent::start_from_scratch_cost() {
-  linear_step_->restart_greedily(scratch());
+void Descent::start_from_scratch_cost(std::span<const double> column_offsets) {
+  linear_step_->restart_greedily(scratch(), column_offsets);
   take_first_step();
-  return inner_product(scratch().view(), plan());
 }
 
 void Descent::take_first_step() {
@@ -51,7 +51,7 @@ double Descent::exact_scratch_cost() {
 
 void Descent::start_from_plan(const Plan& plan) {
   set_plan(plan);
-  linear_step_->restart_greedily(gradient_);
+  linear_step_->restart_greedily(gradient_, {});
 }
 
 void Descent::set_plan(const Plan& plan) {
@@ -62,10 +62,16 @@ void Descent::set_plan(const Plan& plan) {
   iterations_left_ = search_.max_iterations;
 }
 
-bool Descent::run() {
+bool Descent::run() { return race(value_, 0); }
+
+bool Descent::race(double rival, double share) {
   for (; iterations_left_ > 0; --iterations_left_) {
-    if (++iterations_ % 16 == 0 || gradient_.size() > 10'000) checkpoint();
-    if (!step()) break;
+    if (++iterations_ % 16 == 0 || gradient_.size() > 10'000) {
+      pace_->step();
+      checkpoint();
+    }
+    const double gain = step();
+    if (gain <= std::max(tolerance(), share * (value_ - rival))) break;
   }
   mixture_.collapse(add_plans_);
   return iterations_left_ > 0;
@@ -79,12 +85,13 @@ bool Descent::run_exactly() {
   return run();
 }
 
-bool Descent::step() {
+/// Returns the gain, or what a full step at that rate would have gained.
+double Descent::step() {
   const Plan& vertex = linear_step_->solve(gradient_);
   const int worst = mixture_.worst(gradient_.view());
   const double longest = mixture_[worst].weight;
   add_plans_(vertex, -1, mixture_[worst].plan, direction_);
-  if (direction_.empty()) return false;
+  if (direction_.empty()) return 0;
 
   // Along the direction the value changes by slope t + curvature t^2.
   trial_gradient_.assign(gradient_);
@@ -96,7 +103,7 @@ bool Descent::step() {
   const double gain = -length * (slope + length * curvature);
   // Dropping a light part gains little, and says nothing about the next step.
   const double significance = length == longest ? gain / longest : gain;
-  if (significance <= problem_->noise(value_)) return false;
+  if (significance <= problem_->noise(value_)) return 0;
 
   value_ -= gain;
   mixture_.shift(worst, vertex, length);
@@ -109,7 +116,7 @@ bool Descent::step() {
       gradient[k] += length * (trial[k] - gradient[k]);
     }
   }
-  return significance > tolerance();
+  return significance;
 }
 
 void Descent::move(const Plan& change, double gain) {

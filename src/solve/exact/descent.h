@@ -5,6 +5,7 @@
 #include "problem/problem.h"
 #include "solve/exact/linear_step.h"
 #include "solve/exact/mixture.h"
+#include "solve/pace.h"
 #include "solve/search_options.h"
 
 namespace gromov {
@@ -17,19 +18,22 @@ namespace gromov {
 /// (pairwise steps; Lacoste-Julien and Jaggi 2015), which avoids thousands of zigzags.
 class Descent {
  public:
-  /// The problem outlives its use. A start follows.
-  void assign(Problem& problem, const SearchOptions& search);
+  /// The problem and the pace outlive their use. A start follows.
+  void assign(Problem& problem, const SearchOptions& search, Pace& pace);
 
   /// Starts at the vertex that the product of the weights points to.
   void start_from_product();
 
-  /// Starts at the optimal plan for the cost in scratch(), and returns that plan's cost there.
-  double start_from_scratch_cost();
+  /// Starts at the optimal plan for the cost in scratch(). `column_offsets` are as in FirstBasis.
+  void start_from_scratch_cost(std::span<const double> column_offsets = {});
 
   void start_from_plan(const Plan& plan);
 
   /// Descends until no step helps, and then returns true, or until the search's limit.
   bool run();
+
+  /// The same, but it gives up once a step gains less than `share` of its lag behind `rival`.
+  bool race(double rival, double share);
 
   /// The same, but ends only when an exact linear step confirms it.
   bool run_exactly();
@@ -50,16 +54,17 @@ class Descent {
   /// A matrix that is free between calls.
   Grid& scratch() { return trial_gradient_; }
 
-  /// The least transport cost for the matrix in scratch(). A start follows.
+  /// The least transport cost for the matrix in scratch().
   double exact_scratch_cost();
 
  private:
   void set_plan(const Plan& plan);
   void take_first_step();
-  bool step();
+  double step();
 
   Problem* problem_ = nullptr;
   SearchOptions search_;
+  Pace* pace_ = nullptr;
   LinearSteps linear_steps_;
   LinearStep* linear_step_ = nullptr;
   PlanSum add_plans_;

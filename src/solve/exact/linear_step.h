@@ -16,9 +16,9 @@ class LinearStep {
   /// The problem outlives its use. A restart follows.
   virtual void assign(const Problem& problem) = 0;
 
-  /// See FirstBasis.
+  /// See FirstBasis. The offsets are a hint, and may be empty.
   virtual void restart_in_order() = 0;
-  virtual void restart_greedily(const Grid& cost) = 0;
+  virtual void restart_greedily(const Grid& cost, std::span<const double> column_offsets) = 0;
 
   /// Optimal, or nearly so while !is_exact(). Valid until the next call.
   virtual const Plan& solve(const Grid& cost) = 0;
@@ -31,7 +31,9 @@ class TransportStep : public LinearStep {
  public:
   void assign(const Problem& problem) override;
   void restart_in_order() override { solver_.restart_in_order(); }
-  void restart_greedily(const Grid& cost) override { solver_.restart_greedily(cost.view()); }
+  void restart_greedily(const Grid& cost, std::span<const double> column_offsets) override {
+    solver_.restart_greedily(cost.view(), column_offsets);
+  }
   const Plan& solve(const Grid& cost) override { return solver_.solve(cost.view()); }
   void make_exact() override { solver_.make_exact(); }
   bool is_exact() const override { return solver_.is_exact(); }
@@ -45,7 +47,9 @@ class TransportStep : public LinearStep {
 class PartialStep final : public TransportStep {
  public:
   void assign(const Problem& problem) override;
-  void restart_greedily(const Grid& cost) override { solver_.restart_greedily(extended(cost)); }
+  void restart_greedily(const Grid& cost, std::span<const double>) override {
+    solver_.restart_greedily(extended(cost));
+  }
   const Plan& solve(const Grid& cost) override;
 
  private:
@@ -62,7 +66,7 @@ class FreeColumnStep final : public LinearStep {
  public:
   void assign(const Problem& problem) override;
   void restart_in_order() override {}
-  void restart_greedily(const Grid&) override {}
+  void restart_greedily(const Grid&, std::span<const double>) override {}
   const Plan& solve(const Grid& cost) override;
   void make_exact() override {}
   bool is_exact() const override { return true; }

@@ -17,7 +17,10 @@ struct Anchor {
 /// Its columns are those with a like profile and like features, to which no plan has sent it yet.
 class Anchors {
  public:
-  void assign(const Problem& problem);
+  /// Without the profiles, their means stand for them.
+  void assign(const Problem& problem, bool reads_profiles);
+
+  void clear() { cost_.clear(); }
 
   /// Rules out the column to which this plan sends most of the row.
   void rule_out(const Plan& plan);

@@ -1,0 +1,42 @@
+#include "solve/search_options.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/checks.h"
+#include "problem/problem.h"
+
+namespace gromov {
+namespace {
+
+/// Above this many nodes, sorting every row for the profiles would cost as much as the search.
+constexpr int kProfiledSize = 200;
+
+}  // namespace
+
+Summaries SearchOptions::summaries(const Objective& objective) const {
+  const bool is_sketched = objective.alpha > 0 && objective.marginals.are_fixed() &&
+                           objective.structure.is_factored() &&
+                           objective.structure.compares_differences();
+  if (effort == Effort::fast) return {0, is_sketched ? kSketchedSize : Summaries::kAnySize};
+  return is_sketched ? Summaries{kProfiledSize, 0} : Summaries{Summaries::kAnySize};
+}
+
+bool SearchOptions::reads_profiles(const Problem& problem) const {
+  const int limit = summaries(problem.objective()).profiles_up_to;
+  return std::ranges::all_of(std::array{&problem.g(), &problem.h()},
+                             [&](const PreparedGraph* graph) {
+                               return graph->size() <= limit && graph->profiles.rows() > 0;
+                             });
+}
+
+SearchOptions resolve_search(const FgwOptions& options) {
+  require(options.max_iterations >= 1, "max_iterations must be at least 1, not ",
+          options.max_iterations);
+  const double tolerance = options.tolerance.value_or(0);
+  require(tolerance >= 0 && tolerance < 1, "tolerance must be at least 0 and below 1, not ",
+          tolerance);
+  return {options.effort, options.seed, options.max_iterations, options.tolerance};
+}
+
+}  // namespace gromov

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "kernels/alignment.h"
+#include "problem/problem.h"
+#include "problem/sketch.h"
+
+namespace gromov {
+
+/// The first rank x rank entries hold an alignment; see LowRankProblem.
+using Alignment = std::array<float, LowRankProblem::kMaxRank * LowRankProblem::kMaxRank>;
+
+/// A problem as its graphs' sketches see it: with structures of low rank, between coarse copies.
+/// Level 0 has the coarsest ones.
+class LowRankPair {
+ public:
+  /// For the squared loss with fixed marginals, between graphs with sketches. The problem outlives
+  /// its use.
+  void assign(const Problem& problem);
+
+  const Problem& problem() const { return *problem_; }
+  const Spectrum& spectrum(int side) const { return sketches_[side]->spectrum; }
+  const CoarseCopy& copy(int side, int level) const { return sketches_[side]->copy(level); }
+
+  int rank() const { return rank_; }
+  /// The geometric mean of the shares of the two structures that this rank holds.
+  double share() const;
+  /// The size of the cost's quadratic part. Costs of the levels are in this unit.
+  double unit() const { return unit_; }
+  /// That size, over itself plus the size of the linear part. If it is 0, there are no levels.
+  double curvature() const { return curvature_; }
+
+  /// The last level whose problem is no larger than one between two graphs of `parts` nodes, or 0.
+  int level_within(int parts) const;
+
+  /// Valid until the next assign().
+  LowRankProblem at_level(int level);
+
+  /// What was taken out of each column of that level's linear part, in the problem's own units.
+  const std::vector<double>& column_means(int level) const { return levels_[level].column_means; }
+
+  Alignment alignment_of(const Plan& plan) const;
+
+  /// The gradient at plans with this alignment, between all nodes.
+  void write_gradient(const Alignment& alignment, Grid& gradient);
+
+ private:
+  struct Level {
+    bool is_set = false;
+    FloatGrid linear;
+    double spread = 0;  ///< The root of the mean square of `linear`.
+    std::vector<double> column_means;
+    std::vector<float> weights[2];
+  };
+
+  const CoarseCopy& nodes(int side) const { return sketches_[side]->copies.back(); }
+  float sign(int side, int r) const;
+  void average_node_term(int level);
+  void set_level(int level);
+
+  const Problem* problem_ = nullptr;
+  const Sketch* sketches_[2] = {};
+  int rank_ = 0;
+  double unit_ = 0;
+  double curvature_ = 0;
+  std::vector<Level> levels_;
+  Grid sums_;
+  std::vector<double> shares_;
+  Grid factors_[2];
+};
+
+}  // namespace gromov
