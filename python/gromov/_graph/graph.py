@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_optional_number, read_only, type_name
-from gromov._graph import molecules, networkx, pyg
+from gromov._graph import anndata, molecules, networkx, pyg
 from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.source import Source
 from gromov._graph.state import GraphState
@@ -199,6 +199,30 @@ class Graph(GraphState):
         )
 
     @classmethod
+    def from_anndata(
+        cls,
+        adata: Any,
+        *,
+        coordinates: ArrayLike | None = None,
+        structure: str = "euclidean",
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """From an AnnData object: a point for each cell or spot. See also `from_points`.
+
+        Args:
+            coordinates, features: "X", a layer or a key of `obsm`, a list of genes or of columns of
+                `obs`, or the values. The coordinates are by default `obsm["spatial"]`, or else the
+                columns x, y and z. The features are X, unless that holds the coordinates; [] gives
+                none. Of a sparse matrix only the genes named are made dense, up to 5e7 values.
+            labels, weights: Columns of `obs`, or the values.
+        """
+        arguments = anndata.arguments(adata, coordinates, features, labels, weights)
+        return cls.from_points(**arguments, structure=structure, name=name)
+
+    @classmethod
     def from_points(
         cls,
         points: ArrayLike,
@@ -232,7 +256,7 @@ class Graph(GraphState):
 
     @property
     def points(self) -> FloatArray | None:
-        """One row per node, or None for a graph that was not given by points."""
+        """One row per node, or None for a graph that is no cloud of points and no mesh."""
         return self._source.points
 
     @property
@@ -285,7 +309,13 @@ def native_graph(graph: Any, name: str) -> _core.Graph:
 
 
 def _advice(value: Any) -> str:
-    for mark, maker in [("is_multigraph", "networkx"), ("GetBonds", "rdkit"), ("num_nodes", "pyg")]:
+    marks = {
+        "is_multigraph": "networkx",
+        "GetBonds": "rdkit",
+        "num_nodes": "pyg",
+        "obsm": "anndata",
+    }
+    for mark, maker in marks.items():
         if hasattr(type(value), mark):
             return f"convert it with gromov.Graph.from_{maker}()"
     return (

@@ -10,7 +10,8 @@ from gromov._graph.edges import Edges
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Source:
-    """Edges, points, or neither for a graph that was given its matrix.
+    """Edges, points, or neither for a graph that was given its matrix. With both, the edges make
+    the structure, and the points only place the nodes.
 
     Attributes:
         structure: "matrix", or the `structure` argument that makes the matrix from edges or points.
@@ -48,6 +49,7 @@ def stored_source(source: Source | FloatArray) -> dict[str, Any]:
         "edges": tuple(source.edges),
         "structure": source.structure,
         "unreachable": source.unreachable,
+        **({} if source.points is None else {"points": source.points}),
     }
 
 

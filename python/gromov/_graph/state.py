@@ -97,7 +97,7 @@ class GraphState:
             name=(self._name or "").encode(errors="replace").decode(),
         )
         if isinstance(source, Source):
-            if source.edges is None:
+            if source.edges is None or source.points is not None:
                 points = read_only(as_rows(source.points, f"{graph}points").copy())
                 source = replace(source, points=points)
             self._source, self._native = source, source.native(nodes)

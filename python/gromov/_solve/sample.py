@@ -24,7 +24,7 @@ def sample(graph: Graph, size: int) -> Graph:
 
     return graph._replace(
         source=native.structure()
-        if graph.points is None
+        if graph.points is None or graph._edges is not None
         else replace(graph._source, points=graph.points[nodes]),
         features=kept(graph.features),
         labels=kept(graph.labels),

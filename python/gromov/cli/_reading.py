@@ -23,8 +23,8 @@ class Reading:
     format: Annotated[
         str | None,
         _reading(
-            help="What tables hold: edges, points, matrix, adjacency or smiles. Also the format "
-            "of a file whose extension does not tell."
+            help="What tables hold: edges, points, matrix, adjacency, smiles or counts. Also the "
+            "format of a file whose extension does not tell."
         ),
     ] = None
     header: Annotated[
@@ -35,7 +35,7 @@ class Reading:
         str | None, _reading(help="That of text files, as in windows-1252.", show_default="UTF-8")
     ] = None
     coordinates: Annotated[
-        str | None, _reading(help="The columns of a table that hold its points, as in a,b.")
+        str | None, _reading(help="The columns that hold the points, as in a,b, or a key of obsm.")
     ] = None
     node_table: Annotated[Path | None, _reading(help="A table of the nodes' attributes.")] = None
     directed: Annotated[

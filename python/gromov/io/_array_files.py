@@ -1,17 +1,21 @@
-"""NumPy's .npy and Matrix Market, and what an array of numbers stands for."""
+"""NumPy's .npy and .npz, Matrix Market, and what an array of numbers stands for."""
 
 import io
 import re
+import zipfile
+import zlib
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
 from gromov._base.convert import FloatArray, as_rows
 from gromov._graph.edges import edges_of_adjacency
-from gromov.io._members import Member
-from gromov.io._messages import counted
+from gromov._graph.measurements import Measurements
+from gromov.io._members import MAX_FILE_BYTES, Member
+from gromov.io._messages import counted, errors_about
 from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io._table_kind import Kind, only_kind
@@ -31,6 +35,49 @@ def read_npy(member: Member, options: Options) -> Iterator[Record]:
     array = np.load(io.BytesIO(data), allow_pickle=False)
     for matrix in array if array.ndim == 3 else [array]:
         yield _array_record(as_rows(matrix, "the array"), options.format)
+
+
+def read_npz(member: Member, options: Options) -> Iterator[Record]:
+    """A sparse matrix as SciPy saves it, or else a graph for each array."""
+    data = member.bytes()
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
+                raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+        is_sparse = {"format", "shape", "data"} <= arrays.keys()
+        matrix = scipy.sparse.load_npz(io.BytesIO(data)) if is_sparse else None
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError):
+        raise ValueError("it is not an archive of NumPy arrays, or it is cut short") from None
+    if matrix is not None:
+        yield _sparse_record(matrix, options.format)
+        return
+    for name, array in arrays.items():
+        with errors_about(f"its array {name!r}"):
+            if len(arrays) > 1 and np.ndim(array) < 2:
+                raise ValueError(
+                    "it is no matrix, and each array is read as a graph; save the graphs alone"
+                )
+            for k, rows in enumerate(array if np.ndim(array) == 3 else [array], 1):
+                record = _array_record(as_rows(rows, "the array"), options.format)
+                if len(arrays) > 1:
+                    record.name = f"{member.path.stem}/{name}" + f"_{k}" * (array.ndim == 3)
+                    record.notes.append("a graph for each array")
+                yield record
+
+
+def _sparse_record(matrix: Any, format: str | None) -> Record:
+    if max(matrix.shape) > MAX_MATRIX_MARKET_NODES:
+        raise ValueError(
+            f"its shape is {matrix.shape}; the limit is {MAX_MATRIX_MARKET_NODES} rows"
+        )
+    if hasattr(matrix, "check_format"):  # SciPy trusts the indices of a file.
+        matrix.check_format(full_check=True)
+    if format not in (None, Kind.EDGES, Kind.ADJACENCY):
+        return _array_record(np.asarray(Measurements(matrix).within_the_limit()), format)
+    record = square_record(matrix, None, Kind.ADJACENCY)
+    record.notes += [] if format else ["a sparse adjacency matrix"]
+    return record
 
 
 def read_matrix_market(member: Member, options: Options) -> Iterator[Record]:

@@ -65,7 +65,7 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]
     if stored["points"] is not None:
-        record.points = np.array(stored["points"], dtype=np.float64)
+        record.points, record.keeps_points = np.array(stored["points"], dtype=np.float64), True
     if stored["weights"] is not None:
         record.node_attributes["weight"] = np.array(stored["weights"], dtype=np.float64)
     if stored["target"] is not None:

@@ -1,6 +1,7 @@
 """Vertices, faces and lines as a graph whose edges have their true length."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,11 @@ class Runs(NamedTuple):
         places = self._places()
         later = np.flatnonzero(places > 1)
         return np.column_stack([self.vertices[later - places[later]], self.vertices[later]])
+
+    def triangles(self) -> NDArray[np.int64]:
+        """Those of each polygon's fan."""
+        later = np.flatnonzero(self._places() > 1)
+        return np.column_stack([self.spokes(), self.vertices[later - 1]])
 
     def _places(self) -> NDArray[np.int64]:
         starts = np.cumsum(self.sizes) - self.sizes
@@ -67,12 +73,24 @@ def mesh_record(
         node_attributes={key: values[names] for key, values in attributes.items()},
         edge_attributes={"length": distances_along(vertices[names], ends)},
         defaults=Options(length="length"),
+        keeps_points=True,
     )
+    if len(faces.sizes):
+        area = partial(_areas, vertices[names], node_of, faces)
+        record.node_attributes.setdefault("area", area)
     if unused := int(np.sum(node_of < 0)):
         record.notes.append(f"left out {counted(unused, 'vertex', 'vertices')} in no face")
     if len(names) + unused < len(vertices):
         record.notes.append("merged vertices that coincide")
     return record
+
+
+def _areas(points: FloatArray, node_of: NDArray[np.int64], faces: Runs) -> FloatArray:
+    """A third of each triangle belongs to each of its corners."""
+    triangles = node_of[faces.triangles()]
+    a, b, c = points[triangles.T]
+    thirds = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 6
+    return np.bincount(triangles.ravel(), np.repeat(thirds, 3), len(points)).astype(np.float64)
 
 
 def _merged(

@@ -64,7 +64,7 @@ class NodeTable:
             known = set(names)
             nodes = self.nodes(lambda cell: value_of(cell) in known)
             order = self._rows_of(names, nodes.node_names or ())
-        added = {key: _in_order(values, order) for key, values in nodes.node_attributes.items()}
+        added = {key: in_order(values, order) for key, values in nodes.node_attributes.items()}
         return replace(
             record,
             node_attributes=record.node_attributes | added,
@@ -127,5 +127,5 @@ def split_by_graph(table: Table, column: int) -> dict[str, Table]:
     return {str(name): rest.only_rows(own) for name, own in zip(names, rows, strict=False)}
 
 
-def _in_order(values: Callable[[], list[Any]], order: Sequence[int]) -> Callable[[], list[Any]]:
+def in_order(values: Callable[[], list[Any]], order: Sequence[int]) -> Callable[[], list[Any]]:
     return lambda: [*map(values().__getitem__, order)]

@@ -22,10 +22,18 @@ class Options:
     structure: str | None = None
     unreachable: float | None = None
     target: str | None = None
+    reserved: Sequence[str] | None = None
+    """Node attributes that the caller will take from the record, and so are no coordinates."""
 
     def uses(self, attribute: str) -> bool:
         """Whether an option names this attribute of nodes or edges."""
-        lists = (self.coordinates, self.labels, self.features, [self.weights, self.length])
+        lists = (
+            self.coordinates,
+            self.labels,
+            self.features,
+            self.reserved,
+            [self.weights, self.length],
+        )
         return any(
             name and name.casefold() == attribute.casefold() for of in lists for name in of or ()
         )

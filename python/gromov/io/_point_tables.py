@@ -24,12 +24,12 @@ def point_record(table: Table, options: Options) -> Record:
     others = sorted(set(range(table.width)) - set(columns))
     table, doubts = _without_summary(table, columns, others)
     points = table.numbers(columns)
-    name_column = _name_column(table, others)
+    key = name_column(table, others)
     notes = [f"points with {counted(len(columns), 'coordinate')}: {table.described(columns)}"]
-    if name_column is not None:
-        notes.append(f"names from the column {table.described([name_column])}")
+    if key is not None:
+        notes.append(f"names from the column {table.described([key])}")
     names = table.names
-    if unused := [k for k in others if k != name_column and not options.uses(names[k])]:
+    if unused := [k for k in others if k != key and not options.uses(names[k])]:
         notes.append(f"not used: {table.described(unused)}")
     if ends_with_sums(points):
         doubts.append(sums_doubt(table))
@@ -38,7 +38,7 @@ def point_record(table: Table, options: Options) -> Record:
     return Record(
         table.height,
         points=points,
-        node_names=None if name_column is None else table.keys(name_column),
+        node_names=None if key is None else table.keys(key),
         node_attributes={**table.attributes(range(table.width) if options.coordinates else others)},
         notes=notes + table.skipped_note(),
         doubts=doubts + (table.marked_doubt() if 0 in others else []),
@@ -70,15 +70,20 @@ def _coordinate_columns(table: Table, options: Options) -> list[int]:
         column_of = {name: k for k, name in enumerate(names) if name}
         columns = [look_up(column_of, name, "column") for name in options.coordinates]
     elif len(columns := _axes(table)) < 2:
-        columns = [
-            k
-            for k, name in enumerate(names)
-            if not (options.uses(name) or _is_no_measure(table, k, name))
-            and any(map(_STARTS_WITH_A_NUMBER.match, table.grid[:, k]))
-        ]
+        columns = measured_columns(table, options)
     if not columns:
         raise ValueError("it has no columns of numbers to use as coordinates")
     return columns
+
+
+def measured_columns(table: Table, options: Options) -> list[int]:
+    """Those of numbers that are no ids or classes, and that no option names."""
+    return [
+        k
+        for k, name in enumerate(table.names)
+        if not (options.uses(name) or _is_no_measure(table, k, name))
+        and any(map(_STARTS_WITH_A_NUMBER.match, table.grid[:, k]))
+    ]
 
 
 def _axes(table: Table) -> list[int]:
@@ -100,7 +105,7 @@ def _names_ids(name: str) -> bool:
     return name == "Unnamed: 0" or bool(_ID_WORDS.intersection(words_in(name)[-1:]))
 
 
-def _name_column(table: Table, others: Sequence[int]) -> int | None:
+def name_column(table: Table, others: Sequence[int]) -> int | None:
     named = table.find(ID_NAMES)
     if named is not None and all(table.cells(named)):
         return named

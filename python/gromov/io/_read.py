@@ -16,7 +16,7 @@ from gromov._base.convert import as_integer
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.sample import sample as sample_graph
-from gromov.io._formats import FORMATS, Source, find_sources
+from gromov.io._formats import FORMATS, Source, find_sources, with_sheets
 from gromov.io._members import Member, members_of
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options, StrPath
@@ -53,14 +53,15 @@ def read(
 ) -> Dataset:
     """Reads the graphs of a file, a folder, a zip, or a list of those.
 
-    The formats are TU, GraphML, GML, node-link JSON, edge tables, Matrix Market, points or matrices
-    in CSV and .npy, SDF, MOL, SMILES, OFF, OBJ, PLY and SWC, each also as .gz.
+    The formats are TU, GraphML, GML, GEXF, Pajek, node-link JSON, Matrix Market, tables in CSV and
+    .xlsx, .npy, .npz, SDF, MOL, SMILES, XYZ, PDB, mmCIF, OFF, OBJ, PLY, STL, SWC and .h5ad, each
+    also as .gz.
 
     Args:
-        format: What a table holds ("edges", "points", "matrix", "adjacency" or "smiles"), or the
-            format of a file whose extension does not tell.
+        format: What a table holds ("edges", "points", "matrix", "adjacency", "smiles" or
+            "counts"), or the format of a file whose extension does not tell.
         header: Whether a table's first row names its columns, where that is not evident.
-        node_table: The nodes of an edge table, with their attributes.
+        node_table: The nodes of an edge table, with their attributes, or the coordinates of counts.
         directed: Whether edges have a direction. By default as the file says, or else False.
         labels, features: One or more node attributes, or [] for none. By default a molecule's
             elements and what a TU dataset has; other attributes are used only when named.
@@ -76,7 +77,8 @@ def read(
             from the format, from a labels.csv among the files, or from the names of sub-folders.
         skip_unreadable: Leave out what cannot be read, with a warning, and do not fail.
         coordinates: The columns of a table that hold its points. By default x, y and z, or else
-            all columns of numbers but ids, classes and those that another option names.
+            all columns of numbers but ids, classes and those that another option names. In
+            .h5ad, an entry of obsm or columns of obs; see `Graph.from_anndata`, also for features.
         encoding: That of the text files, such as "windows-1252" or "utf-16". By default UTF-8.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
@@ -101,7 +103,7 @@ def read(
 
         def files(path: StrPath) -> list[Member]:
             members = members_of(Path(path).expanduser(), archives)
-            return [replace(member, encoding=encoding) for member in members]
+            return with_sheets([replace(member, encoding=encoding) for member in members])
 
         paths = [Path(path).expanduser() for path in paths]
         nodes, given = (

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray
 from gromov._graph.graph import Graph
+from gromov._graph.measurements import Measurements
 from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 
@@ -43,6 +44,12 @@ class Record:
     """Whether `write` stored it, so that its text is not tidied or taken for numbers."""
     node_table: str | None = None
     """The file that its node attributes come from, if another."""
+    measurements: Measurements | None = None
+    """The features, where the reader has chosen them itself."""
+    keeps_points: bool = False
+    """Whether a graph of its edges carries its coordinates too."""
+    is_model: bool = False
+    """Whether it is one of several states of the same thing in its file."""
     notes: list[str] = field(default_factory=list)
     """What was inferred or passed over."""
     doubts: list[str] = field(default_factory=list)
@@ -89,6 +96,9 @@ class Record:
             unreachable=chosen.unreachable if structure == "shortest_path" else options.unreachable,
             **(nodes | {"node_names": None}),
         )
+        if self.keeps_points:
+            source = replace(graph._source, points=self.points)
+            return graph._replace(source=source, node_names=self.node_names)
         return graph if self.node_names is None else graph._replace(node_names=self.node_names)
 
     def target(self, options: Options) -> Any:
@@ -120,7 +130,9 @@ class Record:
             "graph": uses(self.graph_attributes, target=[chosen.target]),
         }
 
-    def _features(self, names: Sequence[str] | None) -> FloatArray | None:
+    def _features(self, names: Sequence[str] | None) -> FloatArray | Measurements | None:
+        if self.measurements is not None:
+            return self.measurements.within_the_limit()
         columns: list[Any] = [self._numbers("node", name) for name in names or ()]
         return np.column_stack(columns) if columns else None
 

@@ -35,7 +35,7 @@ def read_table(
     elif nodes is None and (cloud := _long_plain_cloud(text, options)):
         yield cloud
     else:
-        table = _with_header(parse_table(text), options)
+        table = with_header(parse_table(text), options)
         del text
         kind = Kind(options.format or kind_of_table(table, nodes is not None))
         if kind is Kind.SMILES:
@@ -81,7 +81,7 @@ def _long_plain_cloud(text: str, options: Options) -> Record | None:
     if len(head) < _HEAD_LINES:
         return None
     try:
-        table = _with_header(parse_table("\n".join(head)), options)
+        table = with_header(parse_table("\n".join(head)), options)
         kind = options.format or kind_of_table(table, has_node_table=False)
         if kind != Kind.POINTS or table.width >= table.height:
             return None
@@ -98,7 +98,7 @@ def _long_plain_cloud(text: str, options: Options) -> Record | None:
     return Record(len(points), points=points, notes=start.notes) if is_plain else None
 
 
-def _with_header(table: Table, options: Options) -> Table:
+def with_header(table: Table, options: Options) -> Table:
     if options.header is False:
         return table
     last = table.row(-1)
