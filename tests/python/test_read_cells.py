@@ -132,6 +132,10 @@ def test_counts_with_their_own_coordinates():
     (g,) = gromov.read("s.csv", format="counts", labels="cluster")
     assert g.features.tolist() == [[5, 6], [7, 8]] and g.structure[0, 1] == 5
     assert list(g.node_names) == [1, 2] == g.labels.tolist()
+    Path("s.csv").write_text("Src,x,y,id\n5,0,0,a\n7,3,4,b\n")
+    assert list(gromov.read("s.csv", format="counts")[0].node_names) == ["a", "b"]
+    Path("s.csv").write_text("spot,x,y,Src\n5,0,0,1\n7,3,4,2\n")
+    assert gromov.read("s.csv", format="counts")[0].features.tolist() == [[1], [2]]
 
 
 @pytest.mark.parametrize(

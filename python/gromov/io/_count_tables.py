@@ -8,7 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from gromov._graph.measurements import Measurements, made_distinct
-from gromov.io._cells import Table, is_number
+from gromov.io._cells import Table, is_number, plain_word
 from gromov.io._members import Member
 from gromov.io._messages import counted, errors_about
 from gromov.io._node_tables import in_order
@@ -56,7 +56,8 @@ def counts_record(member: Member, options: Options, places: Member | None) -> Re
         record.doubts = [f"its coordinates {places.shown}: {doubt}" for doubt in record.doubts]
         if {*map(str, record.node_names or ())} >= {*table.names[1:]} and table.width > 1:
             return _with_genes_in_rows(record, table, options)
-    genes = [k for k in measured_columns(table, options) if k not in axes]
+    no_genes = {*axes, *[0] * _starts_with_names(table)}
+    genes = [k for k in measured_columns(table, options) if k not in no_genes]
     if options.features is not None:
         column_of = {name: k for k, name in enumerate(table.names) if name}
         genes = [look_up(column_of, name, "column") for name in options.features]
@@ -64,8 +65,8 @@ def counts_record(member: Member, options: Options, places: Member | None) -> Re
         raise ValueError("it has no columns of counts")
     others = sorted(set(range(table.width)) - {*genes, *axes})
     key = name_column(table, others)
-    if places is not None:
-        record = _in_order(record, None if key is None else table.keys(key), table.height)
+    names = None if key is None else table.keys(key)
+    record = replace(record, node_names=names) if axes else _in_order(record, names, table.height)
     record.node_attributes |= table.attributes(others)
     record.notes.append("counts with a row per node")
     if unused := [k for k in others if k != key and not options.uses(table.names[k])]:
@@ -90,13 +91,19 @@ def _with_gene_names(table: Table, options: Options) -> Table:
     return table
 
 
+def _starts_with_names(table: Table) -> bool:
+    """Also where those are numbers, or start like one, as 13x6 does."""
+    is_titled = plain_word(table.names[0]) in ("cell", "spot", "sample", "bead")
+    return is_titled or not any(map(is_number, table.cells(0)))
+
+
 def _own_points(table: Table, options: Options) -> tuple[Record, list[int]]:
     """In lower case only, since X and Y also name genes."""
     names = options.coordinates or [axis for axis in "xyz" if axis in table.names]
     if options.coordinates is None and len(names) < 2:
         raise ValueError(
             "it has no coordinates; give a table NAME_coordinates.csv along with NAME.csv, or "
-            "node_table, or name its own columns with the option coordinates"
+            "node_table, or name its own columns with the option coordinates (--coordinates X,Y)"
         )
     record = point_record(table, replace(options, coordinates=names))
     record.notes, record.node_attributes = record.notes[:1], {}

@@ -45,6 +45,8 @@ def _require_coordinates(text: str) -> None:
     """gemmi reads a number only as far as it understands it, so shifted columns would pass."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith(("ATOM", "HETATM")):
+            if not line.isascii():
+                raise ValueError(f"line {number} holds more than ASCII, which shifts its columns")
             try:
                 for start in (30, 38, 46):
                     float(line[start : start + 8])

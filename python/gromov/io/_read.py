@@ -24,7 +24,7 @@ from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
 from gromov.io._targets import as_targets, as_written, targets_from_tables
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     graph: Graph
     target: Any
     folder: str | None
@@ -85,7 +85,7 @@ def read(
     if not isinstance(paths, Iterable):
         raise TypeError(f"path must be a path or a list of paths, not {type(path).__name__}")
     options = Options(
-        format=_as_choice(format, FORMATS, "format"),
+        format=as_choice(format, FORMATS, "format"),
         header=header,
         coordinates=_as_names(coordinates, "coordinates"),
         directed=directed,
@@ -93,12 +93,12 @@ def read(
         features=_as_names(features, "features"),
         weights=_as_name(weights, "weights"),
         length=_as_name(length, "length"),
-        structure=_as_choice(structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
+        structure=as_choice(structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
         unreachable=unreachable,
         target=_as_name(target, "target"),
     )
     size = None if sample is None else as_integer(sample, "sample", 1)
-    _require_text_encoding(encoding)
+    require_text_encoding(encoding)
     with ExitStack() as archives:
 
         def files(path: StrPath) -> list[Member]:
@@ -107,7 +107,7 @@ def read(
 
         paths = [Path(path).expanduser() for path in paths]
         nodes, given = (
-            None if table is None else _only(files(table), table)
+            None if table is None else only(files(table), table)
             for table in (node_table, target_table)
         )
         members = [member for path in paths for member in files(path)]
@@ -116,7 +116,7 @@ def read(
         if not sources:
             raise ValueError(f"{listed(paths)}: found no files of graphs")
         tables = tables if given is None else [given]
-        reader = _Reader(replace(options, target=None) if tables else options, size)
+        reader = Reader(replace(options, target=None) if tables else options, size)
         entries = reader.read_all(sources, skip_unreadable)
         notes = reader.notes()
         if given or (tables and (target or any(entry.target is None for entry in entries))):
@@ -130,7 +130,7 @@ def read(
     return dataset
 
 
-class _Reader:
+class Reader:
     """Builds the graphs of the sources under distinct names, and notes their attributes."""
 
     def __init__(self, options: Options, sample_size: int | None) -> None:
@@ -151,7 +151,7 @@ class _Reader:
             lines.append(f"{listed(dict.fromkeys(files), 2)} ({size}): {note}")
         return lines
 
-    def read_all(self, sources: Sequence[Source], skip_unreadable: bool) -> list[_Entry]:
+    def read_all(self, sources: Sequence[Source], skip_unreadable: bool) -> list[Entry]:
         root = os.path.commonpath([source.path.parent for source in sources])
         stems = Counter(path.with_suffix("") for path in {source.path for source in sources})
         entries, failures = [], []
@@ -159,7 +159,7 @@ class _Reader:
             stem = source.path.with_suffix("")
             place = (stem if stems[stem] == 1 else source.path).relative_to(root)
             for result in self._read(source, place):
-                if isinstance(result, _Entry):
+                if isinstance(result, Entry):
                     entries.append(result)
                 else:
                     failures.append(f"{source.shown}: {result}")
@@ -173,7 +173,7 @@ class _Reader:
             warnings.warn(f"{shown}: {doubt}", stacklevel=3)
         return entries
 
-    def _read(self, source: Source, place: PurePath) -> Iterator[_Entry | Exception]:
+    def _read(self, source: Source, place: PurePath) -> Iterator[Entry | Exception]:
         try:
             records = list(source.records()) or [ValueError("it holds no graphs")]
         except (ValueError, TypeError, OverflowError) as error:
@@ -199,7 +199,7 @@ class _Reader:
                 graphs.append((source.shown, record.size))
             self._doubts |= {(source.shown, doubt): None for doubt in record.doubts}
 
-    def _entry(self, record: Record, name: str, folder: str | None) -> _Entry:
+    def _entry(self, record: Record, name: str, folder: str | None) -> Entry:
         self._names[name] += 1
         if self._names[name] > 1:
             return self._entry(record, f"{name}#{self._names[name]}", folder)
@@ -208,10 +208,10 @@ class _Reader:
             graph = sample_graph(graph, self._sample_size)
         for owner, uses in record.attribute_uses(self._options).items():
             self.attributes[owner] |= uses
-        return _Entry(graph, record.target(self._options), folder, record.is_exact)
+        return Entry(graph, record.target(self._options), folder, record.is_exact)
 
 
-def _own_or_folder_targets(entries: Sequence[_Entry]) -> NDArray[Any] | None:
+def _own_or_folder_targets(entries: Sequence[Entry]) -> NDArray[Any] | None:
     own, folders = [entry.target for entry in entries], [entry.folder for entry in entries]
     are_exact = all(entry.is_exact for entry in entries)
     if all(target is not None for target in own):
@@ -221,7 +221,7 @@ def _own_or_folder_targets(entries: Sequence[_Entry]) -> NDArray[Any] | None:
     return as_written(own) if are_exact and any(target is not None for target in own) else None
 
 
-def _with_labels_of_one_type(entries: Sequence[_Entry]) -> Iterator[Graph]:
+def _with_labels_of_one_type(entries: Sequence[Entry]) -> Iterator[Graph]:
     """A table has the label 7 where GraphML or JSON may have "7". Read together, they agree."""
     own = [None if entry.is_exact else entry.graph.labels for entry in entries]
     distinct = {label for labels in own if labels is not None for label in labels.ravel().tolist()}
@@ -234,7 +234,7 @@ def _with_labels_of_one_type(entries: Sequence[_Entry]) -> Iterator[Graph]:
             yield entry.graph._replace(labels=same.reshape(labels.shape))
 
 
-def _require_text_encoding(encoding: str | None) -> None:
+def require_text_encoding(encoding: str | None) -> None:
     try:
         "a".encode("utf-8" if encoding is None else encoding)
     except (LookupError, TypeError, ValueError):
@@ -243,13 +243,13 @@ def _require_text_encoding(encoding: str | None) -> None:
         ) from None
 
 
-def _only(members: Sequence[Member], path: StrPath) -> Member:
+def only(members: Sequence[Member], path: StrPath) -> Member:
     if len(members) != 1:
         raise ValueError(f"{path}: a table must be one file, but this holds {len(members)}")
     return members[0]
 
 
-def _as_choice(value: str | None, choices: Sequence[str], option: str) -> str | None:
+def as_choice(value: str | None, choices: Sequence[str], option: str) -> str | None:
     if value is not None and str(value).lower() not in choices:
         raise ValueError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
     return value and value.lower()
