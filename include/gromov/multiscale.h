@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gromov/gromov_wasserstein.h"
+#include "gromov/match.h"
 
 namespace gromov {
 
@@ -11,13 +12,24 @@ struct MultiscaleResult : FgwResult {
   std::optional<double> standard_error{};
 };
 
-/// Fused Gromov-Wasserstein between graphs of points, or of edges with shortest paths, in memory
-/// that grows with the nodes and not with their square. For Gromov-Wasserstein set alpha to 1.
+struct MultiscaleMatchResult : MatchResult {
+  std::optional<double> standard_error{};  ///< As in MultiscaleResult.
+};
+
+/// Fused Gromov-Wasserstein between graphs of points, of edges with shortest paths, or of a matrix
+/// of distances, in memory that grows with the nodes and not with their square. For
+/// Gromov-Wasserstein set alpha to 1.
 ///
-/// Each graph is cut into parts, the dense solver matches their representatives, and that match is
-/// refined to a sparse plan over all nodes, with the graphs' weights as marginals. The cost does
-/// not depend on the order of the two graphs. More effort can give a higher cost. Refuses variants.
+/// Each graph is cut into ever smaller parts. Many starts are tried on the largest parts, and the
+/// best are refined to a sparse plan over all nodes. The cost depends neither on the order of the
+/// two graphs nor on `n_jobs`. More effort can give a higher cost. Of the variants it takes `mass`
+/// and `marginal_penalty`.
 MultiscaleResult multiscale_fused_gromov_wasserstein(const Graph& g, const Graph& h,
-                                                     const FgwOptions& options = {});
+                                                     const FgwOptions& options = {},
+                                                     int n_jobs = -1);
+
+/// match() by the same method. Of the weights it heeds only which are 0.
+MultiscaleMatchResult multiscale_match(const Graph& g, const Graph& h,
+                                       const FgwOptions& options = {}, int n_jobs = -1);
 
 }  // namespace gromov

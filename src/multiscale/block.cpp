@@ -2,50 +2,102 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
 
-#include "base/cancellation.h"
 #include "gromov/transport.h"
+#include "transport/linear_solver.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 namespace {
 
-/// Relative to a node's weight. Less than this is rounding, which would split ever more entries if
-/// it were carried from one solve to the next.
-constexpr double kRounding = 1e-13;
+/// Up to here, the linear solver's flows in a block of a few thousand parts are right to within
+/// 1/4.
+constexpr double kLargestIntegralTotal = 0x1p33;
 
 struct Marginal {
-  std::vector<int> nodes;
+  std::vector<int> parts;  ///< In order, but for kNoPart, which comes last.
   Vector masses;
 };
 
-Marginal sum_by_node(std::vector<Share>& shares) {
-  std::ranges::stable_sort(shares, {}, &Share::node);
-  Marginal marginal{{}, Vector::Zero(std::ssize(shares))};
-  for (const auto [node, mass] : shares) {
-    if (marginal.nodes.empty() || marginal.nodes.back() != node) marginal.nodes.push_back(node);
-    marginal.masses[std::ssize(marginal.nodes) - 1] += mass;
+Marginal sum_by_part(const Plan& block, int side) {
+  std::vector<std::pair<unsigned, double>> shares;
+  shares.reserve(block.size());
+  for (const PlanEntry& entry : block) shares.emplace_back(part_of(entry, side), entry.mass);
+  std::ranges::sort(shares);
+  Marginal marginal;
+  std::vector<double> sums;
+  for (const auto& [key, mass] : shares) {
+    const auto part = static_cast<int>(key);
+    if (marginal.parts.empty() || marginal.parts.back() != part) {
+      marginal.parts.push_back(part);
+      sums.push_back(0);
+    }
+    sums.back() += mass;
   }
-  marginal.masses.conservativeResize(std::ssize(marginal.nodes));
+  marginal.masses = Eigen::Map<const Vector>(sums.data(), std::ssize(sums));
   return marginal;
+}
+
+double without_rounding(PlanEntry entry, const Level& level) {
+  if (level.is_integral) return std::round(entry.mass);
+  double whole = std::numeric_limits<double>::infinity();
+  if (entry.row != kNoPart) whole = level.sides[0].masses[entry.row];
+  if (entry.column != kNoPart) whole = std::min(whole, level.sides[1].masses[entry.column]);
+  if (entry.mass <= kRounding * whole) return 0;
+  return std::abs(entry.mass - whole) <= kRounding * whole ? whole : entry.mass;
+}
+
+/// Rounding gives whole masses back exactly, so they can take the fastest solver.
+Plan solve_integral(ConstView costs, Marginal rows, Marginal columns) {
+  const double total = rows.masses.sum();
+  rows.masses /= total;
+  columns.masses /= total;
+  LinearSolver solver;
+  solver.set_marginals({rows.masses.data(), rows.parts.size()},
+                       {columns.masses.data(), columns.parts.size()});
+  solver.restart_greedily(costs);
+  if (!solver.is_exact()) solver.solve(costs);
+  solver.make_exact();
+  Plan plan = solver.solve(costs);
+  for (auto& [row, column, mass] : plan) {
+    row = rows.parts[row];
+    column = columns.parts[column];
+    mass = std::round(mass * total);
+  }
+  return plan;
+}
+
+/// Keeps even the lightest masses accurate.
+Plan solve_fractional(ConstView costs, const Marginal& rows, const Marginal& columns,
+                      const Level& level) {
+  const Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> matrix(
+      costs.data, costs.rows, costs.columns, Eigen::OuterStride<>(costs.stride));
+  Plan plan =
+      transport(matrix, rows.masses, columns.masses * (rows.masses.sum() / columns.masses.sum()))
+          .plan;
+  for (PlanEntry& entry : plan) {
+    entry = {rows.parts[entry.row], columns.parts[entry.column], entry.mass};
+    entry.mass = without_rounding(entry, level);
+  }
+  return plan;
 }
 
 }  // namespace
 
-void solve_block(Block block, AnchoredCost& cost, Strays strays, Plan& plan) {
+Plan solve_block(const Plan& block, const LinearCost& cost, Strays strays) {
   checkpoint();
-  const Marginal rows = sum_by_node(block[0]);
-  const Marginal columns = sum_by_node(block[1]);
-  Matrix costs = cost.between(rows.nodes, columns.nodes);
-  if (strays == Strays::isolated) costs = costs.cwiseSqrt().cwiseSqrt();
-  const TransportResult solved =
-      transport(costs, rows.masses, columns.masses / columns.masses.sum() * rows.masses.sum());
-  for (const auto [i, j, mass] : solved.plan) {
-    const int row = rows.nodes[i];
-    const int column = columns.nodes[j];
-    const double whole = std::min(cost.graph(0).weights()[row], cost.graph(1).weights()[column]);
-    if (mass <= kRounding * whole) continue;
-    plan.push_back({row, column, std::abs(mass - whole) <= kRounding * whole ? whole : mass});
+  const Marginal rows = sum_by_part(block, 0);
+  const Marginal columns = sum_by_part(block, 1);
+  Grid costs = cost.between(rows.parts, columns.parts);
+  if (strays == Strays::isolated) {
+    for (double& value : costs.values()) value = std::sqrt(std::sqrt(value));
   }
+  Plan plan = cost.level().is_integral && rows.masses.sum() <= kLargestIntegralTotal
+                  ? solve_integral(costs.view(), rows, columns)
+                  : solve_fractional(costs.view(), rows, columns, cost.level());
+  std::erase_if(plan, [](const PlanEntry& entry) { return entry.mass == 0; });
+  return plan;
 }
 
-}  // namespace gromov
+}  // namespace gromov::multiscale

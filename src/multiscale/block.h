@@ -1,23 +1,8 @@
 #pragma once
 
-#include <array>
-#include <vector>
+#include "multiscale/linear_cost.h"
 
-#include "multiscale/anchored_cost.h"
-
-namespace gromov {
-
-/// Blocks are cut until they have at most this many nodes a side.
-inline constexpr int kBlockNodes = 128;
-
-/// Some or all of a node's weight.
-struct Share {
-  int node;
-  double mass;
-};
-
-/// A part of a transport problem: shares of g and of h, of equal total mass but for rounding.
-using Block = std::array<std::vector<Share>, 2>;
+namespace gromov::multiscale {
 
 /// What becomes of a node whose partner lies in another block.
 enum class Strays {
@@ -25,7 +10,7 @@ enum class Strays {
   isolated,  ///< The optimum of a concave cost, in which the stray alone is matched badly.
 };
 
-/// Appends the block's plan to `plan`. A node may have several shares in the block.
-void solve_block(Block block, AnchoredCost& cost, Strays strays, Plan& plan);
+/// The cheapest plan with the same marginals as these few entries.
+Plan solve_block(const Plan& block, const LinearCost& cost, Strays strays = Strays::absorbed);
 
-}  // namespace gromov
+}  // namespace gromov::multiscale

@@ -7,27 +7,15 @@
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/transpose.h"
+#include "graph/point_distances.h"
+#include "problem/prepare.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kSweeps = 6;
-
-void measure_points(const Eigen::MatrixXd& points, PointMetric metric, int node, Vector& row) {
-  row.setZero();
-  for (Index axis = 0; axis < points.cols(); ++axis) {
-    const auto steps = points.col(axis).array() - points(node, axis);
-    if (metric == PointMetric::cityblock) {
-      row.array() += steps.abs();
-    } else if (metric == PointMetric::chebyshev) {
-      row = row.array().max(steps.abs());
-    } else {
-      row.array() += steps.square();
-    }
-  }
-  if (metric == PointMetric::euclidean) row = row.cwiseSqrt();
-}
 
 double longest_distance(PathSearch& paths, Index size) {
   Vector row(size);
@@ -65,41 +53,70 @@ double longest_swept_distance(PathSearch& paths, Index size) {
 
 }  // namespace
 
-DistanceRows::DistanceRows(const Graph& graph) : graph_(graph), row_(graph.size()) {
-  if (const auto* cloud = std::get_if<PointCloud>(&graph.data().source)) {
-    points_ = cloud->points;
-    return;
+DistanceRows::DistanceRows(const RenumberedGraph& renumbered, Threads threads)
+    : renumbered_(renumbered), graph_(renumbered.graph), threads_(threads) {
+  if (const auto* matrix = std::get_if<Matrix>(&renumbered.source.data().source)) {
+    is_directed_ = !is_symmetric(view_of(*matrix));
   }
-  const auto& list = std::get<EdgeList>(graph.data().source);
-  forward_.emplace(graph.size(), list);
-  unreachable_ = list.options.unreachable;
-  if (!list.options.directed) return;
-  EdgeList reversed = list;
+  const auto* list = std::get_if<EdgeList>(&graph_.data().source);
+  if (list == nullptr) return;
+  const int workers = std::min(threads.count(), kRowBatch);
+  paths_[0].assign(workers, PathSearch(graph_.size(), *list));
+  unreachable_ = list->options.unreachable;
+  is_directed_ = list->options.directed;
+  if (!is_directed_) return;
+  EdgeList reversed = *list;
   for (Edge& edge : reversed.edges) std::swap(edge.source, edge.target);
-  backward_.emplace(graph.size(), reversed);
+  paths_[1].assign(workers, PathSearch(graph_.size(), reversed));
 }
 
-const Vector& DistanceRows::from(int node) {
-  if (forward_) return search(*forward_, node);
+const Matrix& DistanceRows::measure(std::span<const int> nodes, int direction) {
   checkpoint();
-  measure_points(points_, std::get<PointCloud>(graph_.data().source).metric, node, row_);
-  if (!std::isfinite(row_.maxCoeff())) {
-    refuse("the distances in ", describe(graph_, "a graph"), " overflow; scale them down");
+  if (!is_directed_) direction = 0;
+  rows_.resize(std::ssize(nodes), graph_.size());
+  if (const auto* cloud = std::get_if<PointCloud>(&graph_.data().source)) {
+    measure_points(*cloud, nodes);
+  } else if (const auto* matrix = std::get_if<Matrix>(&renumbered_.source.data().source)) {
+    read_matrix(*matrix, nodes, direction);
+  } else {
+    search(paths_[direction], nodes);
   }
-  return row_;
+  return rows_;
 }
 
-const Vector& DistanceRows::to(int node) {
-  return backward_ ? search(*backward_, node) : from(node);
+void DistanceRows::read_matrix(const Matrix& matrix, std::span<const int> nodes, int direction) {
+  const std::vector<int>& original = renumbered_.original;
+  for (Index k = 0; k < rows_.rows(); ++k) {
+    const int from = original[nodes[k]];
+    for (Index to = 0; to < rows_.cols(); ++to) {
+      rows_(k, to) = direction == 0 ? matrix(from, original[to]) : matrix(original[to], from);
+    }
+  }
 }
 
-const Vector& DistanceRows::search(PathSearch& paths, int node) {
-  checkpoint();
-  row_.setConstant(kInfinity);
-  paths.lower_to_distances_from(node, std::span(row_.data(), row_.size()));
-  if (row_.maxCoeff() == kInfinity)
-    std::replace(row_.begin(), row_.end(), kInfinity, unreachable());
-  return row_;
+void DistanceRows::measure_points(const PointCloud& cloud, std::span<const int> nodes) {
+  constexpr int kPoints = 256;
+  Matrix sources(rows_.rows(), cloud.points.cols());
+  for (Index k = 0; k < sources.rows(); ++k) sources.row(k) = cloud.points.row(nodes[k]);
+  const Threads threads = threads_.worth(static_cast<double>(rows_.size() * (sources.cols() + 4)));
+  threads.for_bands(static_cast<int>(graph_.size()), kPoints, [&](int begin, int end) {
+    const Matrix band =
+        point_distances(sources, cloud.points.middleRows(begin, end - begin), cloud.metric);
+    if (!std::isfinite(band.maxCoeff())) {
+      refuse("the distances in ", describe(graph_, "a graph"), " overflow; scale them down");
+    }
+    rows_.middleCols(begin, end - begin) = band;
+  });
+}
+
+void DistanceRows::search(std::vector<PathSearch>& paths, std::span<const int> nodes) {
+  const Threads threads = threads_.worth(100.0 * static_cast<double>(rows_.size()));
+  threads.for_each(static_cast<int>(nodes.size()), [&](int k, int worker) {
+    rows_.row(k).setConstant(kInfinity);
+    paths[worker].lower_to_distances_from(nodes[k], std::span(&rows_(k, 0), rows_.cols()));
+  });
+  if (rows_.maxCoeff() < kInfinity) return;
+  std::replace(rows_.data(), rows_.data() + rows_.size(), kInfinity, unreachable());
 }
 
 double DistanceRows::unreachable() {
@@ -108,11 +125,11 @@ double DistanceRows::unreachable() {
     require(size <= kAffordableRows || !is_directed(), describe(graph_, "a graph"),
             " is directed and has nodes that no path joins; with over ", kAffordableRows,
             " nodes, the multiscale method needs their distance as the option unreachable");
-    const double longest = size <= kAffordableRows ? longest_distance(*forward_, size)
-                                                   : longest_swept_distance(*forward_, size);
+    const double longest = size <= kAffordableRows ? longest_distance(paths_[0][0], size)
+                                                   : longest_swept_distance(paths_[0][0], size);
     unreachable_ = longest + mean_edge_length(std::get<EdgeList>(graph_.data().source).edges);
   }
   return *unreachable_;
 }
 
-}  // namespace gromov
+}  // namespace gromov::multiscale

@@ -1,37 +1,54 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <span>
 
+#include "base/threads.h"
 #include "graph/shortest_paths.h"
+#include "multiscale/renumber.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 
 /// Work that takes a row for every node, or for every entry of a plan, is done in full up to here.
 inline constexpr Index kAffordableRows = 2500;
 
-/// Single rows and columns of the structure matrix of a graph of points or of shortest paths.
+/// How many rows to ask for at a time.
+inline constexpr int kRowBatch = 16;
+
+/// Rows and columns of a graph's structure matrix, without building it.
 class DistanceRows {
  public:
-  explicit DistanceRows(const Graph& graph);
+  /// `renumbered` outlives this.
+  DistanceRows(const RenumberedGraph& renumbered, Threads threads);
 
   const Graph& graph() const { return graph_; }
-  bool is_directed() const { return backward_.has_value(); }
+  bool is_directed() const { return is_directed_; }
 
-  /// The distances from `node` to all nodes, valid until the next call of from() or to().
-  const Vector& from(int node);
-  /// The distances from all nodes to `node`.
-  const Vector& to(int node);
+  /// For each of `nodes`, a row of its distances to all nodes, or with `direction` 1 from them.
+  /// Valid until the next call.
+  const Matrix& measure(std::span<const int> nodes, int direction = 0);
 
  private:
-  const Vector& search(PathSearch& paths, int node);
+  void read_matrix(const Matrix& matrix, std::span<const int> nodes, int direction);
+  void measure_points(const PointCloud& cloud, std::span<const int> nodes);
+  void search(std::vector<PathSearch>& paths, std::span<const int> nodes);
   double unreachable();
 
-  Graph graph_;
-  std::optional<PathSearch> forward_;
-  std::optional<PathSearch> backward_;
+  const RenumberedGraph& renumbered_;
+  const Graph& graph_;
+  Threads threads_;
+  bool is_directed_ = false;
+  std::array<std::vector<PathSearch>, 2> paths_;  ///< By direction, then thread.
   std::optional<double> unreachable_;
-  Eigen::MatrixXd points_;  ///< Column-major, so that a loop over the nodes vectorises.
-  Vector row_;
+  Matrix rows_;
 };
 
-}  // namespace gromov
+using DistancePair = std::array<DistanceRows, 2>;
+
+/// 2 if either graph is directed, else 1.
+inline int directions_of(const DistancePair& pair) {
+  return pair[0].is_directed() || pair[1].is_directed() ? 2 : 1;
+}
+
+}  // namespace gromov::multiscale

@@ -6,16 +6,22 @@
 #include "multiscale/distance_rows.h"
 #include "problem/objective.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 
 struct Estimate {
   double value = 0;
   std::optional<double> standard_error{};  ///< None for an exact value.
 };
 
-/// The objective at `plan`. The feature term is always exact, and so is the structure term of a
-/// plan with few entries. Otherwise that is an unbiased estimate.
-Estimate plan_cost(const Plan& plan, DistanceRows& g, DistanceRows& h, const Objective& objective,
-                   Random& random);
+/// The two terms of the objective, each with its weight.
+struct PlanCost {
+  double node = 0;
+  Estimate structure;
+};
 
-}  // namespace gromov
+/// The node term is always exact, and so is the structure term of a plan with few entries.
+/// Otherwise that is an unbiased estimate.
+PlanCost plan_cost(const Plan& plan, DistancePair& distances, const Objective& objective,
+                   Random& random, Threads threads);
+
+}  // namespace gromov::multiscale

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "base/random.h"
-#include "multiscale/anchored_cost.h"
+#include "multiscale/block.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 
-/// Groups the plan's entries into new blocks, by where their nodes on one side lie, and solves each
-/// exactly. That mends the seams between earlier blocks, keeps the marginals, and cannot raise the
-/// cost. The result lists its entries block by block, and may list a position twice.
-Plan polish(const Plan& plan, int side, AnchoredCost& cost, Random& random);
+/// Groups the plan's entries into blocks of about `block_size` parts a side at most, by where their
+/// parts on one side lie, and solves each exactly. That keeps the marginals, and with absorbed
+/// strays cannot raise the cost. The result lists its entries block by block, and may list a
+/// position twice.
+Plan polish(const Plan& plan, int side, const LinearCost& cost, int block_size, Strays strays,
+            Random& random, Threads threads);
 
-}  // namespace gromov
+}  // namespace gromov::multiscale

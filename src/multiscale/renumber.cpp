@@ -11,7 +11,7 @@
 #include "graph/canonical_order.h"
 #include "graph/shortest_paths.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 namespace {
 
 using Colours = std::vector<std::uint64_t>;
@@ -39,16 +39,32 @@ std::size_t count_distinct(Colours colours) {
   return std::unique(colours.begin(), colours.end()) - colours.begin();
 }
 
+void add_neighbours(const EdgeList& list, const Colours& colours, Colours& sums) {
+  for (const auto& [source, target, length] : list.edges) {
+    sums[source] += extend_hash(colours[target], key_of(length));
+    sums[target] += extend_hash(colours[source], key_of(length) + list.options.directed);
+  }
+}
+
+void add_neighbours(const Matrix& structure, const Colours& colours, Colours& sums) {
+  for (Index source = 0; source < structure.rows(); ++source) {
+    checkpoint();
+    for (Index target = 0; target < structure.cols(); ++target) {
+      const std::uint64_t key = key_of(structure(source, target));
+      sums[source] += extend_hash(colours[target], key);
+      sums[target] += extend_hash(colours[source], key + 1);
+    }
+  }
+}
+
 /// Weisfeiler-Lehman refinement, until it tells no more nodes apart.
-void refine(const EdgeList& list, Colours& colours) {
+template <class Structure>
+void refine(const Structure& structure, Colours& colours) {
   std::size_t distinct = count_distinct(colours);
   for (int round = 0; round < kMaxRounds && distinct < colours.size(); ++round) {
     checkpoint();
     Colours next = colours;
-    for (const auto& [source, target, length] : list.edges) {
-      next[source] += extend_hash(colours[target], key_of(length));
-      next[target] += extend_hash(colours[source], key_of(length) + list.options.directed);
-    }
+    add_neighbours(structure, colours, next);
     std::ranges::transform(next, colours.begin(), scramble);
     if (std::exchange(distinct, count_distinct(colours)) == distinct) break;
   }
@@ -78,16 +94,14 @@ std::optional<int> least_tied_node(const Colours& colours) {
 
 /// Tells the nodes of grids, spheres and the like apart by their distances from a few tied nodes.
 /// Where a tie comes from a symmetry, it does not matter which of its nodes is taken.
-void break_symmetries(const EdgeList& list, Colours& colours) {
-  const Index size = std::ssize(colours);
-  PathSearch search(size, {list.edges, {.directed = false}});
+template <class Structure, class DistancesFrom>
+void tell_apart(const Structure& structure, Colours& colours, DistancesFrom distances_from) {
+  refine(structure, colours);
   for (int count = 0; count < kMaxLandmarks; ++count) {
     const std::optional<int> landmark = least_tied_node(colours);
     if (!landmark) return;
-    Vector distances = Vector::Constant(size, std::numeric_limits<double>::infinity());
-    search.lower_to_distances_from(*landmark, std::span(distances.data(), size));
-    mix_in(distances, colours);
-    refine(list, colours);
+    mix_in(distances_from(*landmark), colours);
+    refine(structure, colours);
   }
 }
 
@@ -145,20 +159,39 @@ std::uint64_t hash_of(const EdgeList& list) {
   return hash;
 }
 
+std::uint64_t hash_of(const Matrix& structure, const std::vector<int>& order) {
+  const std::vector<int> position = positions_in(order);
+  std::uint64_t hash = 0;
+  for (const int row : order) {
+    checkpoint();
+    std::uint64_t sum = 0;
+    for (Index k = 0; k < structure.cols(); ++k)
+      sum += extend_hash(position[k], key_of(structure(row, k)));
+    hash = extend_hash(hash, sum);
+  }
+  return hash;
+}
+
 }  // namespace
 
 RenumberedGraph renumber(const Graph& graph, NodeCost node_cost) {
   const auto* cloud = std::get_if<PointCloud>(&graph.data().source);
   const auto* list = std::get_if<EdgeList>(&graph.data().source);
+  const auto* matrix = std::get_if<Matrix>(&graph.data().source);
   Colours colours(graph.size());
   mix_in(graph.weights(), colours);
   if (node_cost == NodeCost::euclidean) mix_in(graph.features(), colours);
   if (node_cost == NodeCost::hamming) mix_in(graph.labels(), colours);
   if (cloud) mix_in(cloud->points, colours);
   if (list) {
-    refine(*list, colours);
-    break_symmetries(*list, colours);
+    PathSearch search(graph.size(), {list->edges, {.directed = false}});
+    tell_apart(*list, colours, [&](int node) {
+      Vector distances = Vector::Constant(graph.size(), std::numeric_limits<double>::infinity());
+      search.lower_to_distances_from(node, std::span(distances.data(), distances.size()));
+      return distances;
+    });
   }
+  if (matrix) tell_apart(*matrix, colours, [&](int node) -> Vector { return matrix->row(node); });
   std::vector<int> order = ordered_by(colours);
   if (list) order = breadth_first(list->edges, order);
 
@@ -174,11 +207,13 @@ RenumberedGraph renumber(const Graph& graph, NodeCost node_cost) {
   if (cloud) {
     data->source = PointCloud{cloud->points(order, columns(cloud->points)), cloud->metric};
     fingerprint = static_cast<std::uint64_t>(cloud->metric);
+  } else if (matrix) {
+    fingerprint = hash_of(*matrix, order);
   } else {
     fingerprint = hash_of(data->source.emplace<EdgeList>(renumbered_edges(*list, order)));
   }
   for (const int node : order) fingerprint = extend_hash(fingerprint, colours[node]);
-  return {Graph(data), std::move(order), fingerprint};
+  return {Graph(data), graph, std::move(order), fingerprint};
 }
 
-}  // namespace gromov
+}  // namespace gromov::multiscale

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "base/random.h"
-#include "gromov/plan.h"
 
-namespace gromov {
+namespace gromov::multiscale {
 
 /// Finds the index at a given share of the total of some non-negative weights.
 class Quantiles {
@@ -29,18 +28,14 @@ class Quantiles {
   std::vector<double> sums_;
 };
 
-/// One entry from each of `count` stretches of the plan of equal mass. Where the plan lists nearby
-/// entries together, that covers it more evenly than independent draws.
-inline Plan sample_evenly(const Plan& plan, int count, Random& random) {
-  std::vector<double> masses(plan.size());
-  std::ranges::transform(plan, masses.begin(), &PlanEntry::mass);
-  const Quantiles quantiles(masses);
-  Plan sample(count);
-  for (int k = 0; k < count; ++k) {
-    sample[k] = plan[quantiles.at((k + random.uniform()) / count)];
-    sample[k].mass = 1.0 / count;
-  }
-  return sample;
+/// In order, one index from each of `count` stretches of equal weight. Where nearby items are
+/// listed together, that covers them more evenly than independent draws.
+template <class Weights>
+std::vector<int> draw_evenly(const Weights& weights, int count, Random& random) {
+  const Quantiles quantiles(weights);
+  std::vector<int> drawn(count);
+  for (int k = 0; k < count; ++k) drawn[k] = quantiles.at((k + random.uniform()) / count);
+  return drawn;
 }
 
-}  // namespace gromov
+}  // namespace gromov::multiscale

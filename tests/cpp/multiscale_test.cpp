@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/random.h"
+#include "kernels/dispatch.h"
 
 namespace gromov {
 namespace {
@@ -60,12 +61,68 @@ TEST(Multiscale, MeetsTheMarginalsAndReportsThePlansCost) {
   EXPECT_FALSE(result.standard_error);
 }
 
-TEST(Multiscale, RefusesMatricesAndVariants) {
+TEST(Multiscale, GivesTheSameBitsOnAnyThreadsAndInstructionSet) {
+  const auto cloud = [](int size, std::uint64_t seed) {
+    return Graph::from_points(skewed_points(size, seed), PointMetric::euclidean,
+                              {.features = skewed_points(size, seed + 2)});
+  };
+  const Graph g = cloud(2600, 0);
+  const Graph h = cloud(2100, 1);
+  const FgwOptions options{.effort = Effort::fast, .max_iterations = 2};
+  const MultiscaleResult alone = multiscale_fused_gromov_wasserstein(g, h, options, 1);
+  activate_instruction_set(InstructionSet::portable);
+  const MultiscaleResult threaded = multiscale_fused_gromov_wasserstein(g, h, options, 3);
+  activate_instruction_set(widest_instruction_set());
+  EXPECT_EQ(alone.plan, threaded.plan);
+  EXPECT_EQ(alone.cost, threaded.cost);
+}
+
+TEST(Multiscale, MatchesAPieceIntoTheWhole) {
+  const Matrix points = skewed_points(600, 0);
+  const auto cloud = [](const Matrix& own) {
+    return Graph::from_points(own, PointMetric::euclidean, {.features = own});
+  };
+  const MultiscaleMatchResult result =
+      multiscale_match(cloud(points), cloud(points.topRows(400)), {.effort = Effort::fast});
+  for (int node = 0; node < 600; ++node) EXPECT_EQ(result.partners[node], node < 400 ? node : -1);
+  EXPECT_EQ(result.cost, 0);
+}
+
+// The penalties are those of Variant. At the best multiple m of a plan the objective's slope in m
+// is 0.
+TEST(Multiscale, AnUnbalancedPlanHasItsBestMassAndKeepsAFixedMarginal) {
+  const Graph g = Graph::from_points(skewed_points(300, 0));
+  const Graph h = Graph::from_points(1.5 * skewed_points(260, 1));
+  const auto solve = [&](double first, double second) {
+    const MultiscaleResult result = multiscale_fused_gromov_wasserstein(
+        g, h, {.effort = Effort::fast, .variant = {.marginal_penalty = {first, second}}});
+    std::array<Vector, 2> sums{Vector::Zero(g.size()), Vector::Zero(h.size())};
+    for (const auto [row, column, mass] : result.plan) {
+      sums[0][row] += mass;
+      sums[1][column] += mass;
+    }
+    return std::pair(result.cost, sums);
+  };
+  const auto entropy = [](const Vector& sums, const Graph& graph) {
+    return sums.dot((sums.array() / graph.weights().array()).log().matrix());
+  };
+  const auto [cost, sums] = solve(0.1, 0.3);
+  const double mass = sums[0].sum();
+  EXPECT_LT(mass, 0.99);
+  EXPECT_NEAR(cost, -2 * mass * (0.1 * entropy(sums[0], g) + 0.3 * entropy(sums[1], h)), 1e-9);
+
+  const double kept = std::numeric_limits<double>::infinity();
+  EXPECT_TRUE(solve(kept, 0.1).second[0].isApprox(g.weights(), 1e-11));
+  EXPECT_TRUE(solve(0.1, kept).second[1].isApprox(h.weights(), 1e-11));
+  EXPECT_NEAR(solve(1e6, 1e6).first / solve(kept, kept).first, 1, 0.01);
+}
+
+TEST(Multiscale, RefusesOtherVariants) {
   const Graph cloud = Graph::from_points(skewed_points(5, 0));
-  EXPECT_THROW(multiscale_fused_gromov_wasserstein(cloud, Graph(cloud.structure())),
-               std::invalid_argument);
-  EXPECT_THROW(multiscale_fused_gromov_wasserstein(cloud, cloud, {.variant = {.mass = 0.5}}),
-               std::invalid_argument);
+  EXPECT_THROW(
+      multiscale_fused_gromov_wasserstein(cloud, cloud, {.variant = {.semirelaxed = true}}),
+      std::invalid_argument);
+  EXPECT_THROW(multiscale_match(cloud, cloud, {.variant = {.mass = 0.5}}), std::invalid_argument);
 }
 
 }  // namespace

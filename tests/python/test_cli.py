@@ -138,6 +138,17 @@ def test_multiscale_reports_its_error_and_takes_one_pair(run):
     assert "one pair at a time" in run("pairwise large.npy --method multiscale", 1).err
 
 
+def test_multiscale_takes_a_mass_and_gives_a_match(run):
+    clouds = np.random.default_rng(0).exponential(size=(2, 300, 2))
+    np.save("large.npy", clouds)
+    graphs = list(map(gromov.Graph.from_points, clouds))
+    options, flags = {"method": "multiscale", "effort": "fast"}, "--method multiscale --effort fast"
+    report = json.loads(run(f"distance large.npy --json --mass 0.5 {flags}").out)
+    assert report["cost"] == gromov.gromov_wasserstein(*graphs, mass=0.5, **options).cost
+    rows = run(f"match large.npy {flags}").out.splitlines()[1:]
+    assert rows == [f"{i},{j}" for i, j in gromov.match(*graphs, **options).pairs]
+
+
 @pytest.mark.parametrize(
     ("flags", "options"),
     [

@@ -8,7 +8,7 @@ from reference import node_distances, renumbered
 from scipy.spatial import Delaunay
 from scipy.stats import special_ortho_group
 
-from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, transport
+from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, match, transport
 
 
 def solve(g, h, **options):
@@ -85,6 +85,17 @@ PAIRS = {
     "coincident points": lambda: (Graph.from_points(np.zeros((400, 2))), cloud(300), {}),
     "directed": lambda: (mesh(300, directed=True), mesh(320, 1), {}),
     "disconnected": lambda: (islands([200, 90]), islands([150, 100, 50], 5), {}),
+    "matrices": lambda: (
+        Graph(mesh(300).structure),
+        Graph(mesh(280, 1, directed=True).structure),
+        {},
+    ),
+    "similarities": lambda: (Graph(np.exp(-cloud(300).structure)), Graph(-np.eye(200)), {}),
+    "many labels": lambda: (
+        cloud(300, labels=np.arange(300) % 100),
+        cloud(300, 1, labels=np.arange(300) % 100),
+        {"alpha": 0.01},
+    ),
     "no edges": lambda: (Graph.from_edges([], size=300), mesh(280), {}),
     "features": lambda: (
         mesh(300, features=skewed_points(300)),
@@ -110,11 +121,63 @@ def test_the_plan_is_feasible_and_sparse_and_has_the_cost_reported(name):
     assert result.distance == pytest.approx(result.cost ** (1 / options.get("q", 2)))
 
 
-@pytest.mark.parametrize("name", ["unequal sizes", "weights", "disconnected", "features", "labels"])
+@pytest.mark.parametrize(
+    "name",
+    ["unequal sizes", "weights", "disconnected", "directed", "features", "labels", "many labels"],
+)
 def test_the_cost_is_near_that_of_the_dense_method(name):
     g, h, options = PAIRS[name]()
     dense = fused_gromov_wasserstein(g, h, effort="fast", **options)
-    assert solve(g, h, **options).cost < 1.15 * dense.cost
+    assert solve(g, h, **options).cost < 1.05 * dense.cost
+
+
+@pytest.mark.parametrize("name", ["unequal sizes", "weights", "features", "one node"])
+@pytest.mark.parametrize("mass", [1e-6, 0.6])
+def test_a_partial_plan_has_its_mass_and_stays_below_the_weights(name, mass):
+    g, h, options = PAIRS[name]()
+    result = solve(g, h, mass=mass, **options)
+    assert result.plan.sum() == pytest.approx(mass, rel=1e-9)
+    assert np.all(result.plan.sum(axis=1) <= g.weights * (1 + 1e-9) + 1e-16)
+    assert np.all(result.plan.sum(axis=0) <= h.weights * (1 + 1e-9) + 1e-16)
+    assert result.cost == pytest.approx(cost_of(result.plan, g, h, **options), rel=1e-9, abs=1e-30)
+
+
+def test_a_partial_plan_finds_where_two_samples_overlap():
+    rng = np.random.default_rng(0)
+    x, y = rng.random((700, 2)), rng.random((600, 2)) + np.array([1 / 3, 0])
+    waves = rng.normal(0, 4, (2, 10))
+    g, h = (Graph.from_points(spots, features=np.sin(spots @ waves) / 3) for spots in (x, y))
+
+    def error(result):
+        plan = result.plan.tocoo()
+        return np.average(np.linalg.norm(x[plan.row] - y[plan.col], axis=1), weights=plan.data)
+
+    assert error(solve(g, h, mass=0.6)) < 0.06 < 0.2 < error(solve(g, h))
+
+
+def test_an_exact_copy_costs_nothing_though_it_is_rotated():
+    x = skewed_points(2000)
+    y = x @ special_ortho_group.rvs(3, random_state=0)
+    assert solve(Graph.from_points(x), Graph.from_points(y)).cost < 1e-20
+
+
+def test_a_renumbered_matrix_changes_nothing():
+    rng = np.random.default_rng(0)
+    g, h = Graph(lattice(20, 15, wrapped=False).structure), Graph(mesh(250).structure)
+    assert solve(g, renumbered(g, rng), mass=0.5).cost == 0
+    assert solve(renumbered(h, rng), renumbered(g, rng)).cost == solve(g, h).cost
+
+
+@pytest.mark.parametrize("sizes", [(400, 400), (300, 450), (450, 300)])
+def test_a_match_gives_each_node_of_the_smaller_graph_its_own(sizes):
+    g, h = cloud(sizes[0], weights=uneven(sizes[0])), cloud(sizes[1], 1)
+    result = match(g, h, method="multiscale", effort="fast")
+    rows, columns = np.array(result.pairs).T
+    assert len(set(columns)) == len(rows) == min(np.count_nonzero(g.weights), len(h))
+    assert np.all(g.weights[rows] > 0)
+    plan = scipy.sparse.coo_array((np.full(len(rows), 1 / len(rows)), (rows, columns)))
+    assert result.cost == pytest.approx(cost_of(plan, g, h), rel=1e-9)
+    assert result.cost < 1.1 * match(g, h, effort="fast").cost
 
 
 def test_a_rotated_shuffled_noisy_cloud_is_matched():
@@ -200,6 +263,14 @@ def test_only_the_seed_changes_the_result():
     assert solve(g, h, seed=1).cost != result.cost
 
 
+def test_progress_rises_towards_its_total():
+    calls = []
+    solve(cloud(6000), cloud(5000, 1), progress=lambda done, total: calls.append((done, total)))
+    done, totals = zip(*calls, strict=True)
+    assert list(done) == sorted(done)
+    assert 0 < done[-1] <= totals[-1]
+
+
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
 def test_the_cost_scales_with_the_graphs(scale):
     x, y = skewed_points(400), skewed_points(400, 1)
@@ -235,14 +306,11 @@ def test_the_iteration_limit_leaves_a_feasible_plan():
 @pytest.mark.parametrize(
     ("h", "options", "message"),
     [
-        (Graph(np.eye(3)), {}, "h is given by its structure matrix"),
-        (Graph(np.eye(3), name="eye"), {}, "'eye' is given by its structure matrix"),
         (mesh(5, structure="adjacency"), {}, "h has the structure 'adjacency'"),
         (mesh(2600, directed=True), {}, "needs their distance as the option unreachable"),
         (cloud(3), {"init": np.ones((300, 3)) / 900}, "takes no init"),
         (cloud(3), {"feature_cost": np.ones((300, 3))}, "takes no feature_cost"),
-        (cloud(3), {"mass": 0.5}, "multiscale method takes none of mass"),
-        (cloud(3), {"semirelaxed": True}, "multiscale method takes none of .* semirelaxed"),
+        (cloud(3), {"semirelaxed": True}, "multiscale method takes none of semirelaxed"),
         (cloud(3), {"loss": "kl"}, "multiscale method takes none of .* loss"),
         (cloud(3), {"regularization": 0.1}, "multiscale method takes none of .* regularization"),
         (cloud(3), {"alpha": 0.5}, "the graphs have neither"),

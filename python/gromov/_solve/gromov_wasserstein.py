@@ -11,7 +11,7 @@ from gromov._base.convert import as_floats, as_jobs, as_matrix
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import native_pair
-from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
+from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost, is_multiscale
 from gromov._solve.result import Result
 
 
@@ -55,9 +55,9 @@ def fused_gromov_wasserstein(
         feature_power: The power of d, in place of q.
         feature_cost: A non-negative len(g) × len(h) matrix to use as it is, in place of d^q.
         method: "dense" works on the full matrices. "multiscale" builds none, for large graphs
-            given by points or edges: it matches representatives and refines that plan to all
-            nodes. Its cost may be an estimate; see `Result.standard_error`. It takes none of
-            feature_cost, init, mass, semirelaxed, loss and regularization.
+            of distances: it matches parts of them and refines that plan to all nodes. Its cost
+            may be an estimate; see `Result.standard_error`. It takes none of feature_cost, init,
+            semirelaxed, loss and regularization.
         effort: "fast" (one descent), "balanced" or "thorough". With the dense method, more never
             gives a higher cost.
         init: A plan, dense or sparse, from which the first descent starts.
@@ -80,8 +80,8 @@ def fused_gromov_wasserstein(
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
     standard_error = None
-    if method == "dense":
-        with progress_callback(progress, "Comparing graphs") as report:
+    with progress_callback(progress, "Comparing graphs") as report:
+        if not is_multiscale(method, feature_cost=feature_cost, init=init):
             native = _core.fused_gromov_wasserstein(
                 *graphs,
                 options.native(),
@@ -90,17 +90,11 @@ def fused_gromov_wasserstein(
                 n_jobs=threads,
                 progress=report,
             )
-    elif method == "multiscale":
-        for name, value in (("feature_cost", feature_cost), ("init", init)):
-            if value is not None:
-                raise ValueError(f"the multiscale method takes no {name}")
-        with progress_callback(progress, "Comparing graphs") as report:
+        else:
             native = _core.multiscale_fused_gromov_wasserstein(
-                *graphs, options.native(), progress=report
+                *graphs, options.native(), n_jobs=threads, progress=report
             )
-        standard_error = native.standard_error
-    else:
-        raise ValueError(f"method must be one of 'dense', 'multiscale', not {method!r}")
+            standard_error = native.standard_error
     return Result(
         cost=native.cost,
         distance=native.distance,

@@ -10,7 +10,7 @@ from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import native_pair
-from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
+from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost, is_multiscale
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,6 +24,7 @@ class MatchResult:
         distance: cost^(1/q). Unmatched nodes add nothing, so it is 0 whenever the smaller graph
             is found in the larger, as ethane is in ibuprofen.
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
+        standard_error: Of `cost` where the multiscale method estimates that, else None.
     """
 
     pairs: list[tuple[Hashable, Hashable]]
@@ -31,6 +32,7 @@ class MatchResult:
     cost: float
     distance: float
     optimal: bool = False
+    standard_error: float | None = None
 
 
 def match(
@@ -42,6 +44,7 @@ def match(
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
+    method: str = "dense",
     effort: str = "balanced",
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
@@ -51,22 +54,28 @@ def match(
 ) -> MatchResult:
     """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
 
-    The options are those of `fused_gromov_wasserstein`. Node weights guide the search, but every
-    pair counts the same in the cost. Nodes without weight stay unmatched.
+    The options are those of `fused_gromov_wasserstein`. Node weights guide the dense search, but
+    every pair counts the same in the cost. Nodes without weight stay unmatched.
 
     The cost measures the pairs alone. For a distance between the whole graphs, use
     `fused_gromov_wasserstein`.
     """
     options = Options.among(locals())
     graphs = native_pair(options, g, h, feature_cost)
+    standard_error = None
     with progress_callback(progress, "Matching nodes") as report:
-        partners, cost, distance, optimal = _core.match(
-            *graphs,
-            options.native(),
-            feature_cost=as_feature_cost(feature_cost),
-            n_jobs=as_jobs(n_jobs),
-            progress=report,
-        )
+        if is_multiscale(method, feature_cost=feature_cost):
+            partners, cost, distance, optimal, standard_error = _core.multiscale_match(
+                *graphs, options.native(), n_jobs=as_jobs(n_jobs), progress=report
+            )
+        else:
+            partners, cost, distance, optimal = _core.match(
+                *graphs,
+                options.native(),
+                feature_cost=as_feature_cost(feature_cost),
+                n_jobs=as_jobs(n_jobs),
+                progress=report,
+            )
     taken = set(partners)
     return MatchResult(
         pairs=[(g.node_names[i], h.node_names[j]) for i, j in enumerate(partners) if j >= 0],
@@ -77,4 +86,5 @@ def match(
         cost=cost,
         distance=distance,
         optimal=optimal,
+        standard_error=standard_error,
     )

@@ -120,6 +120,16 @@ _FIELDS = {option.name: option for option in fields(Options)}
 _OF_VARIANT = {name for name in _FIELDS if hasattr(_core.Variant, name)}
 
 
+def is_multiscale(method: str, **dense_only: Any) -> bool:
+    """Refuses an unknown method, and "multiscale" with any of `dense_only` that is not None."""
+    if method not in ("dense", "multiscale"):
+        raise ValueError(f"method must be one of 'dense', 'multiscale', not {method!r}")
+    for name, value in dense_only.items():
+        if method == "multiscale" and value is not None:
+            raise ValueError(f"the multiscale method takes no {name}")
+    return method == "multiscale"
+
+
 def as_feature_cost(feature_cost: Any) -> FloatArray:
     """The matrix; for None the empty one, which the extension reads as not given."""
     if feature_cost is None:

@@ -1,3 +1,7 @@
+from typing import Annotated, Literal
+
+import typer
+
 import gromov
 from gromov import plot as draw
 from gromov.cli._options import Comparison, CsvOutput, Jobs, Names, Paths, Plot, two_graphs
@@ -10,6 +14,10 @@ def match(
     paths: Paths,
     reading: Reading,
     fgw: Comparison,
+    method: Annotated[
+        Literal["fgw", "multiscale"],
+        typer.Option(help="multiscale is fgw for huge graphs.", rich_help_panel="Distance"),
+    ] = "fgw",
     names: Names = None,
     output: CsvOutput = None,
     plot: Plot = None,
@@ -21,7 +29,14 @@ def match(
         output_file(output, TABLE_SUFFIXES, [*paths, *reading.tables]) as file,
     ):
         g, h = two_graphs(reading.read(paths), names)
-        result = gromov.match(g, h, **fgw.keywords, n_jobs=n_jobs, progress=show_progress())
+        result = gromov.match(
+            g,
+            h,
+            method="dense" if method == "fgw" else method,
+            **fgw.keywords,
+            n_jobs=n_jobs,
+            progress=show_progress(),
+        )
         only_in_g, only_in_h = result.unmatched
         unmatched = [*((node, "") for node in only_in_g), *(("", node) for node in only_in_h)]
         write_rows(file, [(g.name, h.name), *result.pairs, *unmatched])

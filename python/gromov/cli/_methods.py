@@ -23,7 +23,7 @@ _VARIANTS = ("mass", "semirelaxed", "loss", "regularization")
 _OPTIONS_OF = {
     "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),
     "gw": (*_SEARCH, *_VARIANTS),
-    "multiscale": (*_FEATURES, *_SEARCH),
+    "multiscale": (*_FEATURES, *_SEARCH, "mass"),
     "wasserstein": ("p",),
     "sliced-wasserstein": ("p", "projections", "seed"),
     "sliced-gw": ("projections", "rotation_invariant", "seed"),
