@@ -15,7 +15,10 @@ void bind_gromov_wasserstein(nb::module_& module) {
   nb::enum_<FeatureMetric>(module, "FeatureMetric")
       .value("auto", FeatureMetric::automatic)
       .value("euclidean", FeatureMetric::euclidean)
-      .value("hamming", FeatureMetric::hamming);
+      .value("hamming", FeatureMetric::hamming)
+      .value("cosine", FeatureMetric::cosine)
+      .value("correlation", FeatureMetric::correlation)
+      .value("kl", FeatureMetric::kl);
   nb::enum_<Loss>(module, "Loss").value("power", Loss::power).value("kl", Loss::kl);
   // Python's Options sets each of its fields by name, in whichever of these two has it.
   nb::class_<Variant>(module, "Variant")

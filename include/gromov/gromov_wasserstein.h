@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <vector>
 
 #include "gromov/graph.h"
 #include "gromov/plan.h"
@@ -21,6 +22,12 @@ enum class FeatureMetric {
   automatic,  ///< Euclidean where all graphs have features, else Hamming where all have labels.
   euclidean,  ///< The Euclidean distance between features.
   hamming,    ///< The number of label columns that differ.
+  cosine,     ///< 1 minus the cosine of the angle between features.
+  /// 1 minus Pearson's correlation between features.
+  correlation,
+  /// The Kullback-Leibler divergence from the first graph's features to the second's. They are
+  /// counts, to each of which 0.01 is added before a node's are scaled to sum to 1.
+  kl,
 };
 
 /// How an entry a of the first structure is compared with an entry b of the second.
@@ -56,7 +63,8 @@ struct FgwOptions {
   std::optional<double> alpha{};
   double q = 2;  ///< At least 1.
   FeatureMetric feature_metric = FeatureMetric::automatic;
-  std::optional<double> feature_power{};  ///< Positive. By default q.
+  /// Positive. By default q, or 1 for the metrics cosine, correlation and kl.
+  std::optional<double> feature_power{};
   Effort effort = Effort::balanced;
   std::uint64_t seed = 0;
   int max_iterations = 10'000;  ///< Per descent.
@@ -65,12 +73,22 @@ struct FgwOptions {
   std::optional<double> tolerance{};
 };
 
+/// A node of the first graph and one of the second that are known to correspond.
+struct Landmark {
+  std::int32_t row = 0;
+  std::int32_t column = 0;
+};
+
 /// What can be given for one pair of graphs only. Empty means "not given".
 struct PairData {
-  /// Non-negative, g.size() x h.size(); stands for d(a_i, a'_j)^feature_power.
+  /// Non-negative, g.size() x h.size(); stands for d(a_i, a'_j)^feature_power. The plan puts no
+  /// mass where it is infinite, whatever alpha is.
   Matrix feature_cost{};
   /// A feasible plan, from which the first descent starts.
   Plan init{};
+  /// The lighter node of each, or both if they weigh the same, has no other partner in the plan.
+  /// The search keeps to plans that agree with them. No node occurs twice.
+  std::vector<Landmark> landmarks{};
 };
 
 struct FgwResult {

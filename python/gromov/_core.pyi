@@ -114,6 +114,12 @@ class FeatureMetric(enum.Enum):
 
     hamming = 2
 
+    cosine = 3
+
+    correlation = 4
+
+    kl = 5
+
 class Loss(enum.Enum):
     power = 0
 

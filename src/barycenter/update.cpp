@@ -10,6 +10,7 @@
 #include "base/checks.h"
 #include "base/parallel.h"
 #include "graph/graph_data.h"
+#include "problem/feature_space.h"
 
 namespace gromov {
 namespace {
@@ -145,6 +146,7 @@ void move_to_center(const Matrix& samples, std::span<const double> weights, doub
 }  // namespace
 
 void require_updatable(const Objective& objective, Fixed fixed) {
+  refuse_normalised_features(objective.node.kind, "a barycenter");
   require(objective.structure.q == 1 || objective.structure.q == 2,
           "a barycenter needs q = 2 (means) or q = 1 (medians), not q = ", objective.structure.q);
   if (objective.node.kind != NodeCost::euclidean || fixed == Fixed::features) return;

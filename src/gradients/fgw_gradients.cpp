@@ -8,6 +8,7 @@
 #include "gradients/linear_terms.h"
 #include "gradients/structure_gradients.h"
 #include "gromov/gradients.h"
+#include "problem/feature_space.h"
 #include "problem/objective.h"
 
 namespace gromov {
@@ -44,6 +45,7 @@ void fill_weight_gradients(const GraphPair& pair, const Matrix& by_plan, FgwGrad
 }
 
 void require_differentiable(const FgwOptions& options) {
+  refuse_normalised_features(NodeTerm::kind_for(options.feature_metric, {}), "a gradient");
   require(options.variant == Variant{.loss = options.variant.loss},
           "fgw_gradients takes none of mass, semirelaxed and regularization");
 }

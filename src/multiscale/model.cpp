@@ -5,6 +5,7 @@
 
 #include "base/checks.h"
 #include "multiscale/points.h"
+#include "problem/feature_space.h"
 
 namespace gromov::multiscale {
 namespace {
@@ -80,6 +81,13 @@ void add_node_term(const DistancePair& graphs, const Objective& objective, Model
   if (objective.node.kind == NodeCost::euclidean) {
     scale = normalise({&g.features(), &h.features()}, graphs, modelled.nodes);
     model.node.exponent = objective.node.power / 2;
+  } else if (objective.node.normalises_features()) {
+    const Matrix first = feature_points(objective.node.kind, g);
+    const Matrix second = feature_points(objective.node.kind, h);
+    scale = normalise({&first, &second}, graphs, modelled.nodes);
+    if (objective.node.kind == NodeCost::kl)
+      scale *= std::sqrt(divergence_per_square(first, second));
+    model.node.exponent = objective.node.power;
   } else if (objective.node.kind == NodeCost::hamming) {
     const auto [first, second] = labels_as_points(g.labels(), h.labels());
     scale = normalise({&first, &second}, graphs, modelled.nodes);

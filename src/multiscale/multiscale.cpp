@@ -70,7 +70,8 @@ MultiscaleResult solve_in_own_order(const Graph& g, const Graph& h, Request requ
   request.threads.worth(1000.0 * static_cast<double>(g.size())).for_each(2, [&](int side, int) {
     renumbered[side] = renumber(side == 0 ? g : h, request.objective.node.kind);
   });
-  const bool swapped = renumbered[1].fingerprint < renumbered[0].fingerprint;
+  const bool swapped = request.objective.node.is_symmetric() &&
+                       renumbered[1].fingerprint < renumbered[0].fingerprint;
   const RenumberedGraph& rows = renumbered[swapped ? 1 : 0];
   const RenumberedGraph& columns = renumbered[swapped ? 0 : 1];
   if (swapped) std::ranges::reverse(request.variant.marginal_penalty);

@@ -180,7 +180,8 @@ RenumberedGraph renumber(const Graph& graph, NodeCost node_cost) {
   const auto* matrix = std::get_if<Matrix>(&graph.data().source);
   Colours colours(graph.size());
   mix_in(graph.weights(), colours);
-  if (node_cost == NodeCost::euclidean) mix_in(graph.features(), colours);
+  const bool keeps_features = NodeTerm{node_cost}.compares_features();
+  if (keeps_features) mix_in(graph.features(), colours);
   if (node_cost == NodeCost::hamming) mix_in(graph.labels(), colours);
   if (cloud) mix_in(cloud->points, colours);
   if (list) {
@@ -198,7 +199,7 @@ RenumberedGraph renumber(const Graph& graph, NodeCost node_cost) {
   const auto data = std::make_shared<Graph::Data>();
   data->nodes = {.weights = graph.weights()(order), .name = graph.name()};
   const auto columns = [](const auto& matrix) { return Eigen::seqN(0, matrix.cols()); };
-  if (node_cost == NodeCost::euclidean) {
+  if (keeps_features) {
     data->nodes.features = graph.features()(order, columns(graph.features()));
   } else if (node_cost == NodeCost::hamming) {
     data->nodes.labels = graph.labels()(order, columns(graph.labels()));

@@ -43,8 +43,7 @@ TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> o
     settled.feature_metric = FeatureMetric::automatic;
     settled.feature_power.reset();
   } else {
-    settled.feature_metric = objective.node.kind == NodeCost::hamming ? FeatureMetric::hamming
-                                                                      : FeatureMetric::euclidean;
+    settled.feature_metric = objective.node.metric();
     settled.feature_power = objective.node.power;
   }
   return {.fgw = settled, .is_symmetric = others.empty() && objective.is_symmetric()};

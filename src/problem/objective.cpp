@@ -6,9 +6,13 @@
 #include "base/array_checks.h"
 #include "base/checks.h"
 #include "graph/graph_data.h"
+#include "problem/feature_space.h"
 
 namespace gromov {
 namespace {
+
+/// The share of a feature cost's largest entry by which another may be negative.
+constexpr double kRounding = 1e-9;
 
 void check_variant(const Variant& variant, double q) {
   require(variant.mass >= 1e-6 && variant.mass <= 1, "mass must be between 1e-6 and 1, not ",
@@ -46,9 +50,9 @@ Objective checked_options(const FgwOptions& options) {
           .regularization = options.variant.regularization};
 }
 
-void require_equal_columns(const NodeTerm& term, std::span<const Graph> graphs,
-                           const GraphNamer& namer) {
-  const char* data = term.kind == NodeCost::euclidean ? "features" : "labels";
+void require_comparable(const NodeTerm& term, std::span<const Graph> graphs,
+                        const GraphNamer& namer) {
+  const char* data = term.compares_features() ? "features" : "labels";
   for (std::size_t k = 0; k < graphs.size(); ++k) {
     if (term.columns(graphs[k]) == 0) {
       refuse(describe(graphs[k], namer(k)), " has no ", data,
@@ -57,6 +61,9 @@ void require_equal_columns(const NodeTerm& term, std::span<const Graph> graphs,
     if (term.columns(graphs[k]) != term.columns(graphs[0])) {
       refuse(describe(graphs[k], namer(k)), " has ", data, " with ", term.columns(graphs[k]),
              " columns, but ", describe(graphs[0], namer(0)), " has ", term.columns(graphs[0]));
+    }
+    if (term.normalises_features()) {
+      require_in_domain(term.kind, graphs[k], describe(graphs[k], namer(k)));
     }
   }
 }
@@ -70,7 +77,9 @@ void check_feature_cost(const Matrix& cost, const FgwOptions& options, Index row
   Index row = 0;
   Index column = 0;
   const double least = cost.minCoeff(&row, &column);
-  require(least >= 0, "feature_cost[", row, ", ", column, "] is negative (", least, ")");
+  // A cost that was computed as a difference, such as a divergence, rounds to just below 0.
+  require(least >= -kRounding * cost.maxCoeff(), "feature_cost[", row, ", ", column,
+          "] is negative (", least, ")");
 }
 
 }  // namespace
@@ -90,7 +99,10 @@ Objective resolve_objective(const FgwOptions& options, std::span<const Graph> gr
             " gives weight to features or labels, but the graphs have neither");
     objective.alpha = 1;
   } else {
-    require_equal_columns(objective.node, graphs, namer);
+    require_comparable(objective.node, graphs, namer);
+    if (objective.node.normalises_features()) {
+      objective.node.power = options.feature_power.value_or(1);
+    }
   }
   return objective;
 }

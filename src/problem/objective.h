@@ -21,7 +21,7 @@ struct Objective {
 
   /// Whether swapping the graphs only transposes the problem.
   bool is_symmetric() const {
-    return marginals.are_symmetric() && structure.compares_differences();
+    return marginals.are_symmetric() && node.is_symmetric() && structure.compares_differences();
   }
   /// Whether copies of one graph cost 0.
   bool is_exact() const { return regularization == 0; }

@@ -149,13 +149,7 @@ PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective, S
     prepared.mean_first = prepared.mean_second = prepared.mean_square;
   });
 
-  const int columns = objective.node.columns(graph);
-  prepared.node_data.assign_zeros(columns, prepared.size());
-  for (int column = 0; column < columns; ++column) {
-    for (int i = 0; i < prepared.size(); ++i) {
-      prepared.node_data[column][i] = objective.node.datum(graph, prepared.original[i], column);
-    }
-  }
+  objective.node.gather(graph, prepared.original, prepared.node_data);
   if (prepared.size() <= summaries.profiles_up_to) add_profiles(prepared);
   if (prepared.size() >= summaries.sketch_from) {
     prepared.sketch = std::make_shared<const Sketch>(sketch_of(prepared, objective));

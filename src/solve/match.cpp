@@ -5,6 +5,7 @@
 
 #include "base/power.h"
 #include "base/random.h"
+#include "problem/feature_space.h"
 #include "solve/exact/matching_search.h"
 #include "solve/prepared_pair.h"
 #include "solve/starts/anchors.h"
@@ -36,6 +37,10 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   refuse_variants(options, "match");
   const SearchOptions limits = resolve_search(options);
   Objective objective = resolve_objective(options, g, h, feature_cost);
+  // The smaller graph must give the rows, and only a matrix of divergences can be transposed.
+  if (!objective.node.is_symmetric()) {
+    return match(g, h, for_given_cost(options), node_cost_matrix(objective.node, g, h), n_jobs);
+  }
   const PreparedPair pair =
       prepare_pair(g, h, objective, feature_cost, limits.summaries(objective), threads);
   const std::vector<Plan> plans = soft_plans(pair, limits, threads);

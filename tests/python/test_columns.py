@@ -61,7 +61,7 @@ def test_a_graph_keeps_its_order_and_pairs_with_an_array_by_position():
 
 
 def test_other_names_warn_only_where_the_columns_are_compared():
-    renamed = FRAMES[0].rename(columns={"a": "A"})
+    renamed = FRAMES[0].rename(columns=str.upper)
     g, h = graphs([FRAMES[0], renamed])
     with pytest.warns(UserWarning, match=r"features with the columns .*'A'.* by position"):
         assert gromov.fused_gromov_wasserstein(g, h).cost == 0

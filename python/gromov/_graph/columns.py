@@ -1,7 +1,7 @@
 """The named columns of data frames, which pair by name and not by position."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 Columns = tuple[str, ...]
@@ -43,6 +43,38 @@ def common_order(
             "column names, so it is unclear which to pair; give them all one order"
         )
     return named[0]
+
+
+def shared_columns(columns: Sequence[Columns | None], *, by_name_only: bool) -> Columns | None:
+    """The features that all inputs have, in the first's order, if some inputs have others too.
+
+    Args:
+        by_name_only: Refuse inputs without a common name, even if they could pair by position.
+    """
+    distinct = list(dict.fromkeys(columns))
+    named = [names for names in distinct if names and not _are_positions(names)]
+    if len(named) < len(distinct):
+        return None
+    common = set(named[0]).intersection(*named[1:])
+    counts = sorted({len(names) for names in named})
+    if len(common) == counts[-1] or not (common or by_name_only or len(counts) > 1):
+        return None
+    if not common:
+        starts = " and ".join(str(list(names[:3])) for names in named[:2])
+        raise ValueError(
+            f"the graphs have no feature name in common; their columns start with {starts}"
+        )
+    own = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
+    warnings.warn(
+        f"comparing the {len(common)} features that the graphs have in common, of {own} each",
+        stacklevel=2,
+    )
+    return tuple(name for name in named[0] if name in common)
+
+
+def _are_positions(names: Columns) -> bool:
+    """As in a data frame that was made from an array."""
+    return all(name == str(k) for k, name in enumerate(names))
 
 
 def positions(order: Columns | None, names: Columns | None) -> Any:

@@ -31,7 +31,7 @@ class Edges(NamedTuple):
         return scipy.sparse.csr_array((lengths, tuple(ends.T)), shape=(self.size, self.size))
 
 
-def edges_of_adjacency(adjacency: Any) -> Edges:
+def edges_of_adjacency(adjacency: Any, directed: bool | None = None) -> Edges:
     if not scipy.sparse.issparse(adjacency):
         adjacency = as_matrix(adjacency, "adjacency")
     if adjacency.ndim != 2 or adjacency.shape[0] != adjacency.shape[1]:
@@ -39,8 +39,9 @@ def edges_of_adjacency(adjacency: Any) -> Edges:
     matrix = scipy.sparse.csr_array(adjacency, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    directed = (matrix != matrix.T).nnz > 0
-    entries = matrix.tocoo() if directed else scipy.sparse.triu(matrix, format="coo")
+    is_skew = (matrix != matrix.T).nnz > 0
+    directed = is_skew if directed is None else as_flag(directed, "directed")
+    entries = matrix.tocoo() if directed or is_skew else scipy.sparse.triu(matrix, format="coo")
     ends = np.column_stack([entries.row, entries.col]).astype(np.int32)
     return Edges(matrix.shape[0], ends, as_floats(entries.data, "adjacency"), directed)
 

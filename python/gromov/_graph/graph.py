@@ -7,9 +7,10 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_optional_number, read_only, type_name
+from gromov._base.convert import FloatArray, as_optional_number, as_rows, read_only, type_name
 from gromov._graph import anndata, molecules, networkx, pyg
 from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
+from gromov._graph.neighbors import neighbor_edges
 from gromov._graph.source import Source
 from gromov._graph.state import GraphState
 
@@ -26,7 +27,8 @@ class Graph(GraphState):
         name: The graph's name, for results and messages.
         node_names: One name per node. By default 0 to n − 1.
 
-    Where features or labels are data frames, two graphs' columns are paired by name.
+    Where features or labels are data frames, two graphs' columns are paired by name. Of features,
+    those that all the graphs have are compared.
     """
 
     __slots__ = ()
@@ -48,6 +50,7 @@ class Graph(GraphState):
         cls,
         adjacency: ArrayLike,
         *,
+        directed: bool | None = None,
         structure: str = "shortest_path",
         unreachable: float | None = None,
         features: ArrayLike | None = None,
@@ -59,12 +62,14 @@ class Graph(GraphState):
         """From a dense or sparse matrix whose nonzero entries are edge lengths.
 
         Args:
-            adjacency: Square. If it is not symmetric, the graph is directed.
+            adjacency: Square.
+            directed: By default, whether the matrix is not symmetric. With False an entry joins
+                its nodes both ways, and of two entries the shorter counts.
             structure: "shortest_path", or "adjacency" for the matrix itself.
             unreachable: The distance between nodes that no path joins. By default the largest
                 finite distance plus the mean edge length, or 1 without edges.
         """
-        source = _edge_source(edges_of_adjacency(adjacency), structure, unreachable)
+        source = _edge_source(edges_of_adjacency(adjacency, directed), structure, unreachable)
         return cls.__new__(cls)._build(source, features, labels, weights, name, node_names)
 
     @classmethod
@@ -228,6 +233,8 @@ class Graph(GraphState):
         points: ArrayLike,
         *,
         structure: str = "euclidean",
+        neighbors: int | None = None,
+        metric: str = "euclidean",
         features: ArrayLike | None = None,
         labels: ArrayLike | None = None,
         weights: ArrayLike | None = None,
@@ -236,11 +243,23 @@ class Graph(GraphState):
     ) -> Self:
         """From one point per row.
 
-        `structure` is the metric: "euclidean", "sqeuclidean", "cityblock" or "chebyshev".
+        Args:
+            structure: The distance between points: "euclidean", "sqeuclidean", "cityblock" or
+                "chebyshev".
+            neighbors: Joins each point to this many nearest others. The structure is then the
+                number of steps in that graph, or with structure="adjacency" the edges themselves.
+            metric: What makes neighbours near: "euclidean", "cityblock", "chebyshev", "cosine" or
+                "correlation".
         """
-        source = Source(
-            structure=structure, points=cast(FloatArray, points)
-        )  # _build converts them.
+        if neighbors is None:
+            if metric != "euclidean":
+                raise ValueError(
+                    f"metric={metric!r} chooses the neighbours, so it needs neighbors; the "
+                    "distance between all points is set by structure"
+                )
+            source = Source(structure=structure, points=cast(FloatArray, points))
+        else:
+            source = _neighbor_source(points, neighbors, metric, structure)
         return cls.__new__(cls)._build(source, features, labels, weights, name, node_names)
 
     @property
@@ -299,6 +318,19 @@ class Graph(GraphState):
 def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> Source:
     distance = as_optional_number(unreachable, "unreachable")
     return Source(structure=structure, edges=edges, unreachable=distance)
+
+
+def _neighbor_source(points: ArrayLike, neighbors: int, metric: str, structure: str) -> Source:
+    structure = "shortest_path" if structure == "euclidean" else structure
+    if structure not in _core.EdgeStructure.__members__:
+        raise ValueError(
+            f"with neighbors, structure must be 'shortest_path' or 'adjacency', not {structure!r}; "
+            "metric chooses the neighbours"
+        )
+    rows = as_rows(points, "points")
+    if rows.size == 0:
+        raise ValueError(f"points is empty: its shape is {rows.shape}")
+    return Source(structure=structure, edges=neighbor_edges(rows, neighbors, metric), points=rows)
 
 
 def native_graph(graph: Any, name: str) -> _core.Graph:

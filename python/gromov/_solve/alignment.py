@@ -5,7 +5,7 @@ from typing import Any
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_rows
-from gromov._graph.columns import Columns, column_names, common_order, positions
+from gromov._graph.columns import Columns, column_names, common_order, positions, shared_columns
 from gromov._graph.graph import Graph, graph_list, native_graph
 from gromov._solve.options import Options
 
@@ -44,7 +44,10 @@ def aligned(options: Options, graphs: Sequence[Graph], *, like_first: bool = Fal
     lacks_features = any(graph.features is None for graph in graphs)
     data = "labels" if metric == "hamming" or (metric == "auto" and lacks_features) else "features"
     columns = [graph._columns.get(data) for graph in graphs]
-    order = common_order(columns if like_first else sorted(columns, key=lambda c: c or ()), data)
+    columns = columns if like_first else sorted(columns, key=lambda c: c or ())
+    by_name_only = metric not in ("auto", "euclidean")
+    shared = shared_columns(columns, by_name_only=by_name_only) if data == "features" else None
+    order = shared or common_order(columns, data)
     return [_in_order(graph, data, order) for graph in graphs]
 
 

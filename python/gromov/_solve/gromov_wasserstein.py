@@ -51,8 +51,11 @@ def fused_gromov_wasserstein(
             (Gromov-Wasserstein). By default 0.5, or 1 for graphs without features or labels.
         q: The order, at least 1.
         feature_metric: "euclidean" compares features and "hamming" labels. "auto" takes features
-            where the graphs have them, else labels.
-        feature_power: The power of d, in place of q.
+            where the graphs have them, else labels. "cosine" and "correlation" are 1 minus that
+            between features. "kl" is the Kullback-Leibler divergence from g's counts to h's, with
+            0.01 added to each and a node's scaled to sum to 1.
+        feature_power: The power of d, in place of q. For "cosine", "correlation" and "kl" it is 1
+            by default.
         feature_cost: A non-negative len(g) × len(h) matrix to use as it is, in place of d^q.
         method: "dense" works on the full matrices. "multiscale" builds none, for large graphs
             of distances: it matches parts of them and refines that plan to all nodes. Its cost

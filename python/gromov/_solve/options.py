@@ -22,6 +22,8 @@ from gromov._graph.graph import Graph
 
 MAX_ITERATIONS = 10_000
 
+FeatureMetric = Literal["auto", "euclidean", "hamming", "cosine", "correlation", "kl"]
+
 # Every store has these keys. Their digest names a store, so no key may ever join them.
 _VERSION_1 = (
     *("alpha", "q", "feature_metric", "feature_power", "effort", "seed", "max_iterations"),
@@ -51,7 +53,7 @@ class Options:
 
     alpha: float | None = _option(None, as_optional_number)
     q: float = _option(2, as_number)
-    feature_metric: Literal["auto", "euclidean", "hamming"] = _choice("auto", _core.FeatureMetric)
+    feature_metric: FeatureMetric = _choice("auto", _core.FeatureMetric)  # noqa: RUF009
     feature_power: float | None = _option(None, as_optional_number)
     effort: Literal["fast", "balanced", "thorough"] = _choice("balanced", _core.Effort)
     seed: int = _option(0, as_seed)

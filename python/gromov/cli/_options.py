@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gromov
-from gromov._solve.options import Options
+from gromov._solve.options import FeatureMetric, Options
 from gromov.io._messages import listed
 
 Paths = Annotated[list[Path], typer.Argument(help="Files, folders or zips of graphs.")]
@@ -49,11 +49,15 @@ class Fgw:
     ] = None
     q: Annotated[float, _distance("--q", help="The order, at least 1.")] = Options.q
     feature_metric: Annotated[
-        Literal["auto", "euclidean", "hamming"],
-        _distance(help="euclidean compares features, hamming labels, auto features if any."),
+        FeatureMetric,
+        _distance(help="hamming compares labels, the others features; auto prefers euclidean."),
     ] = Options.feature_metric
     feature_power: Annotated[
-        float | None, _distance(help="The exponent of the feature distance.", show_default="q")
+        float | None,
+        _distance(
+            help="The exponent of the feature distance.",
+            show_default="q; 1 for cosine, correlation and kl",
+        ),
     ] = None
     effort: Annotated[
         Literal["fast", "balanced", "thorough"],

@@ -10,6 +10,7 @@ from typing import Any
 from sklearn.exceptions import ConvergenceWarning
 
 from gromov._graph.graph import Graph, native_graphs
+from gromov._solve.alignment import aligned
 from gromov._solve.options import Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.pairwise import pairwise
@@ -28,9 +29,11 @@ def as_graphs(X: Iterable[Graph]) -> list[Graph]:
 
 def settled_for_fit(options: Options, graphs: list[Graph]) -> Options:
     """Options that later graphs cannot change. Without node data, `feature_metric` is ignored."""
+    if options.feature_metric == "kl":
+        raise ValueError("an estimator needs a symmetric cost, which feature_metric 'kl' is not")
     if options.alpha is None and all(g.features is None and g.labels is None for g in graphs):
         options = replace(options, alpha=1)
-    return options.settled(graphs)
+    return options.settled(aligned(options, graphs))
 
 
 def compare(
