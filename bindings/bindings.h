@@ -78,5 +78,6 @@ void bind_transport(nb::module_& module);
 void bind_gromov_wasserstein(nb::module_& module);
 void bind_multiscale(nb::module_& module);
 void bind_pairwise(nb::module_& module);
+void bind_plan_uses(nb::module_& module);
 
 }  // namespace gromov::bindings

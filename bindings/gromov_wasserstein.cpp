@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bindings.h"
+#include "gromov/auto_alpha.h"
 #include "gromov/match.h"
 
 namespace gromov::bindings {
@@ -65,6 +66,15 @@ void bind_gromov_wasserstein(nb::module_& module) {
         return std::tuple(result.partners, result.cost, result.distance, result.optimal);
       },
       "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "n_jobs"_a, "progress"_a.none());
+  module.def(
+      "auto_alpha",
+      [](const std::vector<Graph>& graphs, const FgwOptions& options, const Matrix& feature_cost) {
+        return run_interruptibly([&] {
+          return graphs.size() == 2 ? auto_alpha(graphs[0], graphs[1], options, feature_cost)
+                                    : auto_alpha(graphs, options);
+        });
+      },
+      "graphs"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
   module.def(
       "lower_bound",
       [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {

@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_gromov_wasserstein(module);
   bind_multiscale(module);
   bind_pairwise(module);
+  bind_plan_uses(module);
   bind_gradients(module);
   bind_barycenter(module);
   bind_clustering(module);

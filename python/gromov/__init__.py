@@ -15,6 +15,7 @@ from gromov._solve.gromov_wasserstein import (
 )
 from gromov._solve.match import MatchResult, match
 from gromov._solve.nearest import NearestResult, nearest
+from gromov._solve.plan_uses import NodeCosts, Superposition, node_costs, superpose, transfer
 from gromov._solve.result import PairwiseResult, Result
 from gromov._solve.sample import sample
 from gromov._solve.sliced import (
@@ -43,10 +44,12 @@ __all__ = [
     "GraphSVC",
     "MatchResult",
     "NearestResult",
+    "NodeCosts",
     "PairwiseResult",
     "Result",
     "SlicedPairwiseResult",
     "SlicedResult",
+    "Superposition",
     "barycenter",
     "fused_gromov_wasserstein",
     "gromov_wasserstein",
@@ -54,6 +57,7 @@ __all__ = [
     "lower_bound",
     "match",
     "nearest",
+    "node_costs",
     "pairwise",
     "plot",
     "read",
@@ -62,6 +66,8 @@ __all__ = [
     "sliced_gromov_wasserstein",
     "sliced_pairwise",
     "sliced_wasserstein",
+    "superpose",
+    "transfer",
     "transport",
     "wasserstein",
     "weisfeiler_lehman",

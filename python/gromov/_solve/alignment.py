@@ -7,18 +7,18 @@ from gromov import _core
 from gromov._base.convert import FloatArray, as_rows
 from gromov._graph.columns import Columns, column_names, common_order, positions, shared_columns
 from gromov._graph.graph import Graph, graph_list, native_graph
-from gromov._solve.options import Options
+from gromov._solve.options import Options, as_feature_cost
 
 
-def native_pair(
+def aligned_pair(
     options: Options, g: Graph, h: Graph, feature_cost: Any
-) -> tuple[_core.Graph, _core.Graph]:
-    """The extension's graphs behind the arguments g and h."""
-    natives = native_graph(g, "g"), native_graph(h, "h")
-    if feature_cost is not None:
-        return natives
-    g, h = aligned(options, [g, h])
-    return g._native, h._native
+) -> tuple[Options, tuple[_core.Graph, _core.Graph], FloatArray]:
+    """The options for the arguments g and h, the extension's graphs, and the feature cost."""
+    native_graph(g, "g"), native_graph(h, "h")
+    cost = as_feature_cost(feature_cost)
+    if feature_cost is None:
+        g, h = aligned(options, [g, h])
+    return options.for_graphs([g, h], cost), (g._native, h._native), cost
 
 
 def aligned_lists(

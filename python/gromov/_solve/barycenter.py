@@ -13,7 +13,7 @@ from gromov._base.convert import FloatArray, as_choice, as_integer, as_jobs, as_
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, graph_list, native_graph, native_graphs
 from gromov._solve.alignment import aligned
-from gromov._solve.options import MAX_ITERATIONS, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +40,7 @@ def barycenter(
     graphs: Iterable[Graph],
     size: int | None = None,
     *,
-    alpha: float | None = None,
+    alpha: Alpha = None,
     q: float = 2,
     feature_metric: str = "auto",
     feature_power: float | None = None,
@@ -82,6 +82,7 @@ def barycenter(
         *inputs, init = aligned(options, [*inputs, init], like_first=True)
     else:
         inputs = aligned(options, inputs, like_first=True)
+    options = options.for_graphs(inputs)
     with progress_callback(progress, "Averaging graphs") as callback:
         native, cost, plans, history, converged = _core.barycenter(
             native_graphs(inputs, "graphs"),

@@ -10,8 +10,8 @@ from gromov import _core
 from gromov._base.convert import as_floats, as_jobs, as_matrix
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
-from gromov._solve.alignment import native_pair
-from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost, is_multiscale
+from gromov._solve.alignment import aligned_pair
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
 from gromov._solve.result import Result
 
 
@@ -19,7 +19,7 @@ def fused_gromov_wasserstein(
     g: Graph,
     h: Graph,
     *,
-    alpha: float | None = None,
+    alpha: Alpha = None,
     q: float = 2,
     feature_metric: str = "auto",
     feature_power: float | None = None,
@@ -49,6 +49,7 @@ def fused_gromov_wasserstein(
     Args:
         alpha: The weight of the structure, from 0 (Wasserstein between the features) to 1
             (Gromov-Wasserstein). By default 0.5, or 1 for graphs without features or labels.
+            "auto" gives the two terms the same say; the result has the number.
         q: The order, at least 1.
         feature_metric: "euclidean" compares features and "hamming" labels. "auto" takes features
             where the graphs have them, else labels. "cosine" and "correlation" are 1 minus that
@@ -79,7 +80,7 @@ def fused_gromov_wasserstein(
         progress: True for a bar on standard error, or a function of (done, total).
     """
     options = Options.among(locals())
-    graphs = native_pair(options, g, h, feature_cost)
+    options, graphs, cost = aligned_pair(options, g, h, feature_cost)
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
     standard_error = None
@@ -88,7 +89,7 @@ def fused_gromov_wasserstein(
             native = _core.fused_gromov_wasserstein(
                 *graphs,
                 options.native(),
-                feature_cost=as_feature_cost(feature_cost),
+                feature_cost=cost,
                 init=_as_init(init, shape),
                 n_jobs=threads,
                 progress=report,
@@ -106,6 +107,7 @@ def fused_gromov_wasserstein(
         iterations=native.iterations,
         standard_error=standard_error,
         optimal=native.optimal,
+        alpha=options.alpha_used(g, feature_cost),
     )
 
 
@@ -138,7 +140,7 @@ def lower_bound(
     g: Graph,
     h: Graph,
     *,
-    alpha: float | None = None,
+    alpha: Alpha = None,
     q: float = 2,
     feature_metric: str = "auto",
     feature_power: float | None = None,
@@ -150,8 +152,8 @@ def lower_bound(
     compares two rows as weighted samples: Mémoli's (2011) third lower bound with the feature term.
     """
     options = Options.among(locals())
-    graphs = native_pair(options, g, h, feature_cost)
-    return _core.lower_bound(*graphs, options.native(), feature_cost=as_feature_cost(feature_cost))
+    options, graphs, cost = aligned_pair(options, g, h, feature_cost)
+    return _core.lower_bound(*graphs, options.native(), feature_cost=cost)
 
 
 def _as_init(init: Any, shape: tuple[int, int]) -> Any:

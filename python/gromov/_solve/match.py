@@ -9,8 +9,8 @@ from gromov import _core
 from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
-from gromov._solve.alignment import native_pair
-from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost, is_multiscale
+from gromov._solve.alignment import aligned_pair
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,6 +25,7 @@ class MatchResult:
             is found in the larger, as ethane is in ibuprofen.
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
         standard_error: Of `cost` where the multiscale method estimates that, else None.
+        alpha: The weight that the structure had.
     """
 
     pairs: list[tuple[Hashable, Hashable]]
@@ -32,6 +33,7 @@ class MatchResult:
     cost: float
     distance: float
     optimal: bool = False
+    alpha: float | None = None
     standard_error: float | None = None
 
 
@@ -39,7 +41,7 @@ def match(
     g: Graph,
     h: Graph,
     *,
-    alpha: float | None = None,
+    alpha: Alpha = None,
     q: float = 2,
     feature_metric: str = "auto",
     feature_power: float | None = None,
@@ -61,7 +63,7 @@ def match(
     `fused_gromov_wasserstein`.
     """
     options = Options.among(locals())
-    graphs = native_pair(options, g, h, feature_cost)
+    options, graphs, given_cost = aligned_pair(options, g, h, feature_cost)
     standard_error = None
     with progress_callback(progress, "Matching nodes") as report:
         if is_multiscale(method, feature_cost=feature_cost):
@@ -72,7 +74,7 @@ def match(
             partners, cost, distance, optimal = _core.match(
                 *graphs,
                 options.native(),
-                feature_cost=as_feature_cost(feature_cost),
+                feature_cost=given_cost,
                 n_jobs=as_jobs(n_jobs),
                 progress=report,
             )
@@ -86,5 +88,6 @@ def match(
         cost=cost,
         distance=distance,
         optimal=optimal,
+        alpha=options.alpha_used(g, feature_cost),
         standard_error=standard_error,
     )

@@ -11,7 +11,7 @@ from gromov._base.convert import FloatArray, as_integer, as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned_lists
-from gromov._solve.options import MAX_ITERATIONS, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,12 +20,14 @@ class NearestResult:
 
     Attributes:
         solves: The number of pairs that no bound ruled out.
+        alpha: The weight that the structure had.
     """
 
     indices: NDArray[np.int64]
     cost: FloatArray
     distance: FloatArray
     solves: int
+    alpha: float | None = None
 
 
 def nearest(
@@ -33,7 +35,7 @@ def nearest(
     graphs: Iterable[Graph],
     k: int,
     *,
-    alpha: float | None = None,
+    alpha: Alpha = None,
     q: float = 2,
     feature_metric: str = "auto",
     feature_power: float | None = None,
@@ -52,6 +54,7 @@ def nearest(
     options = Options.among(locals())
     queries = [queries] if isinstance(queries, Graph) else queries
     columns, rows = aligned_lists(options, graphs, queries, "queries")
+    options = options.for_graphs([*columns, *(rows or ())])
     with progress_callback(progress, "Searching") as callback:
         indices, cost, distance, solves = _core.nearest(
             None if rows is None else native_graphs(rows, "queries"),
@@ -61,4 +64,10 @@ def nearest(
             n_jobs=as_jobs(n_jobs),
             progress=callback,
         )
-    return NearestResult(indices=indices, cost=cost, distance=distance, solves=solves)
+    return NearestResult(
+        indices=indices,
+        cost=cost,
+        distance=distance,
+        solves=solves,
+        alpha=options.alpha_used(columns[0]),
+    )

@@ -22,6 +22,7 @@ from gromov._graph.graph import Graph
 
 MAX_ITERATIONS = 10_000
 
+Alpha = float | Literal["auto"] | None
 FeatureMetric = Literal["auto", "euclidean", "hamming", "cosine", "correlation", "kl"]
 
 # Every store has these keys. Their digest names a store, so no key may ever join them.
@@ -34,6 +35,14 @@ _VERSION_1 = (
 def _option(default: Any, convert: Callable[[Any, str], Any]) -> Any:
     """`convert(value, name)` raises, or gives equal values the same built-in type."""
     return field(default=default, metadata={"convert": convert})
+
+
+def _as_alpha(value: Any, name: str) -> Alpha:
+    if not isinstance(value, str):
+        return as_optional_number(value, name)
+    if value != "auto":
+        raise TypeError(f"{name} must be a number or 'auto', not {value!r}")
+    return "auto"
 
 
 def _choice(default: str, choices: type[Enum]) -> Any:
@@ -51,7 +60,7 @@ class Options:
     `progress`, does not belong here, since all of this is stored.
     """
 
-    alpha: float | None = _option(None, as_optional_number)
+    alpha: float | Literal["auto"] | None = _option(None, _as_alpha)
     q: float = _option(2, as_number)
     feature_metric: FeatureMetric = _choice("auto", _core.FeatureMetric)  # noqa: RUF009
     feature_power: float | None = _option(None, as_optional_number)
@@ -79,6 +88,8 @@ class Options:
         return cls(**{k: v for k, v in arguments.items() if k in _FIELDS and k not in but})
 
     def native(self) -> _core.FgwOptions:
+        if self.alpha == "auto":
+            raise ValueError("alpha must be a number here; take the alpha of a result with 'auto'")
         native = _core.FgwOptions()
         variant = native.variant
         for name, value in vars(self).items():
@@ -87,9 +98,27 @@ class Options:
             setattr(owner, name, value if choices is None else choices[value])
         return native
 
+    def for_graphs(self, graphs: Sequence[Graph], feature_cost: FloatArray | None = None) -> Self:
+        """With a number in place of alpha="auto", from all the graphs of a call."""
+        if self.alpha != "auto":
+            return self
+        alpha = _core.auto_alpha(
+            [graph._native for graph in graphs],
+            replace(self, alpha=None).native(),
+            feature_cost=as_feature_cost(None) if feature_cost is None else feature_cost,
+        )
+        return replace(self, alpha=alpha)
+
+    def alpha_used(self, graph: Graph, feature_cost: Any = None) -> float:
+        """For the result of a call that has accepted these options, and `graph` among others."""
+        if self.alpha is not None:
+            return float(self.alpha)
+        has_node_data = graph.features is not None or graph.labels is not None
+        return 0.5 if has_node_data or feature_cost is not None else 1.0
+
     def settled(self, graphs: Sequence[Graph], others: Sequence[Graph] | None = None) -> Self:
         """With nothing left to be decided from the graphs, against which it is checked."""
-        fgw = self._tile_options(graphs, others).fgw
+        fgw = self.for_graphs([*graphs, *(others or ())])._tile_options(graphs, others).fgw
         return replace(
             self,
             alpha=fgw.alpha,

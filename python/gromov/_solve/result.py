@@ -24,6 +24,7 @@ class Result:
             equality where the plan moves mass. Otherwise None.
         standard_error: Of `cost`, where method="multiscale" estimated it. Otherwise None.
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
+        alpha: The weight that the structure had in (Fused) Gromov-Wasserstein. Otherwise None.
     """
 
     cost: float
@@ -34,12 +35,14 @@ class Result:
     potentials: tuple[FloatArray, FloatArray] | None = field(default=None, repr=False)
     standard_error: float | None = None
     optimal: bool = False
+    alpha: float | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PairwiseResult:
-    """The fields of `Result` for every pair, each as a matrix."""
+    """The fields of `Result` for every pair, each as a matrix, and the alpha that all share."""
 
     cost: FloatArray
     distance: FloatArray
     converged: NDArray[np.bool_]
+    alpha: float | None = None

@@ -12,7 +12,7 @@ from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned_lists
-from gromov._solve.options import MAX_ITERATIONS, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.cluster import check_client
 from gromov._tiled.job import Job, Matrices
@@ -27,7 +27,9 @@ class StoredResult(PairwiseResult):
     _description: dict[str, Any]
 
     def __init__(self, path: Path, description: dict[str, Any]) -> None:
-        vars(self).update(_path=path, _description=description)
+        vars(self).update(
+            _path=path, _description=description, alpha=description["options"]["alpha"]
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name not in Matrices._fields:
@@ -55,7 +57,7 @@ def pairwise(
     graphs: Iterable[Graph],
     others: Iterable[Graph] | None = None,
     *,
-    alpha: float | None = None,
+    alpha: Alpha = None,
     q: float = 2,
     feature_metric: str = "auto",
     feature_power: float | None = None,
@@ -75,6 +77,7 @@ def pairwise(
     """`fused_gromov_wasserstein`, bit for bit, between each of `graphs` and each of `others`.
 
     Args:
+        alpha: "auto" takes one number for all pairs, from all the graphs.
         others: By default `graphs`, which gives symmetric matrices with a zero diagonal.
         n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
         progress: True for a bar on standard error, or a function of (done, total).
@@ -90,6 +93,7 @@ def pairwise(
     if client is not None:
         check_client(client)
     graphs, others = aligned_lists(options, graphs, others, "others")
+    options = options.for_graphs([*graphs, *(others or ())])
     with progress_callback(progress, "Comparing graphs") as report:
         if out is not None:
             job = Job.checked(graphs, others, options)
@@ -104,4 +108,4 @@ def pairwise(
             matrices = Matrices(
                 *_core.pairwise(rows, columns, options.native(), n_jobs=threads, progress=report)
             )
-    return PairwiseResult(**matrices._asdict())
+    return PairwiseResult(**matrices._asdict(), alpha=options.alpha_used(graphs[0]))

@@ -4,7 +4,16 @@ import typer
 
 import gromov
 from gromov import plot as draw
-from gromov.cli._options import Comparison, CsvOutput, Jobs, Names, Paths, Plot, two_graphs
+from gromov.cli._options import (
+    Comparison,
+    CsvOutput,
+    Jobs,
+    Names,
+    Paths,
+    Plot,
+    note_alpha,
+    two_graphs,
+)
 from gromov.cli._output import TABLE_SUFFIXES, note, output_file, show_progress, write_rows
 from gromov.cli._pictures import WIDE, picture_file
 from gromov.cli._reading import Reading
@@ -38,6 +47,7 @@ def match(
             progress=show_progress(),
         )
         only_in_g, only_in_h = result.unmatched
+        note_alpha(fgw, result)
         unmatched = [*((node, "") for node in only_in_g), *(("", node) for node in only_in_h)]
         write_rows(file, [(g.name, h.name), *result.pairs, *unmatched])
         if axes:

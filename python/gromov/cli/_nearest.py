@@ -6,7 +6,7 @@ import numpy as np
 import typer
 
 import gromov
-from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named
+from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named, note_alpha
 from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write_rows
 from gromov.cli._reading import Reading
 
@@ -51,6 +51,7 @@ def nearest(
             progress=show_progress(),
         )
         write_rows(file, _rows(asked, graphs, result, k))
+        note_alpha(fgw, result)
 
 
 def _rows(

@@ -13,6 +13,7 @@ import typer
 
 import gromov
 from gromov._solve.options import FeatureMetric, Options
+from gromov.cli._output import note
 from gromov.io._messages import listed
 
 Paths = Annotated[list[Path], typer.Argument(help="Files, folders or zips of graphs.")]
@@ -36,14 +37,24 @@ Names = Annotated[
 _distance = partial(typer.Option, rich_help_panel="Distance")
 
 
+def _as_alpha(text: str) -> float | str:
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is neither a number nor auto") from None
+
+
 @dataclass(frozen=True)
 class Fgw:
     """The options of `gromov.fused_gromov_wasserstein`."""
 
     alpha: Annotated[
-        float | None,
+        Any,
         _distance(
-            help="The weight of structure against features or labels, from 0 to 1.",
+            help="The weight of structure against features or labels, from 0 to 1. auto gives "
+            "them the same say.",
+            parser=_as_alpha,
+            metavar="FLOAT|auto",
             show_default="0.5, or 1 without either",
         ),
     ] = None
@@ -84,6 +95,11 @@ class Comparison(Fgw):
             show_default="1e-9",
         ),
     ] = None
+
+
+def note_alpha(fgw: Fgw, result: Any) -> None:
+    if fgw.alpha == "auto":
+        note(f"--alpha auto is {result.alpha}")
 
 
 def graphs_named(dataset: gromov.Dataset, names: Sequence[str]) -> list[gromov.Graph]:

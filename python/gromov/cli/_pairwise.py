@@ -9,7 +9,7 @@ from gromov import plot as draw
 from gromov._tiled.cluster import connect
 from gromov._tiled.pairwise import StoredResult
 from gromov.cli._methods import Method
-from gromov.cli._options import Jobs, Paths, Plot
+from gromov.cli._options import Jobs, Paths, Plot, note_alpha
 from gromov.cli._output import (
     MATRIX_SUFFIXES,
     note,
@@ -69,6 +69,7 @@ def pairwise(
                 result = _in_tiles(method, rows, columns, n_jobs, store, scheduler)
             else:
                 result = method.pairwise(rows, columns, n_jobs)
+            note_alpha(method, result)
             if not store:
                 matrix = result.cost if cost else result.distance
                 write_matrix(file, matrix, rows.names, (columns or rows).names)

@@ -21,7 +21,7 @@ from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
 from gromov._solve.barycenter import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 from gromov._solve.result import PairwiseResult
 from gromov.estimators._inputs import Store, as_graphs, compare, settled_for_fit, stored_objective
 
@@ -107,7 +107,7 @@ class GraphKMeans(_CenterModel):
         n_init: int = 10,
         max_rounds: int = 100,
         tolerance: float = 1e-4,
-        alpha: float | None = None,
+        alpha: Alpha = None,
         q: float = 2,
         feature_metric: str = "auto",
         feature_power: float | None = None,
@@ -187,7 +187,7 @@ class GraphKMedoids(_CenterModel):
         n_clusters: int = 8,
         *,
         n_init: int = 10,
-        alpha: float | None = None,
+        alpha: Alpha = None,
         q: float = 2,
         feature_metric: str = "auto",
         feature_power: float | None = None,

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "gromov/gromov_wasserstein.h"
+
+namespace gromov {
+
+/// The alpha that gives the node term and the structure term the same say among these graphs.
+///
+/// At this alpha the two terms are equally large for plans that pair nodes at random, on average
+/// over all ordered pairs of the graphs. It is 1 without node data, and 0.5 if a term is always 0.
+/// The lesser of alpha and 1 - alpha is rounded to three digits, and comes from a sample where the
+/// graphs are large. Neither their order nor that of their nodes matters. `options.alpha` is not
+/// read.
+double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options = {});
+
+/// The same for one pair. A `feature_cost` counts with the mean of its finite entries.
+double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options = {},
+                  const Matrix& feature_cost = {});
+
+}  // namespace gromov

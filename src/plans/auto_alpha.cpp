@@ -1,0 +1,231 @@
+#include "gromov/auto_alpha.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/random.h"
+#include "multiscale/distance_rows.h"
+#include "multiscale/sampling.h"
+#include "problem/feature_space.h"
+#include "problem/objective.h"
+
+namespace gromov {
+namespace {
+
+/// Larger graphs of points or paths are judged by kRows of their rows.
+constexpr Index kWholeNodes = 1000;
+constexpr int kRows = 128;
+constexpr int kBins = 512;
+/// Of more distinct node data than this, so many are drawn.
+constexpr int kNodeDraws = 512;
+constexpr double kLeastWeight = 1e-12;
+
+/// A node of one of the graphs. Nodes with equal keys can stand for each other.
+struct KeyedNode {
+  std::uint64_t key = 0;
+  double weight = 0;
+  int graph = 0;
+  int node = 0;
+};
+
+/// At most `count` nodes, with weights that sum to 1: one for each key, or else evenly spaced ones
+/// in the order of the keys.
+std::vector<KeyedNode> representatives(std::vector<KeyedNode> nodes, int count) {
+  std::erase_if(nodes, [](const KeyedNode& node) { return node.weight == 0; });
+  std::ranges::sort(nodes, {},
+                    [](const KeyedNode& node) { return std::pair(node.key, node.weight); });
+  std::vector<KeyedNode> distinct;
+  double total = 0;
+  for (const KeyedNode& node : nodes) {
+    total += node.weight;
+    if (!distinct.empty() && distinct.back().key == node.key) {
+      distinct.back().weight += node.weight;
+    } else {
+      distinct.push_back(node);
+    }
+  }
+  for (KeyedNode& node : distinct) node.weight /= total;
+  if (std::ssize(distinct) <= count) return distinct;
+  std::vector<KeyedNode> drawn;
+  double passed = 0;
+  for (const KeyedNode& node : distinct) {
+    passed += node.weight * count;
+    while (static_cast<double>(drawn.size()) + 0.5 < passed) {
+      drawn.push_back({node.key, 1.0 / count, node.graph, node.node});
+    }
+  }
+  return drawn;
+}
+
+/// The mean cost between two random nodes of random graphs.
+double mean_node_cost(std::span<const Graph> graphs, const NodeTerm& term) {
+  std::vector<KeyedNode> all;
+  for (int k = 0; k < std::ssize(graphs); ++k) {
+    const int columns = term.columns(graphs[k]);
+    for (int node = 0; node < graphs[k].size(); ++node) {
+      if (node % 256 == 0) checkpoint();
+      std::uint64_t key = 0;
+      for (int column = 0; column < columns; ++column) {
+        key = extend_hash(key, std::bit_cast<std::uint64_t>(term.datum(graphs[k], node, column)));
+      }
+      all.push_back({key, graphs[k].weights()[node], k, node});
+    }
+  }
+  const std::vector<KeyedNode> nodes = representatives(std::move(all), kNodeDraws);
+  const Index count = std::ssize(nodes);
+  NodeData data;
+  data.weights.resize(count);
+  const auto copy_rows = [&](auto& matrix, auto rows_of) {
+    matrix.resize(count, term.columns(graphs[0]));
+    for (Index k = 0; k < count; ++k) {
+      matrix.row(k) = (graphs[nodes[k].graph].*rows_of)().row(nodes[k].node);
+      data.weights[k] = nodes[k].weight;
+    }
+  };
+  term.compares_features() ? copy_rows(data.features, &Graph::features)
+                           : copy_rows(data.labels, &Graph::labels);
+  const Graph pool = Graph::from_edges(count, {}, {}, std::move(data));
+  return pool.weights().dot(node_cost_matrix(term, pool, pool) * pool.weights());
+}
+
+struct Bin {
+  double mean = 0;
+  double weight = 0;
+};
+
+/// The bins that are not empty, of the values that for_each(add) gives to add(value, weight).
+std::vector<Bin> histogram(auto for_each) {
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  for_each([&](double value, double weight) {
+    if (weight == 0) return;
+    least = std::min(least, value);
+    most = std::max(most, value);
+  });
+  const double range = most - least;
+  if (range == 0 || !std::isfinite(range)) return {{most, 1}};
+  std::vector<Bin> bins(kBins + 1);
+  for_each([&](double value, double weight) {
+    if (weight == 0) return;
+    Bin& bin = bins[static_cast<int>((value - least) / range * kBins)];
+    bin.mean += weight * (value - least);
+    bin.weight += weight;
+  });
+  std::erase_if(bins, [](const Bin& bin) { return bin.weight == 0; });
+  for (Bin& bin : bins) bin.mean = least + bin.mean / bin.weight;
+  return bins;
+}
+
+std::vector<Bin> histogram_of(const Matrix& rows, const Vector& row_weights,
+                              const Vector& weights) {
+  return histogram([&](auto add) {
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (i % 256 == 255) checkpoint();
+      for (Index k = 0; k < rows.cols(); ++k) add(rows(i, k), row_weights[i] * weights[k]);
+    }
+  });
+}
+
+/// Of rows that are evenly spaced in an order that the numbering does not affect.
+std::vector<Bin> histogram_of_sample(const Graph& graph) {
+  const multiscale::RenumberedGraph renumbered = multiscale::renumber(graph, NodeCost::none);
+  const Vector& weights = renumbered.graph.weights();
+  multiscale::DistanceRows rows(renumbered, {});
+  const multiscale::Quantiles quantiles(weights);
+  std::vector<Bin> bins;
+  for (int k = 0; k < kRows; ++k) {
+    const std::array node{quantiles.at((k + 0.5) / kRows)};
+    for (const Bin& bin : histogram_of(rows.measure(node), Vector::Ones(1), weights)) {
+      bins.push_back({bin.mean, bin.weight / kRows});
+    }
+  }
+  return bins;
+}
+
+std::vector<Bin> histogram_of(const Graph& graph) {
+  const Vector& weights = graph.weights();
+  if (const auto* matrix = std::get_if<Matrix>(&graph.data().source)) {
+    return histogram_of(*matrix, weights, weights);
+  }
+  const auto* list = std::get_if<EdgeList>(&graph.data().source);
+  if (graph.size() <= kWholeNodes ||
+      (list != nullptr && list->options.structure == EdgeStructure::adjacency)) {
+    return histogram_of(graph.structure(), weights, weights);
+  }
+  return histogram_of_sample(graph);
+}
+
+/// The mean loss between two random entries of random graphs.
+double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& term) {
+  std::vector<Bin> all;
+  for (const Graph& graph : graphs) {
+    checkpoint();
+    const std::vector<Bin> own = histogram_of(graph);
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  const std::vector<Bin> bins = histogram([&](auto add) {
+    for (const Bin& bin : all) add(bin.mean, bin.weight);
+  });
+  double total = 0;
+  for (const Bin& bin : bins) total += bin.weight;
+  return term.visit([&](auto loss) {
+    double sum = 0;
+    for (const Bin& a : bins) {
+      for (const Bin& b : bins) sum += a.weight * b.weight * loss.slopes(a.mean, b.mean).value;
+    }
+    return sum / (total * total);
+  });
+}
+
+/// The rounding hides the order of the sums, and gives a number that a user can type.
+double balanced(double node_cost, double structure_cost) {
+  const double total = node_cost + structure_cost;
+  if (node_cost <= 0 || structure_cost <= 0 || !std::isfinite(total)) return 0.5;
+  const double lesser = std::max(kLeastWeight, std::min(node_cost, structure_cost) / total);
+  double scale = 1000;
+  while (lesser * scale < 100) scale *= 10;
+  // Simple ratios, such as 1/16, would otherwise lie just where rounding errors decide.
+  const double digits = std::round(lesser * scale + 1e-7);
+  return (node_cost < structure_cost ? digits : scale - digits) / scale;
+}
+
+FgwOptions without_alpha(FgwOptions options) {
+  options.alpha.reset();
+  return options;
+}
+
+}  // namespace
+
+double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options) {
+  require(!graphs.empty(), "graphs is empty");
+  const Objective objective = resolve_objective(
+      without_alpha(options), graphs, [](std::size_t k) { return concatenate("graphs[", k, "]"); });
+  if (objective.node.kind == NodeCost::none) return 1;
+  return balanced(mean_node_cost(graphs, objective.node),
+                  mean_structure_cost(graphs, objective.structure));
+}
+
+double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options,
+                  const Matrix& feature_cost) {
+  const Objective objective =
+      resolve_objective(without_alpha(options), g, h, without_infinities(feature_cost));
+  if (objective.node.kind != NodeCost::given) return auto_alpha(std::array{g, h}, options);
+  double sum = 0;
+  double total = 0;
+  for (Index i = 0; i < g.size(); ++i) {
+    for (Index j = 0; j < h.size(); ++j) {
+      if (std::isinf(feature_cost(i, j))) continue;
+      sum += g.weights()[i] * h.weights()[j] * feature_cost(i, j);
+      total += g.weights()[i] * h.weights()[j];
+    }
+  }
+  return balanced(sum / total, mean_structure_cost(std::array{g, h}, objective.structure));
+}
+
+}  // namespace gromov

@@ -1,0 +1,91 @@
+"""alpha="auto", against its definition."""
+
+import itertools
+import pickle
+
+import numpy as np
+import pytest
+from conftest import require_extra
+from scipy.spatial.distance import cdist
+
+import gromov
+from gromov import Graph
+from gromov.cli._main import main
+
+
+def cloud(size, seed, order=slice(None), **options):
+    rng = np.random.default_rng(seed)
+    points, features, weights = rng.random((size, 2)), rng.random((size, 3)), rng.random(size)
+    return Graph.from_points(
+        7 * points[order], features=features[order], weights=weights[order], **options
+    )
+
+
+GRAPHS = [cloud(size, seed) for seed, size in enumerate([6, 9, 7, 12])]
+
+
+def alpha_of(g, h, **options):
+    return gromov.fused_gromov_wasserstein(g, h, alpha="auto", effort="fast", **options).alpha
+
+
+@pytest.mark.parametrize(("q", "metric"), [(2, "euclidean"), (1, "euclidean"), (3, "cosine")])
+def test_the_terms_are_equal_for_random_plans(q, metric):
+    nodes = structure = 0
+    for g, h in itertools.product(GRAPHS, repeat=2):
+        plan = np.outer(g.weights, h.weights)
+        nodes += (plan * cdist(g.features, h.features, metric) ** (1 if q == 3 else q)).sum()
+        gaps = abs(g.structure[:, None, :, None] - h.structure[None, :, None, :]) ** q
+        structure += np.einsum("ijkl,ij,kl", gaps, plan, plan)
+    alpha = gromov.pairwise(GRAPHS, alpha="auto", q=q, feature_metric=metric).alpha
+    assert (1 - alpha) * nodes == pytest.approx(alpha * structure, rel=0.006)
+
+
+def test_all_pairs_of_a_call_have_the_alpha_that_it_reports(tmp_path):
+    result = gromov.pairwise(GRAPHS, alpha="auto")
+    np.testing.assert_array_equal(result.cost, gromov.pairwise(GRAPHS, alpha=result.alpha).cost)
+    assert gromov.pairwise(GRAPHS[:1:-1], GRAPHS[:2], alpha="auto").alpha == result.alpha
+    assert gromov.nearest(GRAPHS[0], GRAPHS[1:], 1, alpha="auto").alpha == result.alpha
+    require_extra("zarr")
+    for _ in range(2):
+        stored = gromov.pairwise(GRAPHS, alpha="auto", out=tmp_path / "run.zarr")
+        np.testing.assert_array_equal(stored.cost, result.cost)
+        assert stored.alpha == pickle.loads(pickle.dumps(stored)).alpha == result.alpha
+
+
+@pytest.mark.parametrize("options", [{}, {"neighbors": 6}])
+def test_a_sample_of_large_graphs_ignores_all_order_and_is_near_the_whole(options):
+    def alpha(g, h):
+        return gromov._solve.options.Options(alpha="auto").for_graphs([g, h]).alpha
+
+    g, h = cloud(1100, 0, **options), cloud(1200, 1, **options)
+    shuffled = cloud(1100, 0, np.random.default_rng(2).permutation(1100), **options)
+    assert alpha(g, h) == alpha(h, shuffled)
+    whole = (Graph(x.structure, features=x.features, weights=x.weights) for x in (g, h))
+    assert alpha(g, h) == pytest.approx(alpha(*whole), rel=0.15)
+
+
+def test_the_unit_of_length_changes_no_plan():
+    g, h = GRAPHS[1], GRAPHS[3]
+    large = [Graph(1e3 * x.structure, features=x.features, weights=x.weights) for x in (g, h)]
+    plans = [gromov.fused_gromov_wasserstein(*p, alpha="auto").plan for p in ((g, h), large)]
+    np.testing.assert_allclose(plans[0].toarray(), plans[1].toarray(), atol=1e-12)
+
+
+def test_results_report_the_alpha_in_every_case():
+    g, h = GRAPHS[:2]
+    bare = Graph(g.structure)
+    alike = Graph(g.structure, labels=["C"] * len(g))
+    assert (alpha_of(bare, bare), alpha_of(alike, alike)) == (1, 0.5)
+    assert gromov.match(g, h, alpha="auto").alpha == alpha_of(g, h) == alpha_of(h, g)
+    assert (gromov.match(g, h).alpha, gromov.gromov_wasserstein(g, h).alpha) == (0.5, 1)
+    assert gromov.pairwise([bare]).alpha == 1
+    assert gromov.match(bare, bare, feature_cost=np.eye(6)).alpha == 0.5
+    alpha = alpha_of(bare, bare, feature_cost=np.full((6, 6), 3))
+    assert (1 - alpha) * 3 == pytest.approx(alpha * 2 * bare.structure.var(), rel=0.006)
+
+
+def test_a_command_notes_the_number(tmp_path, capsys):
+    gromov.write(GRAPHS[:2], tmp_path / "two.graphml")
+    for command in (["distance"], ["match"], ["pairwise"], ["nearest", "-k", "1"]):
+        assert main([*command, str(tmp_path / "two.graphml"), "--alpha", "auto"]) == 0
+        assert f"--alpha auto is {alpha_of(*GRAPHS[:2])}" in capsys.readouterr().err
