@@ -14,20 +14,27 @@ namespace gromov {
 namespace {
 
 constexpr int kThoroughAnchors = 96;
+/// Between larger graphs of one size, a matching is a plan, and the search for plans is the better.
+constexpr int kAnchoredSize = 200;
 
 /// The more columns stay unmatched, the more places there are where the rows could go.
 int balanced_anchors(int spare_columns) { return std::clamp(8 * spare_columns, 6, 32); }
 
-/// The optimal plans of each effort up to the search's, so that more effort only adds starts.
-std::vector<Plan> soft_plans(const PreparedPair& pair, const SearchOptions& search,
-                             Threads threads) {
-  std::vector<Plan> plans;
-  for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
-    if (effort > search.effort) break;
-    plans.push_back(solve_pair(pair, search.at(effort), threads).plan);
+/// The moves that a walk may take without gain: so many for each row, but only so much work.
+struct Walk {
+  double moves_per_row;
+  double most_cells;
+
+  int patience(int rows, int columns) const {
+    return static_cast<int>(std::min(moves_per_row * rows, most_cells / rows / columns));
   }
-  return plans;
-}
+};
+
+/// On QAPLIB the mean gap is 4.2% without a walk, 2.8% with 20 moves for each row and 1.5% with 50.
+/// Longer walks gain less than more of them.
+constexpr Walk kBalancedWalk{50, 1e7};
+constexpr Walk kAnchoredWalk{20, 2e6};
+constexpr Walk kThoroughWalk{500, 1e8};
 
 }  // namespace
 
@@ -43,7 +50,7 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   }
   const PreparedPair pair =
       prepare_pair(g, h, objective, feature_cost, limits.summaries(objective), threads);
-  const std::vector<Plan> plans = soft_plans(pair, limits, threads);
+  const Solution solution = solve_pair(pair, limits, threads);
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
   objective.marginals = {Marginals::Kind::matching};
@@ -52,30 +59,47 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   MatchingSearch search(problem, limits.max_iterations);
 
   Grid cost;
-  for (const Plan& plan : plans) {
+  const auto search_from_plan_of = [&](Effort effort) {
+    const auto stage = static_cast<std::size_t>(effort);
+    const bool is_earlier = effort < options.effort && !solution.earlier_plans[stage].empty();
     cost.assign_zeros(rows, columns);
-    for (const auto [row, column, mass] : plan) cost[row][column] = -mass;
+    for (const auto [row, column, mass] :
+         is_earlier ? solution.earlier_plans[stage] : solution.plan)
+      cost[row][column] = -mass;
     search.search_from(cost);
-  }
+  };
   const auto search_from = [&](Anchor anchor) {
     if (search.best_cost() == 0) return;
     problem.anchored_cost(anchor.row, anchor.column, cost);
     search.search_from(cost);
   };
-  if (options.effort != Effort::fast) {
+  const bool is_anchored = columns > rows || rows <= kAnchoredSize;
+  search_from_plan_of(Effort::fast);
+  if (options.effort >= Effort::balanced && objective.alpha > 0) {
+    search_from_plan_of(Effort::balanced);
     Anchors anchors;
     anchors.assign(problem, limits.reads_profiles(problem));
-    for (int k = 0; k < balanced_anchors(columns - rows) && !anchors.empty(); ++k) {
+    for (int k = 0; is_anchored && k < balanced_anchors(columns - rows) && !anchors.empty(); ++k) {
       search_from(anchors.take_best());
     }
+    Random random(0);
+    search.return_to_best();
+    search.walk(kBalancedWalk.patience(rows, columns), random);
   }
-  Random random(options.seed);
-  for (int k = 0; k < kThoroughAnchors && options.effort == Effort::thorough; ++k) {
-    search_from({random.below(rows), random.below(columns)});
+  if (options.effort == Effort::thorough && objective.alpha > 0) {
+    search_from_plan_of(Effort::thorough);
+    Random random(options.seed);
+    for (int k = 0; is_anchored && k < kThoroughAnchors; ++k) {
+      search_from({random.below(rows), random.below(columns)});
+      search.walk(kAnchoredWalk.patience(rows, columns), random);
+    }
+    search.return_to_best();
+    search.walk(kThoroughWalk.patience(rows, columns), random);
   }
 
   MatchResult result{std::vector<int>(g.size(), -1), search.best_cost(),
-                     root(search.best_cost(), options.q)};
+                     root(search.best_cost(), options.q),
+                     search.best_cost() <= problem.noise(0) || objective.alpha == 0};
   for (const PlanEntry& entry : search.best()) {
     const int row = pair.rows.original[entry.row];
     const int column = pair.columns.original[entry.column];

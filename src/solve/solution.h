@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "gromov/plan.h"
@@ -12,6 +13,8 @@ struct Solution {
   bool converged = true;
   std::int64_t iterations = 0;
   bool optimal = false;  ///< Whether the cost is proven to be the minimum.
+  /// By effort: the plan that it ends with, if the search went on from there; otherwise empty.
+  std::array<Plan, 2> earlier_plans{};
 };
 
 }  // namespace gromov

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/cancellation.h"
-#include "transport/plans.h"
 
 // The figures in the comments are mean excesses over the best known costs, on other samples than
 // those of benchmarks/search.py.
@@ -13,148 +12,184 @@
 namespace gromov {
 namespace {
 
-/// Below this curvature the linear part is so steep that soft plans do not meet their marginals.
-constexpr double kLeastCurvature = 0.25;
 /// If the eigenvectors hold less of the structures than this, as for adjacency matrices and random
-/// ones, anchors find plans that alignments miss.
+/// ones, other starts find plans that alignments miss. Hop counts in networks with hubs stay below
+/// kMostNetworkShare; those in molecules and meshes do not.
 constexpr double kLeastShare = 0.6;
+constexpr double kMostNetworkShare = 0.9;
 
 /// Coarse copies have at most this many parts, which keeps a batch within 8 MiB. Above
-/// kSearchedOnceSize nodes the first search has reached that limit, and is not repeated.
+/// kSearchedOnceSize nodes the first search has come near that limit, and is not repeated.
 constexpr int kMostParts = 512;
 constexpr int kSearchedOnceSize = 600;
 
 /// The descents from alignments, and how far above the best one those may lie, as a share of the
-/// cost. For 100 Gaussian points, two descents end 3.1% above and three 2.7%.
+/// cost. For 100 Gaussian points, a third descent gains 0.4%.
 constexpr int kAlignedDescents = 3;
 constexpr double kAlignedMargin = 0.07;
 /// An alignment whose cosine with a visited one is above this leads to the same plan again.
 constexpr double kVisitedCosine = 0.998;
 
-/// The local search seldom gains more than this share, so descents that end further above the best
-/// go without it. They are given up once a step closes less than kLeastCatchUp of that gap.
-constexpr double kPolishReach = 0.02;
-constexpr double kLeastCatchUp = 0.2;
+/// Networks of 1,000 nodes with a quarter of their edges changed end within 8% of the true map's
+/// cost after 30 rounds, and within 1% after 60.
+constexpr int kShortAnnealing = 30;
+constexpr int kLongAnnealing = 70;
+/// A partition of 1,000 nodes into 42 parts varies by 0.3% between runs, and by no more between 50
+/// and 200 sweeps. So several short runs serve better than a long one.
+constexpr int kPartitionSweeps = 50;
+constexpr int kPartitionRuns = 3;
+/// Above this many rows an annealed start is so much better than anchors that they are left out.
+constexpr int kAnchoredSize = 200;
 
 /// Molecules whose labels dominate end 0.3% above if one anchor that agrees with the best ends the
 /// search, 0.1% with two, and 0.05% with all of them.
 constexpr int kAnchors = 4;
 constexpr int kAgreeingAnchors = 2;
+constexpr int kAllAnchors = kAnchors + 1;
 constexpr int kEscapes = 2;
 
-/// `thorough` has about ten times the work of `balanced`.
+/// `thorough` has ten to twenty times the work of `balanced`.
 constexpr int kThoroughAlignedRounds = 4;
+constexpr int kThoroughAnnealings = 12;
 constexpr int kThoroughAnchors = 48;
 
 }  // namespace
 
 void ExactSearch::run(Problem& problem, const SearchOptions& options, const Plan& init,
                       Solution& best) {
+  Pace pace;
   problem_ = &problem;
   options_ = options;
+  pace_ = &pace;
   best_ = &best;
-  is_low_rank_assigned_ = false;
-  fixed_points_.clear();
+  refiner_.assign(problem, options, pace, best);
+  is_sketched_ = is_network_ = std::nullopt;
+  is_first_aligned_ = false;
   visited_.clear();
-  anchors_.clear();
-  Pace pace;
-  descent_.assign(problem, options, pace);
+  for (Plan& plan : best.earlier_plans) plan.clear();
+  const auto is_proven = [&] {
+    return refiner_.is_proven_optimal(options.reads_profiles(problem));
+  };
 
   constexpr double kFirstShares[] = {1, 0.7, 0.1};
-  pace.head_for(kFirstShares[static_cast<int>(options.effort)], 12);
-  descend_once(init);
-  best.optimal = is_proven_optimal();
+  pace.head_for(kFirstShares[static_cast<int>(options.effort)], 15);
+  start_first(init);
+  refiner_.finish_first();
+  best.optimal = is_proven();
   if (!best.optimal && options.effort != Effort::fast) {
     const double before = best.cost;
-    pace.head_for(options.effort == Effort::balanced ? 1 : 0.15, 30);
+    best.earlier_plans[0] = best.plan;
+    pace.head_for(options.effort == Effort::balanced ? 1 : 0.15, 50);
     search_widely();
-    best.optimal = best.cost < before && is_proven_optimal();
+    best.optimal = best.cost < before && is_proven();
   }
   if (!best.optimal && options.effort == Effort::thorough) {
+    best.earlier_plans[1] = best.plan;
     pace.head_for(1, 20 * kThoroughAnchors);
     search_thoroughly();
-    best.optimal = is_proven_optimal();
+    best.optimal = is_proven();
   }
-  best.iterations = descent_.iterations();
+  best.iterations = descent().iterations();
 }
 
-void ExactSearch::descend_once(const Plan& init) {
-  bool is_aligned = init.empty() && size() >= SearchOptions::kSketchedSize && can_align();
-  if (is_aligned) {
-    // The search grows with the descent's cost, and stays under a third of it.
+void ExactSearch::start_first(const Plan& init) {
+  if (!init.empty()) return descent().start_from_plan(init);
+  Random random(0);
+  if (problem_->g().size() >= SearchOptions::kSketchedSize &&
+      PartitionAnnealing::suits(*problem_)) {
+    return descent().start_from_plan(partitions_.run(*problem_, kPartitionSweeps, random));
+  }
+  if (size() < SearchOptions::kSketchedSize) return descent().start_from_product();
+  if (is_high_rank() && is_network()) return start_annealed(kShortAnnealing, random);
+  if (can_align()) {
+    // The search grows with the descent's cost, and stays a fraction of it.
     const int batches = std::clamp(size() / 60, 1, 16);
-    Random random(0);
-    alignments_.run(low_rank_,
-                    {(batches + 3) / 4, batches, std::min(size() / 2, kMostParts), HUGE_VAL},
-                    random);
-    is_aligned = alignments_.size() > 0;
+    const int parts = std::min(size() / 2, kMostParts);
+    alignments_.run(low_rank_, {(batches + 3) / 4, batches, parts, HUGE_VAL}, random);
+    is_first_aligned_ = alignments_.size() > 0;
   }
-  if (is_aligned) {
-    start_aligned(0);
-  } else if (init.empty()) {
-    descent_.start_from_product();
-  } else {
-    descent_.start_from_plan(init);
-  }
-  best_->converged = descent_.run_exactly();
-  best_->plan = descent_.plan();
-  best_->cost = descent_.accurate_value();
-  is_best_polished_ = false;
-  is_descent_at_best_ = true;
-  if (is_aligned) visited_.push_back(low_rank_.alignment_of(best_->plan));
+  if (is_first_aligned_) return start_aligned(0);
+  descent().start_from_product();
 }
 
 void ExactSearch::search_widely() {
-  if (!can_align()) {
-    if (!is_low_rank_assigned_) return search_anchored(kAnchors + 1);
-    return node_term_decides() ? polish_best() : search_anchored(kAgreeingAnchors);
+  if (is_first_aligned_) visited_.push_back(low_rank_.alignment_of(best_->plan));
+  Random random(1);
+  const bool is_large = problem_->g().size() > kAnchoredSize;
+  if (PartitionAnnealing::suits(*problem_)) {
+    for (int run = 0; run < kPartitionRuns; ++run) {
+      descent().start_from_plan(partitions_.run(*problem_, kPartitionSweeps, random));
+      refiner_.finish_if_promising();
+    }
+    if (is_large) return refiner_.polish_best();
   }
-  if (size() <= kSearchedOnceSize || visited_.empty()) {
-    Random random(1);
+  if (is_network()) {
+    start_annealed(kLongAnnealing, random);
+    refiner_.finish_if_promising();
+    if (is_large && is_high_rank()) return refiner_.polish_best();
+  }
+  if (!is_sketched()) return search_anchored(kAllAnchors);
+  if (!can_align()) {
+    return node_term_decides() ? refiner_.polish_best() : search_anchored(kAgreeingAnchors);
+  }
+
+  if (size() <= kSearchedOnceSize || !is_first_aligned_) {
     search_aligned(1, std::clamp(size() / 25, 4, 24), kAlignedDescents, random);
   }
-  polish_best();
-  if (low_rank_.share() < kLeastShare && size() <= kSearchedOnceSize)
-    return search_anchored(kAnchors + 1);
-  // Where the starts disagree, an escape takes molecules from 0.18% above to 0.13%.
-  if (size() < SearchOptions::kSketchedSize && alignments_.size() > 1) escape_from_best(1);
+  refiner_.polish_best();
+  if (is_high_rank() && size() <= kSearchedOnceSize) return search_anchored(kAllAnchors);
+  // Where the starts disagree, an escape takes molecules from 0.18% above to 0.15%.
+  if (size() < SearchOptions::kSketchedSize && alignments_.size() > 1) refiner_.escape_from_best(1);
 }
 
 void ExactSearch::search_thoroughly() {
   Random random(options_.seed);
-  const bool is_aligned = can_align();
-  if (is_aligned) {
-    for (int round = 0; round < kThoroughAlignedRounds; ++round) search_aligned(4, 8, 6, random);
-    polish_best();
-    escape_from_best(kEscapes);
+  const bool is_partition = PartitionAnnealing::suits(*problem_);
+  for (int run = 0; run < kThoroughAnnealings && (is_partition || is_network()); ++run) {
+    if (is_partition) {
+      descent().start_from_plan(partitions_.run(*problem_, 2 * kPartitionSweeps, random));
+    } else {
+      start_annealed(kLongAnnealing, random);
+    }
+    refiner_.finish_if_promising();
   }
-  for (int round = 0; round < kThoroughAnchors / (is_aligned ? 2 : 1); ++round) {
+  if (problem_->g().size() > kAnchoredSize && (is_partition || (is_high_rank() && is_network())))
+    return;
+
+  if (can_align()) {
+    for (int round = 0; round < kThoroughAlignedRounds; ++round) {
+      search_aligned(4, 8, 2 * kAlignedDescents, random);
+    }
+    refiner_.escape_from_best(kEscapes);
+  }
+  for (int round = 0; round < kThoroughAnchors / (can_align() ? 2 : 1); ++round) {
     const double before = best_->cost;
     const int row = random.below(problem_->g().size());
     search_from({row, random.below(problem_->h().size())});
-    if (best_->cost < before) escape_from_best(kEscapes);
+    if (best_->cost < before) refiner_.escape_from_best(kEscapes);
   }
 }
 
-bool ExactSearch::is_proven_optimal() {
-  const Objective& objective = problem_->objective();
-  const double slack = problem_->noise(best_->cost);
-  if (best_->cost <= slack) return true;
-  if (objective.alpha == 0) return best_->converged;
-  if (objective.marginals.are_fixed() && size() == 1) return true;
-  if (!objective.is_plain() || !options_.reads_profiles(*problem_)) return false;
-  // The bound is the least transport for the profile cost, which is at most that of this plan.
-  if (problem_->profile_cost(best_->plan) < best_->cost - slack) return false;
-  problem_->profile_cost(descent_.scratch());
-  return best_->cost <= descent_.exact_scratch_cost() + slack;
+bool ExactSearch::is_sketched() {
+  if (!is_sketched_) {
+    is_sketched_ =
+        problem_->g().sketch && problem_->h().sketch && problem_->objective().marginals.are_fixed();
+    if (*is_sketched_) low_rank_.assign(*problem_);
+  }
+  return *is_sketched_;
 }
 
-bool ExactSearch::can_align() {
-  if (!problem_->g().sketch || !problem_->h().sketch) return false;
-  if (!problem_->objective().marginals.are_fixed()) return false;
-  if (!is_low_rank_assigned_) low_rank_.assign(*problem_);
-  is_low_rank_assigned_ = true;
-  return low_rank_.curvature() >= kLeastCurvature;
+bool ExactSearch::is_high_rank() { return is_sketched() && low_rank_.share() < kLeastShare; }
+
+bool ExactSearch::is_network() {
+  if (!is_network_) {
+    // Among small graphs, hop counts are no network: their alignments and anchors do as well.
+    const bool is_small = size() < SearchOptions::kSketchedSize;
+    is_network_ = is_sketched() &&
+                  low_rank_.share() < (is_small ? kLeastShare : kMostNetworkShare) &&
+                  networks_.assign(*problem_);
+  }
+  return *is_network_;
 }
 
 /// Whether the node term alone forbids nearly every exchange between two entries of the best plan.
@@ -176,8 +211,8 @@ bool ExactSearch::node_term_decides() {
 }
 
 void ExactSearch::start_aligned(int rank) {
-  low_rank_.write_gradient(alignments_.alignment(rank), descent_.scratch());
-  descent_.start_from_scratch_cost(alignments_.column_offsets(rank));
+  low_rank_.write_gradient(alignments_.alignment(rank), descent().scratch());
+  descent().start_from_scratch_cost(alignments_.column_offsets(rank));
 }
 
 bool ExactSearch::is_visited(const Alignment& alignment) const {
@@ -192,54 +227,56 @@ bool ExactSearch::is_visited(const Alignment& alignment) const {
 
 void ExactSearch::search_aligned(int least_batches, int most_batches, int descents,
                                  Random& random) {
-  // The other descents of a small pair are cheap, and vary in details that alignments do not see.
+  // Descents into one basin end in different details, which pays only where they are cheap.
   const bool skips_visited = size() >= SearchOptions::kSketchedSize && descents == kAlignedDescents;
   const double margin = kAlignedMargin * descents / kAlignedDescents * best_->cost;
   alignments_.run(low_rank_, {least_batches, most_batches, kMostParts, margin}, random);
   for (int rank = 0; rank < std::min(descents, alignments_.size()); ++rank) {
     if (skips_visited && is_visited(alignments_.alignment(rank))) continue;
     start_aligned(rank);
-    is_descent_at_best_ = false;
-    const double reach = (1 + kPolishReach) * best_->cost;
-    const bool converged = descent_.race(reach, kLeastCatchUp);
-    if (skips_visited) visited_.push_back(low_rank_.alignment_of(descent_.plan()));
-    if (descent_.value() > reach || !is_new_fixed_point()) continue;
-    is_best_polished_ |= descent_.value() <= best_->cost + descent_.tolerance();
-    keep_if_better(converged && local_search_.improve(*problem_, descent_));
+    refiner_.finish_if_promising();
+    if (skips_visited) visited_.push_back(low_rank_.alignment_of(descent().plan()));
   }
+}
+
+void ExactSearch::start_annealed(int rounds, Random& random) {
+  networks_.run(rounds, random, *pace_, descent().scratch());
+  descent().start_from_scratch_cost();
 }
 
 /// Ends early once so many anchors have led to the best cost so far.
 void ExactSearch::search_anchored(int agreements_needed) {
-  polish_best();
-  const bool has_profiles = options_.reads_profiles(*problem_);
-  anchors_.assign(*problem_, has_profiles);
+  refiner_.polish_best();
+  const bool reads_profiles = options_.reads_profiles(*problem_);
+  anchors_.assign(*problem_, reads_profiles);
   anchors_.rule_out(best_->plan);
-  if (has_profiles && agreements_needed > kAnchors) {
-    problem_->profile_cost(descent_.scratch());
-    descent_.start_from_scratch_cost();
-    finish_start();
+  if (reads_profiles && agreements_needed == kAllAnchors) {
+    problem_->profile_cost(descent().scratch());
+    descent().start_from_scratch_cost();
+    refiner_.finish();
+    anchors_.rule_out(descent().plan());
   }
   for (int k = 0; k < kAnchors && !anchors_.empty(); ++k) {
     const double before = best_->cost;
     search_from(anchors_.take_best());
-    const bool agrees = std::abs(descent_.value() - before) <= 1e-3 * before;
+    anchors_.rule_out(descent().plan());
+    const bool agrees = std::abs(descent().value() - before) <= 1e-3 * before;
     if (agrees && --agreements_needed == 0) return;
   }
-  escape_from_best(kEscapes);
+  refiner_.escape_from_best(kEscapes);
 }
 
 void ExactSearch::search_from(Anchor anchor) {
-  problem_->anchored_cost(anchor.row, anchor.column, descent_.scratch());
-  descent_.start_from_scratch_cost();
-  finish_start();
+  problem_->anchored_cost(anchor.row, anchor.column, descent().scratch());
+  descent().start_from_scratch_cost();
+  refiner_.finish();
   if (problem_->objective().marginals.kind == Marginals::Kind::free_columns) grow_from(anchor);
 }
 
 /// Places the rows one by one, each given those before. With free column weights, rows that look
 /// alike from the anchor would otherwise all take the same column.
 void ExactSearch::grow_from(Anchor anchor) {
-  Grid& cost = descent_.scratch();
+  Grid& cost = descent().scratch();
   cost.assign(problem_->linear());
   grown_.clear();
   for (int placed = 0; placed < cost.rows(); ++placed) {
@@ -250,56 +287,8 @@ void ExactSearch::grow_from(Anchor anchor) {
     grown_.push_back({row, column, problem_->g().weights[row]});
     problem_->add_gradient({&grown_.back(), 1}, cost);
   }
-  descent_.start_from_plan(grown_);
-  finish_start();
-}
-
-/// Better plans often lie near the best one, so start from its gradient with its own entries
-/// dearer.
-void ExactSearch::escape_from_best(int attempts) {
-  for (int attempt = 1; attempt <= attempts; ++attempt) {
-    Grid& cost = descent_.scratch();
-    cost.assign(problem_->linear());
-    problem_->add_gradient(best_->plan, cost);
-    for (const PlanEntry& entry : best_->plan) {
-      cost[entry.row][entry.column] += attempt * best_->cost / 2;
-    }
-    descent_.start_from_scratch_cost();
-    finish_start();
-  }
-}
-
-void ExactSearch::finish_start() {
-  is_descent_at_best_ = false;
-  bool converged = descent_.run();
-  if (converged && is_new_fixed_point()) converged = local_search_.improve(*problem_, descent_);
-  anchors_.rule_out(descent_.plan());
-  keep_if_better(converged);
-}
-
-void ExactSearch::polish_best() {
-  if (is_best_polished_ || !best_->converged) return;
-  if (!is_descent_at_best_) descent_.start_from_plan(best_->plan);
-  is_best_polished_ = true;
-  if (is_new_fixed_point()) keep_if_better(local_search_.improve(*problem_, descent_));
-}
-
-bool ExactSearch::is_new_fixed_point() {
-  const bool is_known = std::ranges::any_of(fixed_points_, [&](double value) {
-    return std::abs(value - descent_.value()) <= descent_.tolerance();
-  });
-  if (!is_known) fixed_points_.push_back(descent_.value());
-  return !is_known;
-}
-
-void ExactSearch::keep_if_better(bool converged) {
-  if (descent_.value() >= best_->cost - descent_.tolerance()) return;
-  const double cost = descent_.accurate_value();
-  if (cost >= best_->cost) return;
-  best_->cost = cost;
-  best_->plan = descent_.plan();
-  best_->converged = converged;
-  is_best_polished_ = true;
+  descent().start_from_plan(grown_);
+  refiner_.finish();
 }
 
 }  // namespace gromov

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "base/cancellation.h"
-#include "base/power.h"
+#include "solve/exact/exchanges.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -17,56 +17,22 @@ constexpr int kMaxRounds = 100;
 /// Plans with more entries than this many vertices have are not searched.
 constexpr int kMaxDensity = 4;
 
-/// Whether the matrix is symmetric, and so its own `turned`, with a zero diagonal.
-bool is_like_distances(ConstView matrix, ConstView turned) {
-  for (int i = 0; i < matrix.rows; ++i) {
-    if (matrix[i][i] != 0) return false;
-  }
-  return matrix.data == turned.data;
-}
-
 }  // namespace
 
 bool LocalSearch::improve(const Problem& problem, Descent& descent) {
-  const double alpha = problem.objective().alpha;
-  const double q = problem.objective().structure.q;
   const int max_entries = kMaxDensity * (problem.g().size() + problem.h().size());
-  const bool are_distances =
-      is_like_distances(problem.g().side(0), problem.g().side(1)) &&
-      is_like_distances(problem.h().factor_side(0), problem.h().factor_side(1));
-  const auto search = [&](auto curvature) {
-    if (are_distances) return find_best_partners<true>(problem, descent, curvature);
-    find_best_partners<false>(problem, descent, curvature);
-  };
   for (int round = 0; round < kMaxRounds && std::ssize(descent.plan()) <= max_entries; ++round) {
-    if (problem.objective().structure.is_factored()) {
-      const double factor = -4 * alpha * problem.cross_weight();
-      search([=](double d, double e) { return factor * d * e; });
-    } else {
-      search([=](double d, double e) {
-        return 4 * alpha * (absolute_power(d - e, q) - absolute_power(d, q) - absolute_power(e, q));
-      });
-    }
+    with_exchange_curvature(problem,
+                            [&](auto curvature) { find_best_partners(descent, curvature); });
     if (!take_disjoint_swaps(problem, descent)) break;
     if (!descent.run()) return false;
   }
   return true;
 }
 
-/// curvature(d, e) is Q(swap, swap) for unit masses whose rows are d apart and whose columns e.
-/// That is exact for q = 2 and for symmetric structures with a zero diagonal, and otherwise an
-/// estimate.
-template <bool kAreDistances, class Curvature>
-void LocalSearch::find_best_partners(const Problem& problem, const Descent& descent,
-                                     Curvature curvature) {
+void LocalSearch::find_best_partners(const Descent& descent, auto curvature) {
   const Plan& plan = descent.plan();
   const ConstView gradient = descent.gradient().view();
-  const ConstView c[] = {problem.g().side(0), problem.g().side(1)};
-  const ConstView d[] = {problem.h().factor_side(0), problem.h().factor_side(1)};
-  const auto separation = [](const ConstView(&sides)[2], int i, int k) {
-    if constexpr (kAreDistances) return sides[0][i][k];
-    return (sides[0][i][k] + sides[1][i][k] - sides[0][i][i] - sides[0][k][k]) / 2;
-  };
   const double threshold = -descent.tolerance();
 
   swaps_.clear();
@@ -78,8 +44,7 @@ void LocalSearch::find_best_partners(const Problem& problem, const Descent& desc
       const auto [k, l, second_mass] = plan[second];
       const double mass = std::min(first_mass, second_mass);
       const double slope = gradient[i][l] + gradient[k][j] - gradient[i][j] - gradient[k][l];
-      const double change =
-          mass * (slope + mass * curvature(separation(c, i, k), separation(d, j, l)));
+      const double change = mass * (slope + mass * curvature(i, j, k, l));
       if (change < best.change) best = {change, first, second};
     }
     if (best.second != first) swaps_.push_back(best);

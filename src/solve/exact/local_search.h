@@ -23,8 +23,7 @@ class LocalSearch {
     int second;
   };
 
-  template <bool kAreDistances, class Curvature>
-  void find_best_partners(const Problem& problem, const Descent& descent, Curvature curvature);
+  void find_best_partners(const Descent& descent, auto curvature);
   bool take_disjoint_swaps(const Problem& problem, Descent& descent);
 
   std::vector<Swap> swaps_;

@@ -1,15 +1,19 @@
 #include "solve/exact/matching_search.h"
 
 #include <algorithm>
-#include <array>
+#include <limits>
+#include <utility>
 
 #include "base/cancellation.h"
+#include "solve/exact/exchanges.h"
 #include "transport/plans.h"
 
 namespace gromov {
 namespace {
 
 constexpr double kRelativeTolerance = 1e-10;
+/// Bounds a walk whose gains trickle in.
+constexpr int kMostPatiences = 8;
 
 }  // namespace
 
@@ -30,10 +34,7 @@ void MatchingSearch::search_from(const Grid& cost) {
   for (int round = 0; round < max_rounds_ && cost_ > 0; ++round) {
     if (!reassign_all() && !move_single_rows()) break;
   }
-  if (best_.empty() || cost_ < best_cost_) {
-    best_ = matching_;
-    best_cost_ = cost_;
-  }
+  keep_if_better();
 }
 
 Plan MatchingSearch::best_assignment(const Grid& cost) {
@@ -50,11 +51,28 @@ Plan MatchingSearch::best_assignment(const Grid& cost) {
   return matching;
 }
 
+/// The gradient is updated from the rows that move.
 void MatchingSearch::set_matching(const Plan& matching) {
+  if (matching_.empty()) gradient_.assign(problem_.linear());
+  entries_.clear();
+  owner_.assign(gradient_.columns(), -1);
+  for (const PlanEntry& entry : matching) {
+    owner_[entry.column] = entry.row;
+    if (!matching_.empty()) {
+      if (matching_[entry.row] == entry) continue;
+      entries_.push_back({entry.row, matching_[entry.row].column, -entry.mass});
+    }
+    entries_.push_back(entry);
+  }
+  problem_.add_gradient(entries_, gradient_);
   matching_ = matching;
-  gradient_.assign(problem_.linear());
-  problem_.add_gradient(matching_, gradient_);
   cost_ = problem_.accurate_value(matching_);
+}
+
+void MatchingSearch::keep_if_better() {
+  if (!best_.empty() && cost_ >= best_cost_) return;
+  best_ = matching_;
+  best_cost_ = cost_;
 }
 
 /// A full conditional-gradient step, if that helps.
@@ -65,32 +83,99 @@ bool MatchingSearch::reassign_all() {
   return true;
 }
 
-/// Moves rows to free columns, or swaps two rows' columns, wherever that helps.
-bool MatchingSearch::move_single_rows() {
-  std::vector<int> owner(gradient_.columns(), -1);
-  for (const PlanEntry& entry : matching_) owner[entry.column] = entry.row;
-  const double before = cost_;
-  for (PlanEntry& entry : matching_) {
-    checkpoint();
-    for (int to = 0; to < gradient_.columns(); ++to) {
-      const auto [row, from, mass] = entry;
-      const int other = owner[to];
-      if (other >= row) continue;
-      const std::array<PlanEntry, 4> swap{
-          {{row, from, -mass}, {row, to, mass}, {other, to, -mass}, {other, from, mass}}};
-      const auto move = std::span(swap).first(other < 0 ? 2 : 4);
-      const double change =
-          inner_product(gradient_.view(), move) + problem_.interaction(move, move);
-      if (change >= -kRelativeTolerance * before) continue;
-      problem_.add_gradient(move, gradient_);
-      entry.column = to;
-      owner[to] = row;
-      owner[from] = other;
-      if (other >= 0) matching_[other].column = from;
-    }
+/// Calls visit(move) for the row's exchanges with earlier rows and its moves to free columns.
+void MatchingSearch::for_each_move(int row, auto curvature, auto visit) const {
+  const auto [i, from, mass] = matching_[row];
+  const double* slopes = gradient_[row];
+  for (int other = 0; other < row; ++other) {
+    const int to = matching_[other].column;
+    const double slope = slopes[to] - slopes[from] + gradient_[other][from] - gradient_[other][to];
+    visit(Move{row, to, mass * (slope + mass * curvature(row, from, other, to))});
   }
+  if (gradient_.rows() == gradient_.columns()) return;
+  const Objective& objective = problem_.objective();
+  const auto loss = [&, own = problem_.g().structure[row][row]](int j, int l) {
+    return objective.structure.of_difference(own - problem_.h().structure[j][l]);
+  };
+  for (int to = 0; to < gradient_.columns(); ++to) {
+    if (owner_[to] >= 0) continue;
+    const double bend = loss(from, from) + loss(to, to) - loss(from, to) - loss(to, from);
+    visit(Move{row, to, mass * (slopes[to] - slopes[from] + mass * objective.alpha * bend)});
+  }
+}
+
+double MatchingSearch::spell_out(Move move) {
+  const auto [row, from, mass] = matching_[move.row];
+  const int other = owner_[move.column];
+  entries_ = {{row, from, -mass}, {row, move.column, mass}};
+  if (other >= 0)
+    entries_.insert(entries_.end(), {{other, move.column, -mass}, {other, from, mass}});
+  return inner_product(gradient_.view(), entries_) + problem_.interaction(entries_, entries_);
+}
+
+/// Follows spell_out().
+void MatchingSearch::take(Move move, double change) {
+  problem_.add_gradient(entries_, gradient_);
+  const int from = std::exchange(matching_[move.row].column, move.column);
+  const int other = owner_[from] = std::exchange(owner_[move.column], move.row);
+  if (other >= 0) matching_[other].column = from;
+  cost_ += change;
+}
+
+/// Gives each row in turn its best move, if that helps.
+bool MatchingSearch::move_single_rows() {
+  const double before = cost_;
+  with_exchange_curvature(problem_, [&](auto curvature) {
+    for (int row = 0; row < gradient_.rows(); ++row) {
+      if (row > 64) checkpoint();
+      Move best{.change = -kRelativeTolerance * before};
+      for_each_move(row, curvature, [&](Move move) {
+        if (move.change < best.change) best = move;
+      });
+      if (best.row < 0) continue;
+      const double change = spell_out(best);
+      if (change < -kRelativeTolerance * before) take(best, change);
+    }
+  });
   cost_ = problem_.accurate_value(matching_);
   return cost_ < before;
+}
+
+void MatchingSearch::walk(int patience, Random& random) {
+  const int rows = gradient_.rows();
+  const int columns = gradient_.columns();
+  // By position: the step until which the row may not return to the column.
+  GridOf<int> barred;
+  barred.assign_zeros(rows, columns);
+  with_exchange_curvature(problem_, [&](auto curvature) {
+    for (int step = 1, last = patience; step <= last && best_cost_ > 0; ++step) {
+      if (step % 16 == 0 || rows > 64) checkpoint();
+      const double record = best_cost_ * (1 - kRelativeTolerance) - cost_;
+      Move chosen{.change = std::numeric_limits<double>::infinity()};
+      for (int row = 0; row < rows; ++row) {
+        const int from = matching_[row].column;
+        for_each_move(row, curvature, [&](Move move) {
+          if (move.change >= chosen.change) return;
+          const int other = owner_[move.column];
+          const bool is_barred =
+              barred[row][move.column] >= step && (other < 0 || barred[other][from] >= step);
+          if (!is_barred || move.change < record) chosen = move;
+        });
+      }
+      if (chosen.row < 0) continue;
+      const double change = spell_out(chosen);
+      for (const PlanEntry& entry : entries_) {
+        if (entry.mass < 0)
+          barred[entry.row][entry.column] =
+              step + 1 + rows - rows / 10 + random.below(2 + rows / 5);
+      }
+      take(chosen, change);
+      if (change >= record) continue;
+      cost_ = problem_.accurate_value(matching_);
+      if (cost_ < best_cost_ && last < kMostPatiences * patience) last = step + patience;
+      keep_if_better();
+    }
+  });
 }
 
 }  // namespace gromov

@@ -27,7 +27,6 @@ void Anchors::assign(const Problem& problem, bool reads_profiles) {
 }
 
 void Anchors::rule_out(const Plan& plan) {
-  if (cost_.empty()) return;
   PlanEntry heaviest;
   for (const PlanEntry& entry : plan) {
     if (entry.row == row_ && entry.mass > heaviest.mass) heaviest = entry;
@@ -35,7 +34,7 @@ void Anchors::rule_out(const Plan& plan) {
   cost_[heaviest.column] = kRuledOut;
 }
 
-bool Anchors::empty() const { return cost_.empty() || std::ranges::min(cost_) == kRuledOut; }
+bool Anchors::empty() const { return std::ranges::min(cost_) == kRuledOut; }
 
 Anchor Anchors::take_best() {
   const auto best = std::ranges::min_element(cost_);

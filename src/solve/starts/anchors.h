@@ -20,8 +20,6 @@ class Anchors {
   /// Without the profiles, their means stand for them.
   void assign(const Problem& problem, bool reads_profiles);
 
-  void clear() { cost_.clear(); }
-
   /// Rules out the column to which this plan sends most of the row.
   void rule_out(const Plan& plan);
 

@@ -1,0 +1,103 @@
+#include "solve/exact/refiner.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gromov {
+namespace {
+
+/// A descent that ends more than this share above the best goes without a local search: a reach of
+/// 5% finds no better plans on molecules, neurons or clouds. It is given up once a step closes less
+/// than kLeastCatchUp of its gap.
+constexpr double kPolishReach = 0.02;
+constexpr double kLeastCatchUp = 0.2;
+
+}  // namespace
+
+void Refiner::assign(Problem& problem, const SearchOptions& options, Pace& pace, Solution& best) {
+  problem_ = &problem;
+  best_ = &best;
+  fixed_points_.clear();
+  descent_.assign(problem, options, pace);
+}
+
+void Refiner::finish_first() {
+  best_->converged = descent_.run_exactly();
+  best_->plan = descent_.plan();
+  best_->cost = descent_.accurate_value();
+  is_best_polished_ = false;
+  is_descent_at_best_ = true;
+}
+
+void Refiner::finish() {
+  is_descent_at_best_ = false;
+  bool converged = descent_.run();
+  if (converged && is_new_fixed_point()) converged = local_search_.improve(*problem_, descent_);
+  keep_if_better(converged);
+}
+
+void Refiner::finish_if_promising() {
+  is_descent_at_best_ = false;
+  const double reach = (1 + kPolishReach) * best_->cost;
+  const bool converged = descent_.race(reach, kLeastCatchUp);
+  if (descent_.value() > reach || !is_new_fixed_point()) return;
+  is_best_polished_ |= descent_.value() <= best_->cost + descent_.tolerance();
+  keep_if_better(converged && local_search_.improve(*problem_, descent_));
+}
+
+void Refiner::polish_best() {
+  if (is_best_polished_ || !best_->converged) return;
+  if (!is_descent_at_best_) descent_.start_from_plan(best_->plan);
+  is_best_polished_ = true;
+  if (is_new_fixed_point()) keep_if_better(local_search_.improve(*problem_, descent_));
+}
+
+/// The start is the best plan's gradient, with the plan's own entries dearer.
+void Refiner::escape_from_best(int attempts) {
+  for (int attempt = 1; attempt <= attempts; ++attempt) {
+    Grid& cost = descent_.scratch();
+    cost.assign(problem_->linear());
+    problem_->add_gradient(best_->plan, cost);
+    for (const PlanEntry& entry : best_->plan) {
+      cost[entry.row][entry.column] += attempt * best_->cost / 2;
+    }
+    descent_.start_from_scratch_cost();
+    finish();
+  }
+}
+
+bool Refiner::is_proven_optimal(bool reads_profiles) {
+  const Objective& objective = problem_->objective();
+  const double slack = problem_->noise(best_->cost);
+  if (best_->cost <= slack) return true;
+  if (objective.alpha == 0) return best_->converged;
+  if (objective.marginals.are_fixed() &&
+      std::min(problem_->g().size(), problem_->h().size()) == 1) {
+    return true;
+  }
+  if (!objective.is_plain() || !reads_profiles) return false;
+  // The bound is the least transport for the profile cost, which is at most that of this plan.
+  if (problem_->profile_cost(best_->plan) < best_->cost - slack) return false;
+  problem_->profile_cost(descent_.scratch());
+  return best_->cost <= descent_.exact_scratch_cost() + slack;
+}
+
+bool Refiner::is_new_fixed_point() {
+  const bool is_known = std::ranges::any_of(fixed_points_, [&](double value) {
+    return std::abs(value - descent_.value()) <= descent_.tolerance();
+  });
+  if (!is_known) fixed_points_.push_back(descent_.value());
+  return !is_known;
+}
+
+void Refiner::keep_if_better(bool converged) {
+  if (descent_.value() >= best_->cost - descent_.tolerance()) return;
+  const double cost = descent_.accurate_value();
+  if (cost >= best_->cost) return;
+  best_->cost = cost;
+  best_->plan = descent_.plan();
+  best_->converged = converged;
+  is_best_polished_ = true;
+}
+
+}  // namespace gromov

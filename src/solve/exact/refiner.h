@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "solve/exact/descent.h"
+#include "solve/exact/local_search.h"
+#include "solve/solution.h"
+
+namespace gromov {
+
+/// Takes the starts of a search down to local minima, and keeps the best.
+class Refiner {
+ public:
+  /// The arguments outlive their use.
+  void assign(Problem& problem, const SearchOptions& options, Pace& pace, Solution& best);
+
+  /// To be given a start before each of the three calls that follow.
+  Descent& descent() { return descent_; }
+
+  /// One descent, whose end is the best plan so far.
+  void finish_first();
+  /// A descent and a local search.
+  void finish();
+  /// The same, but given up once it seems unable to beat the best plan.
+  void finish_if_promising();
+
+  /// Gives the best plan a local search, unless it has had one.
+  void polish_best();
+  /// Starts near the best plan, each attempt further from it.
+  void escape_from_best(int attempts);
+
+  bool is_proven_optimal(bool reads_profiles);
+
+ private:
+  bool is_new_fixed_point();
+  void keep_if_better(bool converged);
+
+  Problem* problem_ = nullptr;
+  Solution* best_ = nullptr;
+  bool is_best_polished_ = false;
+  bool is_descent_at_best_ = false;
+  Descent descent_;
+  LocalSearch local_search_;
+  std::vector<double> fixed_points_;  ///< The values from which the local search has started.
+};
+
+}  // namespace gromov
