@@ -19,7 +19,7 @@ from benchmarks._large_inputs import Array, cell_samples
 from benchmarks._measure import Rows, duration, print_table
 
 RANK = 40
-LIMIT = 60
+LIMIT = 30
 """The seconds that a peer's iterations may take, as foreseen from a short run."""
 
 Run: TypeAlias = tuple[float, LinearOperator]

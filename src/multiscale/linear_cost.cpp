@@ -143,19 +143,20 @@ double LinearCost::of(const Plan& plan) const {
   return total;
 }
 
-std::vector<float> LinearCost::direction(int side, int from, int to) const {
+std::vector<float> LinearCost::direction(SidePart from, SidePart to) const {
   std::vector<float> steps;
-  const auto append = [&](const FloatGrid& points, double weight) {
-    for (int k = 0; k < points.view().stride; ++k) {
-      steps.push_back(static_cast<float>(weight) * (points[to][k] - points[from][k]));
+  const auto append = [&](const FloatGrid& starts, const FloatGrid& ends, double weight) {
+    for (int k = 0; k < starts.view().stride; ++k) {
+      steps.push_back(static_cast<float>(weight) * (ends[to.part][k] - starts[from.part][k]));
     }
   };
-  append(coordinates_[side], weight_);
-  append(level_.sides[side].data, model_.node.weight);
+  append(coordinates_[from.side], coordinates_[to.side], weight_);
+  append(level_.sides[from.side].data, level_.sides[to.side].data, model_.node.weight);
   return steps;
 }
 
-float LinearCost::position(int side, int part, const std::vector<float>& direction) const {
+float LinearCost::position(SidePart of, const std::vector<float>& direction) const {
+  const auto [side, part] = of;
   const FloatGrid& points = coordinates_[side];
   const FloatGrid& data = level_.sides[side].data;
   return dot(points[part], direction.data(), points.columns()) +

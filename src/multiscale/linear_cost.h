@@ -6,6 +6,11 @@
 
 namespace gromov::multiscale {
 
+struct SidePart {
+  int side;
+  int part;
+};
+
 /// The gradient of the objective at a plan, held as coordinates and not as a matrix:
 ///   cost(i, j) = weight (sum_k |x_ik - y_jk|^order + offset_i + offset'_j) + the node cost.
 class LinearCost {
@@ -29,9 +34,10 @@ class LinearCost {
   /// sum_ij cost(i, j) plan_ij
   double of(const Plan& plan) const;
 
-  /// The step from one part of a side to another, in a space where distances guide costs.
-  std::vector<float> direction(int side, int from, int to) const;
-  float position(int side, int part, const std::vector<float>& direction) const;
+  /// The step from one part to another, in a space that both sides roughly share, and where
+  /// distances guide costs.
+  std::vector<float> direction(SidePart from, SidePart to) const;
+  float position(SidePart of, const std::vector<float>& direction) const;
 
  private:
   const Model& model_;

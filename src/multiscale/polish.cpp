@@ -1,7 +1,7 @@
 #include "multiscale/polish.h"
 
 #include <algorithm>
-#include <compare>
+#include <tuple>
 #include <utility>
 
 #include "multiscale/points.h"
@@ -9,36 +9,34 @@
 namespace gromov::multiscale {
 namespace {
 
-struct PlacedEntry {
+struct PlacedEntry : SidePart {
   float position;
-  int part;
   int index;  ///< In the plan.
 
-  auto operator<=>(const PlacedEntry&) const = default;
+  auto key() const { return std::tuple(position, part, index); }
 };
 
 /// Cuts across the longest of a few lines between random entries, at a random place near the
 /// middle, so that no two passes have the same seams.
-int cut_at_random(std::span<PlacedEntry> entries, int side, const LinearCost& cost, int most,
-                  Random random) {
+int cut_at_random(std::span<PlacedEntry> entries, const LinearCost& cost, int most, Random random) {
   constexpr int kLines = 3;
   const auto size = static_cast<int>(entries.size());
   std::vector<float> direction;
   float longest = 0;
   for (int line = 0; line < kLines; ++line) {
-    const int from = entries[random.below(size)].part;
-    const int to = entries[random.below(size)].part;
-    std::vector<float> step = cost.direction(side, from, to);
-    const float length = cost.position(side, to, step) - cost.position(side, from, step);
+    const PlacedEntry from = entries[random.below(size)];
+    const PlacedEntry to = entries[random.below(size)];
+    std::vector<float> step = cost.direction(from, to);
+    const float length = cost.position(to, step) - cost.position(from, step);
     if (line > 0 && length <= longest) continue;
     longest = length;
     direction = std::move(step);
   }
-  for (PlacedEntry& entry : entries) entry.position = cost.position(side, entry.part, direction);
+  for (PlacedEntry& entry : entries) entry.position = cost.position(entry, direction);
   checkpoint();
   const int least = size <= 2 * most ? std::max(size - most, size / 3) : size / 3;
   const int cut = least + random.below(size - 2 * least + 1);
-  std::ranges::nth_element(entries, entries.begin() + cut);
+  std::ranges::nth_element(entries, entries.begin() + cut, {}, &PlacedEntry::key);
   return cut;
 }
 
@@ -50,11 +48,12 @@ Plan polish(const Plan& plan, int side, const LinearCost& cost, int block_size, 
   std::vector<PlacedEntry> entries;
   entries.reserve(plan.size());
   for (int k = 0; k < std::ssize(plan); ++k) {
-    const int part = part_of(plan[k], side);
-    if (part == kNoPart) {
-      polished.push_back(plan[k]);
+    const int own = part_of(plan[k], side) == kNoPart ? 1 - side : side;
+    // Only where both sides have unmatched mass can a block exchange a whole match for another.
+    if (own == side || cost.level().unmatched[side] > 0) {
+      entries.push_back({{own, part_of(plan[k], own)}, 0, k});
     } else {
-      entries.push_back({0, part, k});
+      polished.push_back(plan[k]);
     }
   }
   if (entries.empty()) return polished;
@@ -68,8 +67,8 @@ Plan polish(const Plan& plan, int side, const LinearCost& cost, int block_size, 
   split_recursively(size, threads.worth(1e4 * size), [&](int begin, int end) {
     const std::span group(entries.begin() + begin, entries.begin() + end);
     if (end - begin > most) {
-      return begin + cut_at_random(group, side, cost, most,
-                                   Random(extend_hash(extend_hash(seed, begin), end)));
+      return begin +
+             cut_at_random(group, cost, most, Random(extend_hash(extend_hash(seed, begin), end)));
     }
     Plan block;
     for (const PlacedEntry& entry : group) block.push_back(plan[entry.index]);

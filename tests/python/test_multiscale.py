@@ -142,6 +142,14 @@ def test_a_partial_plan_has_its_mass_and_stays_below_the_weights(name, mass):
     assert result.cost == pytest.approx(cost_of(result.plan, g, h, **options), rel=1e-9, abs=1e-30)
 
 
+def test_a_partial_plan_without_the_structure_is_near_that_of_exact_transport():
+    g, h = (cloud(size, size, features=skewed_points(size, size + 1)) for size in (300, 400))
+    costs = np.pad(node_distances(g, h) ** 2, (0, 1))
+    costs[-1, -1] = np.inf
+    exact = transport(costs, np.append(g.weights, 0.5), np.append(h.weights, 0.5)).cost
+    assert exact * (1 - 1e-12) <= solve(g, h, alpha=0, mass=0.5).cost < 1.03 * exact
+
+
 def test_a_partial_plan_finds_where_two_samples_overlap():
     rng = np.random.default_rng(0)
     x, y = rng.random((700, 2)), rng.random((600, 2)) + np.array([1 / 3, 0])
