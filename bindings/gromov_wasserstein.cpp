@@ -38,6 +38,8 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .def_rw("max_iterations", &FgwOptions::max_iterations)
       .def_rw("tolerance", &FgwOptions::tolerance, nb::for_setter("value"_a.none()))
       .def_rw("variant", &FgwOptions::variant);
+  nb::class_<Landmark>(module, "Landmark")
+      .def(nb::init<std::int32_t, std::int32_t>(), "row"_a, "column"_a);
   nb::class_<FgwResult>(module, "FgwResult")
       .def_ro("cost", &FgwResult::cost)
       .def_ro("distance", &FgwResult::distance)
@@ -49,23 +51,26 @@ void bind_gromov_wasserstein(nb::module_& module) {
   module.def(
       "fused_gromov_wasserstein",
       [](const Graph& g, const Graph& h, const FgwOptions& options, Matrix feature_cost,
-         const std::optional<PlanArrays>& init, int n_jobs, const ProgressFunction& progress) {
+         const std::optional<PlanArrays>& init, std::vector<Landmark> landmarks, int n_jobs,
+         const ProgressFunction& progress) {
         const PairData pair{.feature_cost = std::move(feature_cost),
-                            .init = init ? plan_from_python(*init) : Plan()};
+                            .init = init ? plan_from_python(*init) : Plan(),
+                            .landmarks = std::move(landmarks)};
         return run_one_solve([&] { return fused_gromov_wasserstein(g, h, options, pair, n_jobs); },
                              progress);
       },
-      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "init"_a.none(), "n_jobs"_a,
-      "progress"_a.none());
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "init"_a.none(), "landmarks"_a,
+      "n_jobs"_a, "progress"_a.none());
   module.def(
       "match",
       [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost,
-         int n_jobs, const ProgressFunction& progress) {
-        const MatchResult result =
-            run_one_solve([&] { return match(g, h, options, feature_cost, n_jobs); }, progress);
+         const std::vector<Landmark>& landmarks, int n_jobs, const ProgressFunction& progress) {
+        const MatchResult result = run_one_solve(
+            [&] { return match(g, h, options, feature_cost, n_jobs, landmarks); }, progress);
         return std::tuple(result.partners, result.cost, result.distance, result.optimal);
       },
-      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "n_jobs"_a, "progress"_a.none());
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "landmarks"_a, "n_jobs"_a,
+      "progress"_a.none());
   module.def(
       "auto_alpha",
       [](const std::vector<Graph>& graphs, const FgwOptions& options, const Matrix& feature_cost) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "gromov/gromov_wasserstein.h"
@@ -16,8 +17,9 @@ struct MatchResult {
 
 /// Gives each node of the smaller graph its own node of the larger, at a low cost. Node weights
 /// guide the search; nodes without weight stay unmatched. `feature_cost` is as in PairData,
-/// and `n_jobs` as in fused_gromov_wasserstein().
+/// and `n_jobs` as in fused_gromov_wasserstein(). Each of `landmarks` is among the pairs.
 MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options = {},
-                  const Matrix& feature_cost = {}, int n_jobs = -1);
+                  const Matrix& feature_cost = {}, int n_jobs = -1,
+                  std::span<const Landmark> landmarks = {});
 
 }  // namespace gromov

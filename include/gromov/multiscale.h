@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "gromov/gromov_wasserstein.h"
 #include "gromov/match.h"
@@ -23,13 +24,15 @@ struct MultiscaleMatchResult : MatchResult {
 /// Each graph is cut into ever smaller parts. Many starts are tried on the largest parts, and the
 /// best are refined to a sparse plan over all nodes. The cost depends neither on the order of the
 /// two graphs nor on `n_jobs`. More effort can give a higher cost. Of the variants it takes `mass`
-/// and `marginal_penalty`.
+/// and `marginal_penalty`, though not together with `landmarks`, which are as in PairData.
 MultiscaleResult multiscale_fused_gromov_wasserstein(const Graph& g, const Graph& h,
                                                      const FgwOptions& options = {},
-                                                     int n_jobs = -1);
+                                                     int n_jobs = -1,
+                                                     std::span<const Landmark> landmarks = {});
 
 /// match() by the same method. Of the weights it heeds only which are 0.
 MultiscaleMatchResult multiscale_match(const Graph& g, const Graph& h,
-                                       const FgwOptions& options = {}, int n_jobs = -1);
+                                       const FgwOptions& options = {}, int n_jobs = -1,
+                                       std::span<const Landmark> landmarks = {});
 
 }  // namespace gromov

@@ -8,6 +8,7 @@
 #include "multiscale/budget.h"
 #include "multiscale/distance_rows.h"
 #include "multiscale/solve.h"
+#include "solve/constraints/forbidden_pairs.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -38,12 +39,17 @@ void require_memory_to_solve(const Graph& g, const Graph& h, const Request& requ
                                     h.size(), " nodes"));
 }
 
-Request checked_request(const Graph& g, const Graph& h, const FgwOptions& options, int n_jobs) {
+Request checked_request(const Graph& g, const Graph& h, const FgwOptions& options, int n_jobs,
+                        std::span<const Landmark> landmarks) {
   const Variant& variant = options.variant;
   require(!variant.semirelaxed && variant.loss == Loss::power && variant.regularization == 0,
           "the multiscale method takes none of semirelaxed, loss and regularization");
-  const Request request{resolve_objective(options, g, h), variant, resolve_search(options),
-                        Threads::up_to(n_jobs)};
+  require(landmarks.empty() || variant == Variant{},
+          "the multiscale method takes no landmarks together with mass or marginal_penalty");
+  check_landmarks(g, h, landmarks);
+  Request request{resolve_objective(options, g, h), variant, resolve_search(options),
+                  Threads::up_to(n_jobs)};
+  request.landmarks.assign(landmarks.begin(), landmarks.end());
   require_distances(g, "g");
   require_distances(h, "h");
   return request;
@@ -63,6 +69,23 @@ MultiscaleResult identity(const Graph& graph, double mass) {
   return result;
 }
 
+/// From the caller's numbering to that of `rows` and `columns`, sorted and each once.
+void renumber_landmarks(std::vector<Landmark>& landmarks, const RenumberedGraph& rows,
+                        const RenumberedGraph& columns, bool swapped) {
+  const auto position = [](const RenumberedGraph& graph, int node) {
+    return static_cast<int>(std::ranges::find(graph.original, node) - graph.original.begin());
+  };
+  for (auto& [row, column] : landmarks) {
+    checkpoint();
+    if (swapped) std::swap(row, column);
+    row = position(rows, row);
+    column = position(columns, column);
+  }
+  std::ranges::sort(landmarks, {}, &Landmark::row);
+  const auto have_one_row = [](Landmark a, Landmark b) { return a.row == b.row; };
+  landmarks.erase(std::unique(landmarks.begin(), landmarks.end(), have_one_row), landmarks.end());
+}
+
 /// In an order of the graphs and of their nodes that the caller's does not affect.
 MultiscaleResult solve_in_own_order(const Graph& g, const Graph& h, Request request) {
   require_memory_to_solve(g, h, request);
@@ -75,9 +98,12 @@ MultiscaleResult solve_in_own_order(const Graph& g, const Graph& h, Request requ
   const RenumberedGraph& rows = renumbered[swapped ? 1 : 0];
   const RenumberedGraph& columns = renumbered[swapped ? 0 : 1];
   if (swapped) std::ranges::reverse(request.variant.marginal_penalty);
-  MultiscaleResult result = rows.fingerprint == columns.fingerprint
-                                ? identity(rows.graph, request.variant.mass)
-                                : solve(rows, columns, request);
+  renumber_landmarks(request.landmarks, rows, columns, swapped);
+  const auto is_fixed = [](Landmark pair) { return pair.row == pair.column; };
+  MultiscaleResult result =
+      rows.fingerprint == columns.fingerprint && std::ranges::all_of(request.landmarks, is_fixed)
+          ? identity(rows.graph, request.variant.mass)
+          : solve(rows, columns, request);
   for (PlanEntry& entry : result.plan) {
     entry.row = rows.original[entry.row];
     entry.column = columns.original[entry.column];
@@ -91,18 +117,19 @@ MultiscaleResult solve_in_own_order(const Graph& g, const Graph& h, Request requ
 }  // namespace multiscale
 
 MultiscaleResult multiscale_fused_gromov_wasserstein(const Graph& g, const Graph& h,
-                                                     const FgwOptions& options, int n_jobs) {
-  const multiscale::Request request = multiscale::checked_request(g, h, options, n_jobs);
+                                                     const FgwOptions& options, int n_jobs,
+                                                     std::span<const Landmark> landmarks) {
+  const multiscale::Request request = multiscale::checked_request(g, h, options, n_jobs, landmarks);
   if (multiscale::is_small(g, h, options))
-    return {fused_gromov_wasserstein(g, h, options, {}, n_jobs)};
+    return {fused_gromov_wasserstein(g, h, options, {.landmarks = request.landmarks}, n_jobs)};
   return multiscale::solve_in_own_order(g, h, request);
 }
 
 MultiscaleMatchResult multiscale_match(const Graph& g, const Graph& h, const FgwOptions& options,
-                                       int n_jobs) {
+                                       int n_jobs, std::span<const Landmark> landmarks) {
   refuse_variants(options, "match");
-  multiscale::Request request = multiscale::checked_request(g, h, options, n_jobs);
-  if (multiscale::is_small(g, h, options)) return {match(g, h, options, {}, n_jobs)};
+  multiscale::Request request = multiscale::checked_request(g, h, options, n_jobs, landmarks);
+  if (multiscale::is_small(g, h, options)) return {match(g, h, options, {}, n_jobs, landmarks)};
   request.is_matching = true;
   const MultiscaleResult solved = multiscale::solve_in_own_order(g, h, request);
   MultiscaleMatchResult result{

@@ -1,4 +1,5 @@
 #include "multiscale/solve.h"
+#include "multiscale/known_pairs.h"
 
 #include <algorithm>
 #include <cmath>
@@ -59,15 +60,7 @@ Plan between_nodes(Plan plan, const Hierarchy& hierarchy, double mass) {
     entry.column = hierarchy.nodes[1][entry.column];
   }
   checkpoint();
-  sort_by_position(plan);
-  Plan merged;
-  for (const PlanEntry& entry : plan) {
-    if (!merged.empty() && merged.back().row == entry.row && merged.back().column == entry.column) {
-      merged.back().mass += entry.mass;
-    } else {
-      merged.push_back(entry);
-    }
-  }
+  Plan merged = merged_by_position(std::move(plan));
   const Level& top = hierarchy.levels.front();
   const double total = top.is_integral ? top.sides[0].masses[0] - top.unmatched[0] : mass;
   for (PlanEntry& entry : merged) entry.mass /= total / mass;
@@ -78,7 +71,7 @@ Plan between_nodes(Plan plan, const Hierarchy& hierarchy, double mass) {
 
 MultiscaleResult solve(const RenumberedGraph& rows, const RenumberedGraph& columns,
                        const Request& request) {
-  const auto& [objective, variant, options, threads, is_matching] = request;
+  const auto& [objective, variant, options, threads, is_matching, landmarks] = request;
   const Budget budget = budget_for(options.effort);
   Random random(options.seed);
   DistancePair distances{DistanceRows(rows, threads), DistanceRows(columns, threads)};
@@ -92,6 +85,7 @@ MultiscaleResult solve(const RenumberedGraph& rows, const RenumberedGraph& colum
 
   auto [model, points] =
       build_model(distances, objective, variant, budget, random, threads, progress);
+  steer_by_pairs(model, points, distances, landmarks);
   const Hierarchy hierarchy =
       build_hierarchy(model, std::move(points), masses, sizes, random.bits(), threads);
   progress.advance(nodes);
@@ -105,6 +99,7 @@ MultiscaleResult solve(const RenumberedGraph& rows, const RenumberedGraph& colum
 
   MultiscaleResult result;
   result.plan = between_nodes(best.plan, hierarchy, variant.mass);
+  pin_pairs(result.plan, landmarks, is_matching);
   const auto [node, structure] = plan_cost(result.plan, distances, objective, random, threads);
   const double mass = MassProblem{structure.value, node, variant.marginal_penalty,
                                   divergences_of(best.plan, hierarchy.levels.back(), model)}

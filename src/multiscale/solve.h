@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "base/threads.h"
 #include "gromov/multiscale.h"
 #include "multiscale/renumber.h"
@@ -16,6 +18,7 @@ struct Request {
   /// Whether each node of the smaller graph is to get its own of the larger, whatever their
   /// weights.
   bool is_matching = false;
+  std::vector<Landmark> landmarks{};  ///< For solve(), in the new numbering.
 };
 
 /// The plan is in the new numbering, and sorted.

@@ -5,6 +5,7 @@
 
 #include "base/checks.h"
 #include "base/power.h"
+#include "solve/constraints/constrained_pair.h"
 #include "solve/prepared_pair.h"
 #include "solve/solver.h"
 #include "transport/plans.h"
@@ -48,22 +49,11 @@ void check_init(Plan init, const Graph& g, const Graph& h, const Variant& varian
           "init moves a mass of ", row_sums.sum(), ", but ", variant.mass, " is needed");
 }
 
-}  // namespace
-
-FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
-                                   const PairData& pair, int n_jobs) {
-  const Threads threads = Threads::up_to(n_jobs);
-  if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
-  const SearchOptions search = resolve_search(options);
-  const Objective objective = resolve_objective(options, g, h, pair.feature_cost);
-  const PreparedPair prepared =
-      prepare_pair(g, h, objective, pair.feature_cost, search.summaries(objective), threads);
-  const auto& [own_objective, rows, columns, swapped, given_cost] = prepared;
-
-  Plan init = pair.init;
+/// Takes `init` to the prepared nodes, and the result of solve(init) back to the caller's.
+FgwResult solved(const PreparedPair& prepared, Plan init, auto solve) {
+  const auto& [objective, rows, columns, swapped, given_cost] = prepared;
   if (swapped) transpose(init);
-  Solution solution =
-      solve_pair(prepared, search, threads, in_prepared_numbering(init, rows, columns));
+  Solution solution = solve(in_prepared_numbering(init, rows, columns));
   if (swapped) transpose(solution.plan);
   return {solution.cost,
           root(solution.cost, objective.structure.q),
@@ -71,6 +61,26 @@ FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOpti
           solution.converged,
           solution.iterations,
           solution.optimal};
+}
+
+}  // namespace
+
+FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,
+                                   const PairData& pair, int n_jobs) {
+  const Threads threads = Threads::up_to(n_jobs);
+  if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
+  if (has_constraints(pair.feature_cost, pair.landmarks)) {
+    ConstrainedPair constrained(g, h, options, pair.feature_cost, pair.landmarks,
+                                /*is_matching=*/false, threads);
+    return solved(constrained.prepared(), pair.init,
+                  [&](const Plan& init) { return constrained.solve(solve_pair, init); });
+  }
+  const SearchOptions search = resolve_search(options);
+  const Objective objective = resolve_objective(options, g, h, pair.feature_cost);
+  const PreparedPair prepared =
+      prepare_pair(g, h, objective, pair.feature_cost, search.summaries(objective), threads);
+  return solved(prepared, pair.init,
+                [&](const Plan& init) { return solve_pair(prepared, search, threads, init); });
 }
 
 FgwResult gromov_wasserstein(const Graph& g, const Graph& h, const FgwOptions& options,

@@ -6,6 +6,7 @@
 #include "base/power.h"
 #include "base/random.h"
 #include "problem/feature_space.h"
+#include "solve/constraints/constrained_pair.h"
 #include "solve/exact/matching_search.h"
 #include "solve/prepared_pair.h"
 #include "solve/starts/anchors.h"
@@ -36,23 +37,14 @@ constexpr Walk kBalancedWalk{50, 1e7};
 constexpr Walk kAnchoredWalk{20, 2e6};
 constexpr Walk kThoroughWalk{500, 1e8};
 
-}  // namespace
-
-MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
-                  const Matrix& feature_cost, int n_jobs) {
-  const Threads threads = Threads::up_to(n_jobs);
-  refuse_variants(options, "match");
-  const SearchOptions limits = resolve_search(options);
-  Objective objective = resolve_objective(options, g, h, feature_cost);
-  // The smaller graph must give the rows, and only a matrix of divergences can be transposed.
-  if (!objective.node.is_symmetric()) {
-    return match(g, h, for_given_cost(options), node_cost_matrix(objective.node, g, h), n_jobs);
-  }
-  const PreparedPair pair =
-      prepare_pair(g, h, objective, feature_cost, limits.summaries(objective), threads);
-  const Solution solution = solve_pair(pair, limits, threads);
+/// The search starts from `init`, or if that is empty from the optimal plans.
+Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threads threads,
+                    const Plan& init) {
+  const Solution solution =
+      init.empty() ? solve_pair(pair, limits, threads) : Solution{.plan = init};
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
+  Objective objective = pair.objective;
   objective.marginals = {Marginals::Kind::matching};
   Problem problem(threads);
   problem.assign(pair.rows, pair.columns, objective, view_of(pair.given_cost));
@@ -61,7 +53,7 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   Grid cost;
   const auto search_from_plan_of = [&](Effort effort) {
     const auto stage = static_cast<std::size_t>(effort);
-    const bool is_earlier = effort < options.effort && !solution.earlier_plans[stage].empty();
+    const bool is_earlier = effort < limits.effort && !solution.earlier_plans[stage].empty();
     cost.assign_zeros(rows, columns);
     for (const auto [row, column, mass] :
          is_earlier ? solution.earlier_plans[stage] : solution.plan)
@@ -75,7 +67,7 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   };
   const bool is_anchored = columns > rows || rows <= kAnchoredSize;
   search_from_plan_of(Effort::fast);
-  if (options.effort >= Effort::balanced && objective.alpha > 0) {
+  if (limits.effort >= Effort::balanced && objective.alpha > 0) {
     search_from_plan_of(Effort::balanced);
     Anchors anchors;
     anchors.assign(problem, limits.reads_profiles(problem));
@@ -86,9 +78,9 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
     search.return_to_best();
     search.walk(kBalancedWalk.patience(rows, columns), random);
   }
-  if (options.effort == Effort::thorough && objective.alpha > 0) {
+  if (limits.effort == Effort::thorough && objective.alpha > 0) {
     search_from_plan_of(Effort::thorough);
-    Random random(options.seed);
+    Random random(limits.seed);
     for (int k = 0; is_anchored && k < kThoroughAnchors; ++k) {
       search_from({random.below(rows), random.below(columns)});
       search.walk(kAnchoredWalk.patience(rows, columns), random);
@@ -97,15 +89,41 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
     search.walk(kThoroughWalk.patience(rows, columns), random);
   }
 
-  MatchResult result{std::vector<int>(g.size(), -1), search.best_cost(),
-                     root(search.best_cost(), options.q),
-                     search.best_cost() <= problem.noise(0) || objective.alpha == 0};
-  for (const PlanEntry& entry : search.best()) {
+  return {.cost = search.best_cost(),
+          .plan = search.best(),
+          .optimal = search.best_cost() <= problem.noise(0) || objective.alpha == 0};
+}
+
+MatchResult result_of(const Solution& matching, const PreparedPair& pair, Index size) {
+  MatchResult result{std::vector<int>(size, -1), matching.cost,
+                     root(matching.cost, pair.objective.structure.q), matching.optimal};
+  for (const PlanEntry& entry : matching.plan) {
     const int row = pair.rows.original[entry.row];
     const int column = pair.columns.original[entry.column];
     result.partners[pair.swapped ? column : row] = pair.swapped ? row : column;
   }
   return result;
+}
+
+}  // namespace
+
+MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
+                  const Matrix& feature_cost, int n_jobs, std::span<const Landmark> landmarks) {
+  const Threads threads = Threads::up_to(n_jobs);
+  refuse_variants(options, "match");
+  if (has_constraints(feature_cost, landmarks)) {
+    ConstrainedPair pair(g, h, options, feature_cost, landmarks, /*is_matching=*/true, threads);
+    return result_of(pair.solve(match_pair), pair.prepared(), g.size());
+  }
+  const SearchOptions limits = resolve_search(options);
+  const Objective objective = resolve_objective(options, g, h, feature_cost);
+  // The smaller graph must give the rows, and only a matrix of divergences can be transposed.
+  if (!objective.node.is_symmetric()) {
+    return match(g, h, for_given_cost(options), node_cost_matrix(objective.node, g, h), n_jobs);
+  }
+  const PreparedPair pair =
+      prepare_pair(g, h, objective, feature_cost, limits.summaries(objective), threads);
+  return result_of(match_pair(pair, limits, threads, {}), pair, g.size());
 }
 
 }  // namespace gromov

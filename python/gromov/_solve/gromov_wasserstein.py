@@ -11,6 +11,7 @@ from gromov._base.convert import as_floats, as_jobs, as_matrix
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_pair
+from gromov._solve.landmarks import Landmarks, native_landmarks
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
 from gromov._solve.result import Result
 
@@ -24,6 +25,7 @@ def fused_gromov_wasserstein(
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
+    landmarks: Landmarks | None = None,
     method: str = "dense",
     effort: str = "balanced",
     init: ArrayLike | None = None,
@@ -58,6 +60,9 @@ def fused_gromov_wasserstein(
         feature_power: The power of d, in place of q. For "cosine", "correlation" and "kl" it is 1
             by default.
         feature_cost: A non-negative len(g) × len(h) matrix to use as it is, in place of d^q.
+            The plan puts no mass where it is infinite, whatever alpha is.
+        landmarks: Pairs (node of g, node of h), by name, that are known to correspond. The lighter
+            node of each gets no other partner, and the search keeps to plans that agree with them.
         method: "dense" works on the full matrices. "multiscale" builds none, for large graphs
             of distances: it matches parts of them and refines that plan to all nodes. Its cost
             may be an estimate; see `Result.standard_error`. It takes none of feature_cost, init,
@@ -81,6 +86,7 @@ def fused_gromov_wasserstein(
     """
     options = Options.among(locals())
     options, graphs, cost = aligned_pair(options, g, h, feature_cost)
+    known = native_landmarks(landmarks, g, h)
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
     standard_error = None
@@ -91,12 +97,13 @@ def fused_gromov_wasserstein(
                 options.native(),
                 feature_cost=cost,
                 init=_as_init(init, shape),
+                landmarks=known,
                 n_jobs=threads,
                 progress=report,
             )
         else:
             native = _core.multiscale_fused_gromov_wasserstein(
-                *graphs, options.native(), n_jobs=threads, progress=report
+                *graphs, options.native(), landmarks=known, n_jobs=threads, progress=report
             )
             standard_error = native.standard_error
     return Result(
@@ -116,6 +123,7 @@ def gromov_wasserstein(
     h: Graph,
     *,
     q: float = 2,
+    landmarks: Landmarks | None = None,
     method: str = "dense",
     effort: str = "balanced",
     init: ArrayLike | None = None,

@@ -10,6 +10,7 @@ from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_pair
+from gromov._solve.landmarks import Landmarks, native_landmarks
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
 
 
@@ -46,6 +47,7 @@ def match(
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
+    landmarks: Landmarks | None = None,
     method: str = "dense",
     effort: str = "balanced",
     seed: int = 0,
@@ -57,24 +59,27 @@ def match(
     """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
 
     The options are those of `fused_gromov_wasserstein`. Node weights guide the dense search, but
-    every pair counts the same in the cost. Nodes without weight stay unmatched.
+    every pair counts the same in the cost. Nodes without weight stay unmatched. All `landmarks`
+    are among the pairs, and no pair whose `feature_cost` is infinite.
 
     The cost measures the pairs alone. For a distance between the whole graphs, use
     `fused_gromov_wasserstein`.
     """
     options = Options.among(locals())
     options, graphs, given_cost = aligned_pair(options, g, h, feature_cost)
+    known = native_landmarks(landmarks, g, h)
     standard_error = None
     with progress_callback(progress, "Matching nodes") as report:
         if is_multiscale(method, feature_cost=feature_cost):
             partners, cost, distance, optimal, standard_error = _core.multiscale_match(
-                *graphs, options.native(), n_jobs=as_jobs(n_jobs), progress=report
+                *graphs, options.native(), landmarks=known, n_jobs=as_jobs(n_jobs), progress=report
             )
         else:
             partners, cost, distance, optimal = _core.match(
                 *graphs,
                 options.native(),
                 feature_cost=given_cost,
+                landmarks=known,
                 n_jobs=as_jobs(n_jobs),
                 progress=report,
             )
