@@ -1,5 +1,7 @@
 """Cosine, correlation and KL between features, against SciPy."""
 
+import zipfile
+
 import numpy as np
 import pytest
 from conftest import require_extra
@@ -112,6 +114,15 @@ def test_what_moves_features_refuses(metric):
         gromov.GraphKMeans(2, feature_metric=metric).fit(GRAPHS)
 
 
+def test_gradients_refuse():
+    require_extra("torch")
+    differentiable = require_extra("gromov.torch").fused_gromov_wasserstein
+    with pytest.raises(ValueError, match="a gradient cannot use feature_metric 'cosine'"):
+        differentiable(*GRAPHS[:2], feature_metric="cosine")
+    with pytest.raises(ValueError, match="alpha must be a number here"):
+        differentiable(*GRAPHS[:2], alpha="auto")
+
+
 def test_named_features_are_cut_to_the_common_ones():
     frame = require_extra("pandas").DataFrame
     g, h = GRAPHS[:2]
@@ -140,3 +151,20 @@ def test_a_feature_cost_may_round_to_just_below_zero():
     assert gromov.fused_gromov_wasserstein(g, g, feature_cost=[[-2e-12, 1], [1, 0]]).cost == 0
     with pytest.raises(ValueError, match=r"feature_cost\[0, 0\] is negative"):
         gromov.fused_gromov_wasserstein(g, g, feature_cost=[[-1e-6, 1], [1, 0]])
+
+
+def test_kl_is_pastes_cost_on_real_slices(data_dir):
+    pd, ot = require_extra("pandas"), require_extra("ot")
+    with zipfile.ZipFile(data_dir / "cells" / "breast_cancer_slices.zip") as files:
+        counts = [pd.read_csv(files.open(f"slice{k}.csv"), index_col=0) for k in (1, 2)]
+        spots = [np.loadtxt(files.open(f"slice{k}_coor.csv"), delimiter=",") for k in (1, 2)]
+    g, h = (Graph.from_points(xy, features=own) for xy, own in zip(spots, counts, strict=True))
+    genes = counts[0].columns.intersection(counts[1].columns)
+    a, b = (own[genes].to_numpy() + 0.01 for own in counts)
+    a, b = a / a.sum(axis=1, keepdims=True), b / b.sum(axis=1, keepdims=True)
+    matrix = (a * np.log(a)).sum(axis=1, keepdims=True) - a @ np.log(b).T
+    with pytest.warns(UserWarning, match=f"the {len(genes)} features"):
+        result = gromov.fused_gromov_wasserstein(g, h, alpha=0.1, feature_metric="kl")
+    shares = gromov.node_costs(g, h, result.plan, alpha=0.1, feature_cost=matrix)
+    assert result.cost == pytest.approx(shares.g.sum())
+    assert result.cost <= ot.fused_gromov_wasserstein2(matrix, g.structure, h.structure, alpha=0.1)

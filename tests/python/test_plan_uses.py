@@ -48,9 +48,10 @@ def test_each_column_of_a_frame_goes_by_its_own_type():
     pd = require_extra("pandas")
     frame = pd.DataFrame({"type": pd.Categorical([2.5, 2.5, 1.5]), "age": [1.0, np.nan, 6.0]})
     frame["name"] = pd.array(["a", pd.NA, "c"], dtype="string")
+    frame["batch"] = pd.array([1, None, 4], dtype="Int64")
     moved = gromov.transfer(PLAN, frame)
-    assert moved.isna().to_numpy().tolist()[1:3] == [[True] * 3, [False, True, True]]
-    assert moved.iloc[0].tolist() == [2.5, pytest.approx(4), "c"]
+    assert moved.isna().to_numpy().tolist()[1:3] == [[True] * 4, [False, True, True, True]]
+    assert moved.iloc[0].tolist() == [2.5, pytest.approx(4), "c", 4]
 
 
 def test_the_motion_is_scipys():

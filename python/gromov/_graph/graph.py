@@ -188,7 +188,7 @@ class Graph(GraphState):
         labels if it holds integers. The graph is directed unless every edge has its reverse.
         The values of `adj_t` or `adj` are lengths only if `length` names it.
         """
-        nodes = pyg.node_arguments(data, features, labels, weights) | {"name": name}
+        nodes: dict[str, Any] = pyg.node_arguments(data, features, labels, weights) | {"name": name}
         points = pyg.points(data, structure)
         if points is not None:
             return cls.from_points(points, structure=structure or "euclidean", **nodes)

@@ -70,9 +70,18 @@ def transfer(plan: ArrayLike, values: ArrayLike) -> Any:
         return labels[_core.transfer_labels(entries, rows, codes)].reshape(shape)
 
     frame: Any = values
-    if hasattr(frame, "columns"):
-        return type(frame)({name: carried(frame[name]) for name in frame.columns})
-    return carried(values)
+    if not hasattr(frame, "columns"):
+        return carried(values)
+    if len(set(frame.columns)) < len(frame.columns):
+        raise ValueError("values has two columns of the same name")
+    given = {name: _as_values(frame[name]) for name in frame.columns}
+    # In one call, since a table of genes has thousands.
+    reals = {name: column for name, column in given.items() if column.dtype.kind == "f"}
+    table = carried(np.column_stack([*reals.values()])) if reals else np.empty((rows, 0))
+    means = dict(zip(reals, table.T, strict=True))
+    return type(frame)(
+        {name: means[name] if name in means else carried(given[name]) for name in given}
+    )
 
 
 def superpose(
@@ -135,8 +144,9 @@ def _as_values(values: Any) -> NDArray[Any]:
     """Floating-point numbers if they are to be averaged."""
     if scipy.sparse.issparse(values):
         return as_floats(values, "values")
-    if str(getattr(values, "dtype", "")) in ("category", "boolean"):
-        return np.array(list(values), dtype=object)
+    dtype = getattr(values, "dtype", None)
+    if not isinstance(dtype, np.dtype) and getattr(dtype, "kind", "f") != "f":
+        return np.array(list(values), dtype=object)  # pandas' categories and nullable integers.
     array = np.asarray(values)
     # NumPy would turn a NaN among strings into the text "nan".
     return np.array(values, dtype=object) if array.dtype.kind == "U" else array

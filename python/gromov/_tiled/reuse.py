@@ -33,7 +33,8 @@ def stored_pairwise(
     path = path.expanduser()
     path.mkdir(exist_ok=True)
     store = path / name_for(describe(job))
-    return pairwise(job.graphs, job.others, out=store, **keywords | {"alpha": job.options.alpha})
+    keywords["alpha"] = job.options.alpha
+    return pairwise(job.graphs, job.others, out=store, **keywords)
 
 
 def stored_options(path: Path) -> dict[str, Any]:

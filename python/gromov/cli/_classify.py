@@ -36,7 +36,7 @@ class Svc(Fgw):
             help=f"The weight of structure against features or labels, from 0 to 1. {_SEVERAL}",
             show_default="0, 1 and four values that suit the data",
         ),
-    ] = None  # type: ignore[assignment]
+    ] = None
     feature_power: Annotated[
         list[float] | None,
         _search(
