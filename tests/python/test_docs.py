@@ -6,6 +6,8 @@ import re
 import pytest
 from conftest import ROOT
 
+from gromov.cli import main
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -26,6 +28,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
             if os.environ.get("GROMOV_REQUIRE_EXTRAS"):
                 raise
             pytest.skip(str(error))
+    for line in re.findall(r"^gromov (align .*)", page.read_text(), re.MULTILINE):
+        assert main(line.split()) == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -123,6 +123,8 @@ def test_pajek_with_arcs_edges_and_bare_vertices():
     (g,) = read("g.net", '% a\n*Vertices 3\n1 "x"\n2 "x"\n*Arcs\n1 2\n\n*Edges\n2 3\n')
     assert list(g.node_names) == [1, 2, 3]
     assert g.adjacency.toarray().tolist() == [[0, 1, 0], [0, 0, 1], [0, 1, 0]]
+    placed = read("g.net", "*Vertices 1\n1 a 0.1 0.2 0.3 box\n", structure="euclidean")
+    assert placed[0].points.tolist() == [[0.1, 0.2, 0.3]]
     assert len(read("table.net", "a b\nb c\n", format="edges")[0]) == 3
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import gromov
+from gromov.cli._align import align
 from gromov.cli._barycenter import barycenter
 from gromov.cli._classify import classify
 from gromov.cli._cluster import cluster
@@ -27,6 +28,7 @@ COMMANDS: list[Callable[..., None]] = [
     pairwise,
     nearest,
     match,
+    align,
     barycenter,
     cluster,
     classify,

@@ -67,8 +67,8 @@ _FORMAT_OF_SUFFIX = {f".{name}": name for name in _READERS} | {
     ".cif": "mmcif",
 }
 _ARRAY_READERS = {".npy": read_npy, ".npz": read_npz, ".mtx": read_matrix_market}
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
-SUFFIXES = (*_FORMAT_OF_SUFFIX, *_ARRAY_READERS, *_TABLE_SUFFIXES, ".xlsx")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+SUFFIXES = (*_FORMAT_OF_SUFFIX, *_ARRAY_READERS, *TABLE_SUFFIXES, ".xlsx")
 # These hold all sorts of things, so they count in a folder only where nothing else does.
 _LAST_RESORTS = {".npz", ".xlsx"}
 # Plain tables go by these too, so the option format overrules them.
@@ -118,7 +118,7 @@ def find_sources(
     dataset_of = {part.path: path for path, parts in datasets.items() for part in parts.values()}
     node_tables = _node_tables(members)
     if options.format == COUNTS:
-        node_tables = coordinate_tables(m for m in members if m.suffix in _TABLE_SUFFIXES)
+        node_tables = coordinate_tables(m for m in members if m.suffix in TABLE_SUFFIXES)
     if node_table is not None:
         node_tables = dict.fromkeys((member.path for member in members), node_table)
     companions = {table.path for table in node_tables.values()}
@@ -126,7 +126,7 @@ def find_sources(
     suffixes = _wanted_suffixes(members)
     has_matrix_market = options.format is None and any(m.suffix == ".mtx" for m in members)
     if has_matrix_market or (has_own_format and options.format in (None, "points")):
-        suffixes -= {*_TABLE_SUFFIXES, ".npy"}  # Beside other graphs, these are usually notes.
+        suffixes -= {*TABLE_SUFFIXES, ".npy"}  # Beside other graphs, these are usually notes.
 
     sources, target_tables, unread = [], [], []
     for member in members:
@@ -171,7 +171,7 @@ def _read(member: Member, options: Options, node_table: Member | None) -> Record
         own = replace(options, format=table_format if table_format in _TABLE_FORMATS else None)
         records = reader(member, own)
         return records if node_table is None else _with_node_table(records, node_table)
-    if kind is None and member.suffix not in _TABLE_SUFFIXES:
+    if kind is None and member.suffix not in TABLE_SUFFIXES:
         raise ValueError(
             "its name does not tell its format; give the option format, one of "
             + ", ".join(FORMATS)
@@ -188,7 +188,7 @@ def _with_node_table(records: Records, member: Member) -> Records:
 
 def _node_tables(members: Iterable[Member]) -> dict[PurePath, Member]:
     """Pairs edges.csv with nodes.csv, and NAME_edges.csv or NAME.edges with NAME_nodes.csv."""
-    tables = [m for m in members if m.suffix in (*_TABLE_SUFFIXES, ".edges", ".edgelist", ".nodes")]
+    tables = [m for m in members if m.suffix in (*TABLE_SUFFIXES, ".edges", ".edgelist", ".nodes")]
 
     def graph_name(member: Member, role: str) -> tuple[PurePath, str] | None:
         match = re.fullmatch(rf"(?:(.*)[-_. ])?{role}(\.\w+)?", member.path.name.lower())

@@ -78,14 +78,19 @@ def _vertices(size: int, lines: list[str]) -> tuple[dict[Any, Any], dict[str, An
         number, *words = line.split()
         if number not in own or own[number]:
             raise ValueError(f"the line {line[:60]!r} describes no new vertex from 1 to {size}")
-        # One at a time, as NetworkX joins vertices of one label. It wants a shape after x and y.
-        for label, data in (
-            _parsed(["*vertices 1", f"{line} ellipse"]).nodes(data=True) if words else ()
-        ):
-            own[number] = {"label": label} | {axis: data[axis] for axis in "xy" if axis in data}
+        own[number] = _vertex(line) if words else {}
     labels = [data.get("label") for data in own.values()]
     names = labels if None not in labels and len(set(labels)) == size else [*map(int, own)]
     return dict(zip(names, own.values(), strict=True)), dict(zip(own, names, strict=True))
+
+
+def _vertex(line: str) -> dict[str, Any]:
+    """Parsed alone, as NetworkX joins vertices of one label. It takes z for the shape."""
+    ((label, data),) = _parsed(["*vertices 1", f"{line} ellipse"]).nodes(data=True)
+    own = {"label": label} | {axis: data[axis] for axis in "xy" if axis in data}
+    return own | (
+        {"z": float(data["shape"])} if re.fullmatch(r"-?\d*\.?\d+", data.get("shape", "")) else {}
+    )
 
 
 def _links(lines: list[str], name_of: dict[str, Any]) -> list[Edge]:

@@ -1,0 +1,197 @@
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import gromov
+from gromov._solve.options import Options
+from gromov.cli._align_inputs import Specimen, read_specimens
+from gromov.cli._align_outputs import write_partners, write_plans, write_summary
+from gromov.cli._align_stack import Pair, Slice, stacked
+from gromov.cli._options import Comparison, Jobs, Names, Paths, _as_alpha
+from gromov.cli._output import (
+    note,
+    output_file,
+    print_fields,
+    show_progress,
+    warn_unless_converged,
+)
+from gromov.cli._reading import Reading
+from gromov.io._pair_tables import read_pairs
+from gromov.plot._alignment import Layer, draw_alignment
+from gromov.plot._style import matplotlib
+
+MOST_DENSE_NODES = 2000
+_PICTURE = "alignment.png"
+_FILES = ("plan.csv", "partners.csv", "summary.json", _PICTURE)
+_aligning = partial(typer.Option, rich_help_panel="Aligning")
+
+
+@dataclass(frozen=True)
+class Solving(Comparison):
+    """The options of each pair's plan."""
+
+    alpha: Annotated[
+        Any,
+        typer.Option(
+            help="The weight of structure against features or labels, from 0 to 1. auto gives "
+            "them the same say.",
+            parser=_as_alpha,
+            metavar="FLOAT|auto",
+            rich_help_panel="Distance",
+        ),
+    ] = "auto"
+    method: Annotated[
+        Literal["auto", "dense", "multiscale"],
+        _aligning(help=f"auto is dense up to {MOST_DENSE_NODES} nodes, and multiscale beyond."),
+    ] = "auto"
+    mass: Annotated[float, _aligning(help="Below 1, match only this much of each graph.")] = (
+        Options.mass
+    )
+    regularization: Annotated[
+        float, _aligning(help="If positive, the weight of the entropy that makes the plan soft.")
+    ] = Options.regularization
+
+
+def align(
+    paths: Paths,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help=f"The folder for {', '.join(_FILES)}.")
+    ],
+    reading: Reading,
+    solving: Solving,
+    neighbors: Annotated[
+        int | None, _aligning(help="Compare the steps in the graph of this many nearest points.")
+    ] = None,
+    metric: Annotated[
+        Literal["euclidean", "cityblock", "chebyshev", "cosine", "correlation"],
+        _aligning(help="What makes neighbours near."),
+    ] = "euclidean",
+    landmarks: Annotated[
+        Path | None, _aligning(help="A table of pairs of nodes that are known to correspond.")
+    ] = None,
+    transfer: Annotated[
+        list[str] | None, _aligning(help="A node attribute of the last graph to give the others.")
+    ] = None,
+    reflection: Annotated[
+        bool, _aligning("--reflection", help="Let the coordinates be mirrored as well as turned.")
+    ] = False,
+    names: Names = None,
+    n_jobs: Jobs = -1,
+) -> None:
+    """Lay cells, tissue, proteins or shapes on each other: each graph on the next."""
+    attributes = list(dict.fromkeys(transfer or ()))
+    if solving.alpha == 1 and reading.features is None:
+        reading = replace(reading, features="")  # Unused genes need not fit or agree.
+    with _files_in(output, [*paths, *reading.tables, landmarks]) as files:
+        specimens = read_specimens(
+            paths,
+            reading,
+            names=names,
+            neighbors=neighbors,
+            metric=metric,
+            transfer=attributes,
+            needs_features=solving.feature_metric not in ("auto", "hamming"),
+        )
+        known = _landmarks(landmarks, specimens, reading.encoding)
+        pairs = [_solved(g.graph, h.graph, solving, known, n_jobs) for g, h in pairwise(specimens)]
+        stack = stacked(specimens, pairs, reflection)
+        write_plans(files["plan.csv"], stack)
+        write_partners(files["partners.csv"], stack)
+        write_summary(files["summary.json"], stack)
+        if _PICTURE in files:
+            _draw(files[_PICTURE], stack, next(iter(attributes), None))
+    for k, own in enumerate(stack[:-1]):
+        print("\n" * (k > 0), end="")
+        shown = {key: value for key, value in own.summary.items() if key != "converged"}
+        print_fields({key: value for key, value in shown.items() if value is not None})
+    warn_unless_converged([pair.result.converged for pair in pairs])
+    note(f"wrote {', '.join(files)} in {output}")
+
+
+@contextmanager
+def _files_in(folder: Path, inputs: Sequence[Path | None]) -> Iterator[dict[str, Path]]:
+    """Drafts, which take their places if the block ends well. Otherwise nothing is left behind."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"cannot write into {folder}: it is no folder")
+    names = list(_FILES)
+    if find_spec("matplotlib") is None:
+        note("warning: drawing no picture, which needs matplotlib (gromov's extra 'plot')")
+        names.remove(_PICTURE)
+    with ExitStack() as outputs:
+        for new in [each for each in (*reversed(folder.parents), folder) if not each.exists()]:
+            new.mkdir(exist_ok=True)
+            outputs.callback(_remove_if_empty, new)
+        drafts = (output_file(folder / name, [Path(name).suffix], inputs) for name in names)
+        yield dict(zip(names, filter(None, map(outputs.enter_context, drafts)), strict=True))
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _landmarks(
+    path: Path | None, specimens: Sequence[Specimen], encoding: str | None
+) -> list[tuple[Hashable, Hashable]] | None:
+    if path is None:
+        return None
+    if len(specimens) != 2:
+        raise ValueError(f"--landmarks takes two graphs, not {len(specimens)}")
+    pairs, how = read_pairs(path, specimens[0].graph, specimens[1].graph, encoding)
+    note(f"read {how}")
+    return pairs
+
+
+def _solved(
+    g: gromov.Graph,
+    h: gromov.Graph,
+    solving: Solving,
+    landmarks: Sequence[tuple[Hashable, Hashable]] | None,
+    n_jobs: int,
+) -> Pair:
+    method, reason = _method(g, h, solving, bool(landmarks))
+    note(f"aligning {g.name} with {h.name} by the {method} method{reason}")
+    keywords: dict[str, Any] = solving.keywords | {"method": method, "landmarks": landmarks}
+    result = gromov.fused_gromov_wasserstein(
+        g, h, **keywords, n_jobs=n_jobs, progress=show_progress()
+    )
+    if not result.plan.nnz:
+        raise ValueError(f"no mass of {g.name} was matched; raise --marginal-penalty")
+    of_cost = {name: keywords[name] for name in ("q", "feature_metric", "feature_power", "seed")}
+    return Pair(result, gromov.node_costs(g, h, result.plan, alpha=result.alpha, **of_cost), method)
+
+
+def _method(
+    g: gromov.Graph, h: gromov.Graph, solving: Solving, has_landmarks: bool
+) -> tuple[str, str]:
+    """With the reason for it, as the end of a sentence."""
+    if solving.method != "auto":
+        return solving.method, ""
+    if max(len(g), len(h)) <= MOST_DENSE_NODES:
+        return "dense", f", as neither has more than {MOST_DENSE_NODES} nodes"
+    if solving.regularization:
+        return "dense", ", which --regularization needs"
+    if has_landmarks and solving.mass != 1:
+        return "dense", ", which --landmarks needs where not all is matched"
+    if "adjacency" in (g._source.structure, h._source.structure):
+        return "dense", ", which --structure adjacency needs"
+    return "multiscale", f", as one has more than {MOST_DENSE_NODES} nodes"
+
+
+def _draw(path: Path, stack: Sequence[Slice], attribute: str | None) -> None:
+    layers = [
+        Layer(
+            own.graph, own.moved, own.values.get(attribute or ""), own.plan, own.costs, own.is_chain
+        )
+        for own in stack
+    ]
+    figure = matplotlib("figure").Figure(layout="constrained")
+    draw_alignment(figure, layers, attribute)
+    figure.savefig(path, dpi=130)
