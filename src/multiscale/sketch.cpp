@@ -161,12 +161,11 @@ Matrix fit_core(const Landmarks& marks, const FloatGrid& basis, const Matrix& lo
 Sketch sketch(DistanceRows& distances, int landmarks, int rank, Random random, Threads threads) {
   const Landmarks marks = draw_landmarks(distances, landmarks, random, threads);
   const int rows = marks.rows.rows();
-  const auto [means, covariance] =
-      moments_of(marks.rows, distances.graph().weights(), random, threads);
+  const Moments moments = moments_of(marks.rows, distances.graph().weights(), random, threads);
   const Vector roots = Vector::NullaryExpr(
       rows, [&](Index row) { return std::sqrt(marks.weights[row * marks.weights.size() / rows]); });
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(roots.asDiagonal() * covariance *
-                                                            roots.asDiagonal());
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(
+      roots.asDiagonal() * moments.covariance * roots.asDiagonal());
   Matrix map = Matrix::Zero(rows, rank);
   for (int axis = 1; axis < rank && axis <= rows; ++axis) {
     const double variance = axes.eigenvalues()[rows - axis];
@@ -183,7 +182,7 @@ Sketch sketch(DistanceRows& distances, int landmarks, int rank, Random random, T
     FloatGrid centred;
     centred.reshape(rows, end - begin + 1);  // An odd stride spreads it over the cache.
     for (int row = 0; row < rows; ++row) {
-      const auto mean = static_cast<float>(means[row]);
+      const auto mean = static_cast<float>(moments.means[row]);
       for (int node = begin; node < end; ++node)
         centred[row][node - begin] = marks.rows[row][node] - mean;
     }
@@ -191,8 +190,8 @@ Sketch sketch(DistanceRows& distances, int landmarks, int rank, Random random, T
                                           {centred[0], 1, centred.view().stride}, factor.view());
     for (int node = begin; node < end; ++node) basis[node][0] = 1;
   });
-  Matrix loadings = product(covariance, map);
-  loadings.col(0) = means;
+  Matrix loadings = product(moments.covariance, map);
+  loadings.col(0) = moments.means;
   result.core = fit_core(marks, basis, loadings);
   return result;
 }
