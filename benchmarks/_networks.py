@@ -19,9 +19,9 @@ def _numbers(archive: Path, name: str) -> Ints:
 
 
 def _adjacency(edges: Ints, size: int) -> FloatArray:
+    """Undirected, and with its loops, as `Graph.from_edges` makes it."""
     matrix = np.zeros((size, size))
     matrix[edges[:, 0], edges[:, 1]] = matrix[edges[:, 1], edges[:, 0]] = 1
-    np.fill_diagonal(matrix, 0)
     return matrix
 
 

@@ -27,7 +27,7 @@ SIZES = ((100, 40), (500, 6), (1000, 2), (2000, 1))
 
 
 def our_costs(pairs: Sequence[Sequence[Graph]], effort: str = "fast") -> list[float]:
-    return [gromov.gromov_wasserstein(g, h, effort=effort).cost for g, h in pairs]
+    return [gromov.gromov_wasserstein(g, h, effort=effort, n_jobs=1).cost for g, h in pairs]
 
 
 def clouds(metric: str, sizes: Sequence[tuple[int, int]] = SIZES) -> Rows:

@@ -80,7 +80,14 @@ def against_ott(sizes: Sequence[int] = (30, 100, 500)) -> Rows:
         ott_plan(rule, g, h)  # Compiling is left out of its time.
         their_time, plan = timed(partial(ott_plan, rule, g, h))
         seconds, ours = timed(
-            partial(gromov.gromov_wasserstein, g, h, effort="fast", **VARIANTS["entropic"].options)
+            partial(
+                gromov.gromov_wasserstein,
+                g,
+                h,
+                effort="fast",
+                n_jobs=1,
+                **VARIANTS["entropic"].options,
+            )
         )
         theirs = VARIANTS["entropic"].cost([g.structure, h.structure, g.weights, h.weights], plan)
         errors = [

@@ -28,10 +28,11 @@ void bind_tiles(nb::module_& module) {
       "graphs"_a, "others"_a, "fgw"_a);
   module.def(
       "tile_threads",
-      [](const Graphs& graphs, const Graphs& others, Index rows, Index columns, int n_jobs) {
-        return tile_threads(graphs, others, rows, columns, n_jobs);
+      [](const Graphs& graphs, const Graphs& others, Index rows, Index columns, int n_jobs,
+         const FgwOptions& options) {
+        return tile_threads(graphs, others, rows, columns, n_jobs, options);
       },
-      "graphs"_a, "others"_a, "rows"_a, "columns"_a, "n_jobs"_a);
+      "graphs"_a, "others"_a, "rows"_a, "columns"_a, "n_jobs"_a, "options"_a);
   // Signals reach only Python's main thread, so on others poll() cancels by raising.
   module.def(
       "tile",

@@ -22,6 +22,6 @@ TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> o
 /// The number of threads that `n_jobs` stands for. Throws unless there is memory for each of them
 /// to solve a tile of `rows` x `columns` pairs.
 int tile_threads(std::span<const Graph> graphs, std::span<const Graph> others, Index rows,
-                 Index columns, int n_jobs = -1);
+                 Index columns, int n_jobs = -1, const FgwOptions& options = {});
 
 }  // namespace gromov

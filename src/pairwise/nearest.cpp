@@ -9,7 +9,6 @@
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/power.h"
 #include "gromov/pairwise.h"
 #include "pairwise/collection.h"
 #include "solve/bounds/bound_cascade.h"
@@ -22,7 +21,8 @@ namespace {
 /// level, is solved, until no bound is within the k-th least cost.
 class NeighbourSearch {
  public:
-  using Neighbour = std::pair<double, int>;  ///< Cost, and index among the input graphs.
+  /// Cost, distance, and index among the input graphs. Distances differ where costs underflow.
+  using Neighbour = std::tuple<double, double, int>;
 
   /// The k nearest but for the graph `excluded`, ascending. Counts the solves into `solves`.
   const std::vector<Neighbour>& find(const PreparedGraph& query, const Collection& graphs,
@@ -39,16 +39,16 @@ class NeighbourSearch {
       checkpoint();
       std::ranges::pop_heap(candidates_, std::greater());
       auto& [bound, level, index] = candidates_.back();
-      if (std::ssize(found_) == k && bound > found_.front().first) break;
+      if (std::ssize(found_) == k && bound > std::get<0>(found_.front())) break;
       if (++level < BoundCascade::kLevels) {
         bound = bounds_.bound(level, query, graphs.distinct[index], objective);
         std::ranges::push_heap(candidates_, std::greater());
         continue;
       }
-      const double cost = solver_.solve(query, graphs.distinct[index], objective, search).cost;
+      const Solution& solution = solver_.solve(query, graphs.distinct[index], objective, search);
       ++solves;
       for (const int input : graphs.inputs[index]) {
-        if (input != excluded) keep_if_near({cost, input}, k);
+        if (input != excluded) keep_if_near({solution.cost, solution.distance, input}, k);
       }
       candidates_.pop_back();
     }
@@ -87,8 +87,8 @@ NearestResult search_all(const Collection& queries, const Collection& graphs,
     const auto& found = searches[worker].find(queries.distinct[queries.index_of[query]], graphs,
                                               objective, search, k, excluded, solves);
     for (int rank = 0; rank < k; ++rank) {
-      std::tie(result.cost(query, rank), result.indices(query, rank)) = found[rank];
-      result.distance(query, rank) = root(found[rank].first, objective.structure.q);
+      std::tie(result.cost(query, rank), result.distance(query, rank),
+               result.indices(query, rank)) = found[rank];
     }
     progress.advance();
   });

@@ -7,7 +7,6 @@
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/power.h"
 #include "pairwise/collection.h"
 #include "solve/solver.h"
 
@@ -46,6 +45,7 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
       const Solution& solution =
           solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective, search);
       result.cost(rows.inputs[i][0], columns.inputs[j][0]) = solution.cost;
+      result.distance(rows.inputs[i][0], columns.inputs[j][0]) = solution.distance;
       result.converged(rows.inputs[i][0], columns.inputs[j][0]) = solution.converged;
       ++solved;
     }
@@ -67,7 +67,7 @@ PairwiseResult solve_all(const Collection& rows, const Collection& columns,
       if (is_mirrored(rows, columns, objective) && row < column) std::swap(row, column);
       result.cost(i, j) = result.cost(row, column);
       result.converged(i, j) = result.converged(row, column);
-      result.distance(i, j) = root(result.cost(i, j), objective.structure.q);
+      result.distance(i, j) = result.distance(row, column);
     }
   }
   return result;

@@ -50,14 +50,15 @@ TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> o
 }
 
 int tile_threads(std::span<const Graph> graphs, std::span<const Graph> others, Index rows,
-                 Index columns, int n_jobs) {
+                 Index columns, int n_jobs, const FgwOptions& options) {
   require(rows > 0 && columns > 0, "a tile cannot have ", rows, " x ", columns, " pairs");
   if (others.empty()) others = graphs;
   const Index tiles =
       (std::ssize(graphs) + rows - 1) / rows * ((std::ssize(others) + columns - 1) / columns);
   const int threads = worker_count(n_jobs, tiles);
   require_memory_to_solve(largest_in_flight(graphs, rows, threads),
-                          largest_in_flight(others, columns, threads), Objective{}, threads);
+                          largest_in_flight(others, columns, threads),
+                          resolve_objective(options, graphs[0], others[0]), threads);
   return threads;
 }
 

@@ -36,6 +36,14 @@ void add_outer_products(Grid& out, const double* const* a_rows, ConstView b, Thr
 
 }  // namespace
 
+void copy_grid(Grid& to, const Grid& from, Threads threads) {
+  threads = threads.worth(2 * static_cast<double>(from.size()));
+  if (threads.count() == 1) return to.assign(from);
+  to.reshape(from.rows(), from.columns());
+  threads.for_bands(from.rows(), 64,
+                    [&](int begin, int end) { std::copy(from[begin], from[end], to[begin]); });
+}
+
 void add_transposed_product(Grid& out, ConstView a, ConstView b, Threads threads) {
   for (int begin = 0; begin < a.rows; begin += kPanelRows) {
     const int rows = std::min(kPanelRows, a.rows - begin);

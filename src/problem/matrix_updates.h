@@ -19,6 +19,9 @@ void add_power_differences(Grid& out, ConstView a, ConstView b, std::span<const 
 void add_column_distances(Grid& out, const Grid& a, const Grid& b, int rows, double factor,
                           double order);
 
+/// to = from. Large matrices are bound by their memory, which threads bring in side by side.
+void copy_grid(Grid& to, const Grid& from, Threads threads);
+
 /// out += a^T b
 void add_transposed_product(Grid& out, ConstView a, ConstView b, Threads threads = {});
 

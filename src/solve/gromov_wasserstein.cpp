@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/checks.h"
-#include "base/power.h"
 #include "solve/constraints/constrained_pair.h"
 #include "solve/prepared_pair.h"
 #include "solve/solver.h"
@@ -56,7 +55,7 @@ FgwResult solved(const PreparedPair& prepared, Plan init, auto solve) {
   Solution solution = solve(in_prepared_numbering(init, rows, columns));
   if (swapped) transpose(solution.plan);
   return {solution.cost,
-          root(solution.cost, objective.structure.q),
+          solution.distance,
           in_original_numbering(solution.plan, swapped ? columns : rows, swapped ? rows : columns),
           solution.converged,
           solution.iterations,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "problem/tiny_costs.h"
 #include "solve/exact/exact_search.h"
 #include "transport/plans.h"
 
@@ -48,7 +49,9 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
                                        const Plan& init, ConstView given_cost) {
   problem_.assign(g, h, objective, given_cost);
   search_ = search;
-  if (objective.is_exact()) {
+  if (const auto magnified = magnify_if_tiny(g, h, objective, search.summaries(objective))) {
+    solve_magnified(*magnified, init);
+  } else if (objective.is_exact()) {
     exact_search_->run(problem_, search, init, best_);
   } else {
     const auto search_exactly = [this, &init](Effort effort) -> const Solution& {
@@ -58,7 +61,17 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
     std::swap(best_, soft_search_.run(problem_, search_, init, search_exactly));
     best_.optimal = false;
   }
+  best_.distance = distance_of(best_.plan, best_.cost, problem_);
   return best_;
+}
+
+void Solver::solve_magnified(const MagnifiedPair& pair, const Plan& init) {
+  best_ = Solver(problem_.threads())
+              .solve_in_order(pair.g, pair.h, problem_.objective(), search_,
+                              in_prepared_numbering(init, pair.g, pair.h), {});
+  best_.plan = in_original_numbering(best_.plan, pair.g, pair.h);
+  for (Plan& plan : best_.earlier_plans) plan = in_original_numbering(plan, pair.g, pair.h);
+  best_.cost = problem_.accurate_value(best_.plan);
 }
 
 Plan in_original_numbering(const Plan& plan, const PreparedGraph& g, const PreparedGraph& h) {

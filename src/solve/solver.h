@@ -8,6 +8,7 @@
 namespace gromov {
 
 class ExactSearch;
+struct MagnifiedPair;
 
 /// Solves pairs of prepared graphs. A result depends on its arguments
 /// alone. A thread keeps one solver, which stops allocating once it has seen the largest pair.
@@ -27,6 +28,8 @@ class Solver {
                                  const Plan& init, ConstView given_cost);
 
  private:
+  void solve_magnified(const MagnifiedPair& pair, const Plan& init);
+
   Problem problem_;
   SearchOptions search_;
   std::unique_ptr<ExactSearch> exact_search_;

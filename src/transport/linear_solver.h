@@ -13,6 +13,8 @@ class LinearSolver {
   /// Each side's weights sum to 1. A restart follows.
   void set_marginals(std::span<const double> row_weights, std::span<const double> column_weights);
 
+  void set_threads(Threads threads) { exact_simplex_.set_threads(threads); }
+
   /// See FirstBasis.
   void restart_in_order() { restart(first_basis_.in_order(supplies_)); }
   void restart_greedily(ConstView cost, std::span<const double> column_offsets = {}) {

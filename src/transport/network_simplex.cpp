@@ -15,7 +15,10 @@ std::int64_t NetworkSimplex::optimise(ConstView cost) {
   for (std::int64_t pivots = 0;; pivots += pivot_on_shortlists(cost)) {
     // Updated potentials drift, and their scale is only ever raised: the verdict needs fresh ones.
     compute_potentials(cost);
-    for (int row = 0; row < cost.rows; ++row) draw_shortlist(cost, row);
+    threads_.worth(2.0 * cost.rows * cost.columns)
+        .for_bands(cost.rows, 64, [&](int begin, int end) {
+          for (int row = begin; row < end; ++row) draw_shortlist(cost, row);
+        });
     if (!is_worth_a_pivot(cheapest_listed_arc(0, cost.rows))) return pivots;
   }
 }

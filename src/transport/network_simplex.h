@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/threads.h"
 #include "base/view.h"
 #include "kernels/simplex.h"
 #include "transport/spanning_tree.h"
@@ -15,6 +16,9 @@ namespace gromov {
 /// row, and each pivot renews only one list.
 class NetworkSimplex {
  public:
+  /// The threads renew all lists at once.
+  void set_threads(Threads threads) { threads_ = threads; }
+
   void set_basis(const Supplies& supplies, const Basis& basis) { tree_.assign(supplies, basis); }
 
   /// Continues from the last basis until no reduced cost is negative beyond the rounding of the
@@ -36,6 +40,7 @@ class NetworkSimplex {
   void compute_potentials(ConstView cost);
   void pivot(int row, int column, double reduced_cost);
 
+  Threads threads_;
   SpanningTree tree_;
   /// By node, with the columns' negated, so that a pivot shifts a whole subtree by one number.
   std::vector<double> potential_;

@@ -70,7 +70,8 @@ TEST(Pairwise, HasTheBitsOfSingleSolvesOnAnyNumberOfThreads) {
   EXPECT_EQ(nearest(graphs, 1, {.n_jobs = 3}).cost, Matrix(cost.rowwise().minCoeff()));
 }
 
-/// The sizes reach each width of the small simplex, the large one, and the packed product.
+/// The sizes reach each width of the small simplex, the large one, and the packed product. The
+/// networks reach the annealed starts, and alignments of the higher rank.
 std::vector<Plan> plans_of_every_kernel() {
   std::mt19937 random(3);
   std::vector<Plan> plans;
@@ -92,6 +93,15 @@ std::vector<Plan> plans_of_every_kernel() {
     };
     plans.push_back(fused_gromov_wasserstein(labelled(g), labelled(h)).plan);
   }
+  const auto network = [&](Index size) {
+    return Graph((random_matrix(random, size, size).array() < 0.1).cast<double>().matrix());
+  };
+  const Graph g = network(70);
+  plans.push_back(gromov_wasserstein(g, network(67), {.effort = Effort::fast}).plan);
+  plans.push_back(gromov_wasserstein(network(20), network(25)).plan);
+  plans.push_back(gromov_wasserstein(g, Graph(Matrix::Identity(5, 5)),
+                                     {.effort = Effort::fast, .variant = {.semirelaxed = true}})
+                      .plan);
   return plans;
 }
 

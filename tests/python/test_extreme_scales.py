@@ -82,3 +82,31 @@ def test_the_standard_error_scales_with_the_cost(scale):
 def test_distances_between_tiny_points():
     x = clouds(3)[0]
     assert gromov.Graph.from_points(1e-200 * x).structure == close(1e-200 * cdist(x, x))
+
+
+@pytest.mark.parametrize(("q", "scale"), [(40, 2.0**-30), (2, 2.0**-560), (7, 2.0**-200)])
+@pytest.mark.parametrize("has_features", [False, True])
+def test_graph_distances_scale_where_their_costs_underflow(q, scale, has_features):
+    rng = np.random.default_rng(0)
+    points, features = rng.random((2, 2, 6, 2))
+
+    def graphs(factor):
+        return [
+            gromov.Graph(cdist(x, x) * factor, features=a * factor if has_features else None)
+            for x, a in zip(points, features, strict=True)
+        ]
+
+    options = {"q": q, "effort": "thorough"}
+    for call in (
+        lambda pair: gromov.fused_gromov_wasserstein(*pair, **options).distance,
+        lambda pair: gromov.match(*pair, **options).distance,
+        lambda pair: gromov.pairwise(pair, **options).distance[0, 1],
+        lambda pair: gromov.nearest(None, pair, 1, **options).distance[0, 0],
+    ):
+        assert call(graphs(scale)) / scale == pytest.approx(call(graphs(1)), rel=1e-6)
+
+
+def test_near_copies_keep_their_distance_at_a_high_order():
+    g, h = (gromov.Graph([[0, side], [side, 0]]) for side in (1, 1 + 2.0**-40))
+    expected = 2.0**-40 * 0.5 ** (1 / 40)
+    assert gromov.gromov_wasserstein(g, h, q=40).distance == pytest.approx(expected, abs=0)

@@ -1,10 +1,12 @@
 """Work that is too large is refused, and long work can be interrupted."""
 
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from conftest import require_extra
 from interrupts import assert_ends_within_half_a_second_of_a_signal
 
 from gromov import Graph, gromov_wasserstein, lower_bound, match, nearest, pairwise, wasserstein
@@ -45,6 +47,17 @@ gromov.gromov_wasserstein(*map(gromov.Graph.from_points, np.random.rand(2, 4000,
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "MemoryError: comparing graphs of 4000 and 4000 nodes needs" in run.stderr
+
+
+def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
+    require_extra("zarr")
+
+    def needed(**variant):
+        with pytest.raises(MemoryError) as refusal:
+            pairwise(clouds(900_000), out=tmp_path / "costs.zarr", **variant)
+        return float(re.search(r"needs ([\d.]+) GiB", str(refusal.value))[1])
+
+    assert needed(regularization=1) > 1.2 * needed()
 
 
 @pytest.mark.parametrize("delay", [0.1, 0.7])

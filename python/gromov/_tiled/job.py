@@ -101,7 +101,7 @@ class Job:
     def threads(self, grid: Grid, n_jobs: int) -> int:
         """How many tiles this machine solves at once. Raises unless they fit its memory."""
         graphs = _natives(self.graphs), _natives(self.others)
-        return _core.tile_threads(*graphs, *grid.tile_shape, n_jobs)
+        return _core.tile_threads(*graphs, *grid.tile_shape, n_jobs, self.options.native())
 
 
 def solve_tile(

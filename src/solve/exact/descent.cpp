@@ -56,7 +56,7 @@ void Descent::start_from_plan(const Plan& plan) {
 
 void Descent::set_plan(const Plan& plan) {
   mixture_.assign(plan);
-  gradient_.assign(problem_->linear());
+  copy_grid(gradient_, problem_->linear(), problem_->threads());
   problem_->add_gradient(plan, gradient_);
   value_ = problem_->value(plan, gradient_);
   iterations_left_ = search_.max_iterations;
@@ -94,7 +94,7 @@ double Descent::step() {
   if (direction_.empty()) return 0;
 
   // Along the direction the value changes by slope t + curvature t^2.
-  trial_gradient_.assign(gradient_);
+  copy_grid(trial_gradient_, gradient_, problem_->threads());
   problem_->add_gradient(direction_, trial_gradient_);
   const double slope = inner_product(gradient_.view(), direction_);
   const double curvature = (inner_product(trial_gradient_.view(), direction_) - slope) / 2;

@@ -8,6 +8,7 @@
 namespace gromov {
 
 void TransportStep::assign(const Problem& problem) {
+  solver_.set_threads(problem.threads());
   solver_.set_marginals(problem.g().weights, problem.h().weights);
 }
 
@@ -19,6 +20,7 @@ void PartialStep::assign(const Problem& problem) {
     weights.push_back(1 - mass_);
     for (double& weight : weights) weight /= 2 - mass_;
   }
+  solver_.set_threads(problem.threads());
   solver_.set_marginals(extended_weights_[0], extended_weights_[1]);
   extended_cost_.assign_zeros(problem.g().size() + 1, problem.h().size() + 1);
 }

@@ -22,33 +22,37 @@ constexpr int kMaxDensity = 4;
 bool LocalSearch::improve(const Problem& problem, Descent& descent) {
   const int max_entries = kMaxDensity * (problem.g().size() + problem.h().size());
   for (int round = 0; round < kMaxRounds && std::ssize(descent.plan()) <= max_entries; ++round) {
-    with_exchange_curvature(problem,
-                            [&](auto curvature) { find_best_partners(descent, curvature); });
+    with_exchange_curvature(problem, [&](auto curvature) {
+      find_best_partners(descent, problem.threads(), curvature);
+    });
     if (!take_disjoint_swaps(problem, descent)) break;
     if (!descent.run()) return false;
   }
   return true;
 }
 
-void LocalSearch::find_best_partners(const Descent& descent, auto curvature) {
+void LocalSearch::find_best_partners(const Descent& descent, Threads threads, auto curvature) {
   const Plan& plan = descent.plan();
   const ConstView gradient = descent.gradient().view();
   const double threshold = -descent.tolerance();
 
-  swaps_.clear();
-  for (int first = 0; first < std::ssize(plan); ++first) {
-    if (first > 256) checkpoint();
-    const auto [i, j, first_mass] = plan[first];
-    Swap best{threshold, first, first};
-    for (int second = 0; second < first; ++second) {
-      const auto [k, l, second_mass] = plan[second];
-      const double mass = std::min(first_mass, second_mass);
-      const double slope = gradient[i][l] + gradient[k][j] - gradient[i][j] - gradient[k][l];
-      const double change = mass * (slope + mass * curvature(i, j, k, l));
-      if (change < best.change) best = {change, first, second};
+  const auto entries = static_cast<int>(plan.size());
+  swaps_.resize(entries);
+  threads.worth(4.0 * entries * entries).for_bands(entries, 128, [&](int begin, int end) {
+    for (int first = begin; first < end; ++first) {
+      const auto [i, j, first_mass] = plan[first];
+      Swap best{threshold, first, first};
+      for (int second = 0; second < first; ++second) {
+        const auto [k, l, second_mass] = plan[second];
+        const double mass = std::min(first_mass, second_mass);
+        const double slope = gradient[i][l] + gradient[k][j] - gradient[i][j] - gradient[k][l];
+        const double change = mass * (slope + mass * curvature(i, j, k, l));
+        if (change < best.change) best = {change, first, second};
+      }
+      swaps_[first] = best;
     }
-    if (best.second != first) swaps_.push_back(best);
-  }
+  });
+  std::erase_if(swaps_, [](const Swap& swap) { return swap.first == swap.second; });
 }
 
 /// Takes the swaps, best first, that lower the true cost given those taken before.

@@ -23,7 +23,7 @@ class LocalSearch {
     int second;
   };
 
-  void find_best_partners(const Descent& descent, auto curvature);
+  void find_best_partners(const Descent& descent, Threads threads, auto curvature);
   bool take_disjoint_swaps(const Problem& problem, Descent& descent);
 
   std::vector<Swap> swaps_;

@@ -156,7 +156,7 @@ void LowRankPair::write_gradient(const Alignment& alignment, Grid& gradient) {
   for (int j = 0; j < right.columns(); ++j) {
     right[rank_][j] = -4 * problem_->objective().alpha * spectrum(1).offsets[j];
   }
-  gradient.assign(problem_->linear());
+  copy_grid(gradient, problem_->linear(), problem_->threads());
   add_transposed_product(gradient, left.view(), right.view(), problem_->threads());
 }
 
