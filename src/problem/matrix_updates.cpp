@@ -101,8 +101,32 @@ void TripleProduct::add(Grid& out, double factor, ConstView a, std::span<const P
     panel_.assign_zeros(std::min(kPanelRows, touched - begin), b.columns);
     kernels<GradientKernels>().add_sparse_product(panel_.view(), b, panel_entries_.data(), count,
                                                   factor);
-    add_outer_products(out, &touched_[begin], panel_.view(), threads_);
+    if (list_nonzeros(begin, panel_.rows(), a.columns)) {
+      checkpoint();
+      kernels<GradientKernels>().add_sparse_product(out.view(), panel_.view(), nonzeros_.data(),
+                                                    std::ssize(nonzeros_), 1);
+    } else {
+      add_outer_products(out, &touched_[begin], panel_.view(), threads_);
+    }
   }
+}
+
+/// Lists the nonzero entries of these touched rows, transposed, if they are few, as in an adjacency
+/// matrix. Skipping the zeros changes no bit of a sum.
+bool TripleProduct::list_nonzeros(int begin, int rows, int columns) {
+  constexpr int kLeastColumns = 64;
+  constexpr int kDenseSpeedUp = 10;
+  if (columns < kLeastColumns) return false;
+  nonzeros_.clear();
+  for (int r = 0; r < rows; ++r) {
+    const double* row = touched_[begin + r];
+    for (int i = 0; i < columns; ++i) {
+      if (row[i] != 0) nonzeros_.push_back({i, r, row[i]});
+    }
+    // The first few rows may be hubs.
+    if (std::ssize(nonzeros_) * kDenseSpeedUp > std::int64_t{r + 5} * columns) return false;
+  }
+  return true;
 }
 
 void TripleProduct::add(Grid& out, double factor, ConstView a, const Grid& middle, ConstView b) {

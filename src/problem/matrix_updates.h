@@ -35,9 +35,12 @@ class TripleProduct {
   void add(Grid& out, double factor, ConstView a, const Grid& middle, ConstView b);
 
  private:
+  bool list_nonzeros(int begin, int rows, int columns);
+
   Threads threads_;
   Grid panel_;
   Plan panel_entries_;
+  Plan nonzeros_;
   std::vector<int> rank_;               ///< By row of a: its place among the touched ones.
   std::vector<const double*> touched_;  ///< Those rows.
 };

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/power.h"
 #include "base/random.h"
 #include "problem/feature_space.h"
+#include "problem/tiny_costs.h"
 #include "solve/constraints/constrained_pair.h"
 #include "solve/exact/matching_search.h"
 #include "solve/prepared_pair.h"
@@ -40,14 +40,29 @@ constexpr Walk kThoroughWalk{500, 1e8};
 /// The search starts from `init`, or if that is empty from the optimal plans.
 Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threads threads,
                     const Plan& init) {
-  const Solution solution =
-      init.empty() ? solve_pair(pair, limits, threads) : Solution{.plan = init};
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
   Objective objective = pair.objective;
   objective.marginals = {Marginals::Kind::matching};
   Problem problem(threads);
   problem.assign(pair.rows, pair.columns, objective, view_of(pair.given_cost));
+  const auto solution_at = [&](const Plan& plan, bool optimal) {
+    const double cost = problem.accurate_value(plan);
+    return Solution{.cost = cost,
+                    .plan = plan,
+                    .optimal = optimal,
+                    .distance = distance_of(plan, cost, problem)};
+  };
+  if (auto magnified = magnify_if_tiny(pair.rows, pair.columns, pair.objective,
+                                       limits.summaries(pair.objective))) {
+    const PreparedPair large{
+        pair.objective, std::move(magnified->g), std::move(magnified->h), false, {}};
+    const Solution found = match_pair(large, limits, threads, {});
+    return solution_at(in_original_numbering(found.plan, large.rows, large.columns), found.optimal);
+  }
+
+  const Solution solution =
+      init.empty() ? solve_pair(pair, limits, threads) : Solution{.plan = init};
   MatchingSearch search(problem, limits.max_iterations);
 
   Grid cost;
@@ -89,14 +104,12 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
     search.walk(kThoroughWalk.patience(rows, columns), random);
   }
 
-  return {.cost = search.best_cost(),
-          .plan = search.best(),
-          .optimal = search.best_cost() <= problem.noise(0) || objective.alpha == 0};
+  return solution_at(search.best(), search.best_cost() <= problem.noise(0) || objective.alpha == 0);
 }
 
 MatchResult result_of(const Solution& matching, const PreparedPair& pair, Index size) {
-  MatchResult result{std::vector<int>(size, -1), matching.cost,
-                     root(matching.cost, pair.objective.structure.q), matching.optimal};
+  MatchResult result{std::vector<int>(size, -1), matching.cost, matching.distance,
+                     matching.optimal};
   for (const PlanEntry& entry : matching.plan) {
     const int row = pair.rows.original[entry.row];
     const int column = pair.columns.original[entry.column];

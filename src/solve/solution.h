@@ -13,7 +13,7 @@ struct Solution {
   bool converged = true;
   std::int64_t iterations = 0;
   bool optimal = false;  ///< Whether the cost is proven to be the minimum.
-  double distance = 0;   ///< Set by the Solver, last of all.
+  double distance = 0;   ///< cost^(1/q), also where the cost has underflowed.
   /// By effort: the plan that it ends with, if the search went on from there; otherwise empty.
   std::array<Plan, 2> earlier_plans{};
 };

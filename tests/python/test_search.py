@@ -140,7 +140,7 @@ def test_match_finds_the_best_assignment_of_directed_noise(q, rows, columns):
 
 
 def test_a_cost_that_meets_the_lower_bound_is_optimal():
-    small, large = (Graph(side * (1 - np.eye(6))) for side in (1, 3))
+    small, large = (Graph(side * (1 - np.eye(16))) for side in (1, 3))
     result = gromov_wasserstein(small, large)
     assert result.optimal
     assert result.cost == pytest.approx(gromov.lower_bound(small, large))

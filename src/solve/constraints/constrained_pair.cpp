@@ -8,6 +8,7 @@
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
+#include "base/power.h"
 #include "problem/feature_space.h"
 #include "problem/problem.h"
 #include "solve/constraints/forbidden_pairs.h"
@@ -155,6 +156,7 @@ Solution ConstrainedPair::solve(Search search, const Plan& init) {
     keep_if_better(solve_within_constraints(search, descent, std::move(guided.plan)));
   }
   best.cost *= cost_scale_;
+  best.distance = root(best.cost, pair_.objective.structure.q);
   best.iterations = iterations;
   return best;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/power.h"
 #include "problem/problem.h"
 
 namespace gromov {
@@ -14,30 +13,40 @@ inline bool is_like_distances(ConstView matrix, ConstView turned) {
 }
 
 /// Calls work(curvature), where curvature(i, j, k, l) is Q(exchange, exchange) for unit masses at
-/// (i, j) and (k, l) that exchange their columns. That is exact for a factored loss and for
-/// structures like distances, and otherwise an estimate.
+/// (i, j) and (k, l) that exchange their columns.
 template <class Work>
 void with_exchange_curvature(const Problem& problem, Work work) {
   const ConstView c[] = {problem.g().side(0), problem.g().side(1)};
   const ConstView d[] = {problem.h().factor_side(0), problem.h().factor_side(1)};
-  const auto with_separation = [&](auto separation) {
-    const double alpha = problem.objective().alpha;
-    if (problem.objective().structure.is_factored()) {
-      return work([=, factor = -4 * alpha * problem.cross_weight()](int i, int j, int k, int l) {
-        return factor * separation(c, i, k) * separation(d, j, l);
-      });
-    }
-    work([=, q = problem.objective().structure.q](int i, int j, int k, int l) {
-      const double a = separation(c, i, k);
-      const double b = separation(d, j, l);
-      return 4 * alpha * (absolute_power(a - b, q) - absolute_power(a, q) - absolute_power(b, q));
-    });
-  };
-  if (is_like_distances(c[0], c[1]) && is_like_distances(d[0], d[1])) {
-    return with_separation([](const ConstView* sides, int i, int k) { return sides[0][i][k]; });
+  const double alpha = problem.objective().alpha;
+  const StructureTerm term = problem.objective().structure;
+  const bool are_distances = is_like_distances(c[0], c[1]) && is_like_distances(d[0], d[1]);
+  const double factor = -4 * alpha * problem.cross_weight();
+  if (term.is_factored() && are_distances) {
+    return work([=](int i, int j, int k, int l) { return factor * c[0][i][k] * d[0][j][l]; });
   }
-  with_separation([](const ConstView* sides, int i, int k) {
-    return (sides[0][i][k] + sides[1][i][k] - sides[0][i][i] - sides[0][k][k]) / 2;
+  if (term.is_factored()) {
+    const auto separation = [](const ConstView* sides, int i, int k) {
+      return (sides[0][i][k] + sides[1][i][k] - sides[0][i][i] - sides[0][k][k]) / 2;
+    };
+    return work([=](int i, int j, int k, int l) {
+      return factor * separation(c, i, k) * separation(d, j, l);
+    });
+  }
+  if (are_distances) {
+    return work([=](int i, int j, int k, int l) {
+      const double a = c[0][i][k];
+      const double b = d[0][j][l];
+      return 4 * alpha *
+             (term.of_difference(a - b) - term.of_difference(a) - term.of_difference(b));
+    });
+  }
+  work([=](int i, int j, int k, int l) {
+    const auto bend = [&](double a) {
+      return term.of_difference(a - d[0][j][j]) + term.of_difference(a - d[0][l][l]) -
+             term.of_difference(a - d[0][j][l]) - term.of_difference(a - d[0][l][j]);
+    };
+    return alpha * (bend(c[0][i][i]) + bend(c[0][k][k]) - bend(c[0][i][k]) - bend(c[0][k][i]));
   });
 }
 

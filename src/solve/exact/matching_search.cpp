@@ -104,22 +104,19 @@ void MatchingSearch::for_each_move(int row, auto curvature, auto visit) const {
   }
 }
 
-double MatchingSearch::spell_out(Move move) {
+/// Leaves the change of the matching in `entries_`.
+void MatchingSearch::take(Move move) {
   const auto [row, from, mass] = matching_[move.row];
   const int other = owner_[move.column];
   entries_ = {{row, from, -mass}, {row, move.column, mass}};
   if (other >= 0)
     entries_.insert(entries_.end(), {{other, move.column, -mass}, {other, from, mass}});
-  return inner_product(gradient_.view(), entries_) + problem_.interaction(entries_, entries_);
-}
-
-/// Follows spell_out().
-void MatchingSearch::take(Move move, double change) {
   problem_.add_gradient(entries_, gradient_);
-  const int from = std::exchange(matching_[move.row].column, move.column);
-  const int other = owner_[from] = std::exchange(owner_[move.column], move.row);
+  matching_[row].column = move.column;
+  owner_[move.column] = row;
+  owner_[from] = other;
   if (other >= 0) matching_[other].column = from;
-  cost_ += change;
+  cost_ += move.change;
 }
 
 /// Gives each row in turn its best move, if that helps.
@@ -132,9 +129,7 @@ bool MatchingSearch::move_single_rows() {
       for_each_move(row, curvature, [&](Move move) {
         if (move.change < best.change) best = move;
       });
-      if (best.row < 0) continue;
-      const double change = spell_out(best);
-      if (change < -kRelativeTolerance * before) take(best, change);
+      if (best.row >= 0) take(best);
     }
   });
   cost_ = problem_.accurate_value(matching_);
@@ -163,14 +158,13 @@ void MatchingSearch::walk(int patience, Random& random) {
         });
       }
       if (chosen.row < 0) continue;
-      const double change = spell_out(chosen);
+      take(chosen);
       for (const PlanEntry& entry : entries_) {
         if (entry.mass < 0)
           barred[entry.row][entry.column] =
               step + 1 + rows - rows / 10 + random.below(2 + rows / 5);
       }
-      take(chosen, change);
-      if (change >= record) continue;
+      if (chosen.change >= record) continue;
       cost_ = problem_.accurate_value(matching_);
       if (cost_ < best_cost_ && last < kMostPatiences * patience) last = step + patience;
       keep_if_better();

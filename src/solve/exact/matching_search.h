@@ -31,7 +31,7 @@ class MatchingSearch {
   struct Move {
     int row = -1;
     int column = 0;
-    double change = 0;  ///< Of the cost; an estimate where with_exchange_curvature() gives one.
+    double change = 0;  ///< Of the cost.
   };
 
   Plan best_assignment(const Grid& cost);
@@ -41,9 +41,7 @@ class MatchingSearch {
   bool move_single_rows();
 
   void for_each_move(int row, auto curvature, auto visit) const;
-  /// The entries of the move, in `entries_`, and the exact change of the cost.
-  double spell_out(Move move);
-  void take(Move move, double change);
+  void take(Move move);
 
   Problem& problem_;
   int max_rounds_;
