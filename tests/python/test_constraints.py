@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 
 import gromov
 from gromov import Graph
+from gromov.cli._main import main
 
 EFFORTS = ["fast", "balanced", "thorough"]
 INF = np.inf
@@ -193,6 +194,16 @@ ABC = Graph.from_points([0, 1, 3], node_names="abc")
 def test_contradictions_are_named(solve, landmarks, matrix, message):
     with pytest.raises(ValueError, match=message):
         solve(ABC, ABC, landmarks=landmarks, feature_cost=matrix)
+
+
+def test_the_match_command_reads_landmarks(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"g": "a,b\nb,c\n", "h": "x,y\ny,z\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(f"source,target\n{text}")
+    for end, other in ("xz", "zx"):
+        (tmp_path / "known.csv").write_text(f"a,{end}\n")
+        assert main(["match", "g.csv", "h.csv", "--landmarks", "known.csv"]) == 0
+        assert capsys.readouterr().out.split()[1:] == [f"a,{end}", "b,y", f"c,{other}"]
 
 
 def test_a_partial_plan_needs_room_only_for_its_mass():

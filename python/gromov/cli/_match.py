@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -17,6 +18,7 @@ from gromov.cli._options import (
 from gromov.cli._output import TABLE_SUFFIXES, note, output_file, show_progress, write_rows
 from gromov.cli._pictures import WIDE, picture_file
 from gromov.cli._reading import Reading
+from gromov.io._pair_tables import read_pairs
 
 
 def match(
@@ -28,6 +30,10 @@ def match(
         typer.Option(help="multiscale is fgw for huge graphs.", rich_help_panel="Distance"),
     ] = "fgw",
     names: Names = None,
+    landmarks: Annotated[
+        Path | None,
+        typer.Option(help="A table of two columns: nodes that are known to correspond."),
+    ] = None,
     output: CsvOutput = None,
     plot: Plot = None,
     n_jobs: Jobs = -1,
@@ -35,13 +41,18 @@ def match(
     """A one-to-one correspondence between the nodes of two graphs."""
     with (
         picture_file(plot, WIDE) as axes,
-        output_file(output, TABLE_SUFFIXES, [*paths, *reading.tables]) as file,
+        output_file(output, TABLE_SUFFIXES, [*paths, *reading.tables, landmarks]) as file,
     ):
         g, h = two_graphs(reading.read(paths), names)
+        known = None
+        if landmarks:
+            known, how = read_pairs(landmarks, g, h, reading.encoding)
+            note(f"read {how}")
         result = gromov.match(
             g,
             h,
             method="dense" if method == "fgw" else method,
+            landmarks=known,
             **fgw.keywords,
             n_jobs=n_jobs,
             progress=show_progress(),
