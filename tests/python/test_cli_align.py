@@ -157,6 +157,12 @@ def test_a_mirror_image_is_mirrored_only_on_request(run, no_picture):
     assert coordinates("a") == pytest.approx(SPOTS)
 
 
+def test_another_unit_of_length_gets_a_warning(run, no_picture):
+    save("a.csv", SPOTS)
+    save("b.csv", 1000 * SPOTS)
+    assert "same unit" in run("a.csv b.csv") and "same unit" not in run("b.csv b.csv")
+
+
 def test_large_graphs_take_the_multiscale_method(run):
     require_extra("matplotlib")
     points = RNG.exponential(size=(_align.MOST_DENSE_NODES + 1, 2)) * [3, 1]

@@ -28,6 +28,8 @@ from gromov.plot._alignment import Layer, draw_alignment
 from gromov.plot._style import matplotlib
 
 MOST_DENSE_NODES = 2000
+_SPANNING_NODES = 8
+_MOST_SCALE_RATIO = 3
 _PICTURE = "alignment.png"
 _FILES = ("plan.csv", "partners.csv", "summary.json", _PICTURE)
 _aligning = partial(typer.Option, rich_help_panel="Aligning")
@@ -158,6 +160,8 @@ def _solved(
 ) -> Pair:
     method, reason = _method(g, h, solving, bool(landmarks))
     note(f"aligning {g.name} with {h.name} by the {method} method{reason}")
+    if solving.mass == 1 and solving.alpha != 0:
+        _doubt_the_scales(g, h)
     keywords: dict[str, Any] = solving.keywords | {"method": method, "landmarks": landmarks}
     result = gromov.fused_gromov_wasserstein(
         g, h, **keywords, n_jobs=n_jobs, progress=show_progress()
@@ -166,6 +170,16 @@ def _solved(
         raise ValueError(f"no mass of {g.name} was matched; raise --marginal-penalty")
     of_cost = {name: keywords[name] for name in ("q", "feature_metric", "feature_power", "seed")}
     return Pair(result, gromov.node_costs(g, h, result.plan, alpha=result.alpha, **of_cost), method)
+
+
+def _doubt_the_scales(g: gromov.Graph, h: gromov.Graph) -> None:
+    """Pixels against micrometres give a plan all the same, but a meaningless one."""
+    spans = [abs(gromov.sample(graph, _SPANNING_NODES).structure).max() for graph in (g, h)]
+    if 0 < _MOST_SCALE_RATIO * min(spans) < max(spans):
+        note(
+            f"warning: {g.name} is about {spans[0]:.3g} across and {h.name} {spans[1]:.3g}; "
+            "distances are compared as they are, so both need the same unit"
+        )
 
 
 def _method(
