@@ -55,6 +55,7 @@ tidy: build/dev/tests
 
 benchmark: build
 	python -m pip install --quiet ott-jax tqdm
+	python -m pip install --quiet --no-deps fugw
 	python -m pip install --quiet --no-deps cajal  # Its solver needs none of its many requirements.
 	python -m benchmarks
 

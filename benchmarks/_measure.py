@@ -33,14 +33,20 @@ Value = TypeVar("Value")
 Rows = Iterable[Sequence[str]]
 
 
-def timed(work: Callable[[], Value]) -> tuple[float, Value]:
+def timed(
+    work: Callable[[], Value], clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Value]:
     """The least time of up to five runs, or of as many as start within a second; and the result."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 1:
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
+
+
+def cpu_timed(work: Callable[[], Value]) -> tuple[float, Value]:
+    return timed(work, time.process_time)
 
 
 def timed_in_turns(*works: Callable[[], Any], seconds: float = 30) -> list[tuple[float, Any]]:

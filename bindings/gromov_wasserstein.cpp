@@ -1,5 +1,7 @@
 #include "gromov/gromov_wasserstein.h"
 
+#include <nanobind/stl/array.h>
+
 #include <utility>
 
 #include "bindings.h"
@@ -26,7 +28,8 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .def_rw("mass", &Variant::mass)
       .def_rw("semirelaxed", &Variant::semirelaxed)
       .def_rw("loss", &Variant::loss)
-      .def_rw("regularization", &Variant::regularization);
+      .def_rw("regularization", &Variant::regularization)
+      .def_rw("marginal_penalty", &Variant::marginal_penalty);
   nb::class_<FgwOptions>(module, "FgwOptions")
       .def(nb::init<>())
       .def_rw("alpha", &FgwOptions::alpha, nb::for_setter("value"_a.none()))

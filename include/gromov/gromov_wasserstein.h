@@ -38,7 +38,8 @@ enum class Loss {
 
 /// Other problems of the same family, for fused_gromov_wasserstein(), gromov_wasserstein() and
 /// pairwise(); other functions refuse them. At most one of `mass`, `semirelaxed` and
-/// `regularization` is set. With `semirelaxed` or Loss::kl, the order of the two graphs matters.
+/// `marginal_penalty` is set. With `semirelaxed`, Loss::kl or two different penalties, the order of
+/// the two graphs matters.
 struct Variant {
   /// Partial: only this much mass, from 1e-6 to 1, is matched, and the weights are upper limits.
   double mass = 1;
@@ -48,7 +49,8 @@ struct Variant {
   /// Entropic, if positive: the plan minimises cost + regularization sum_ij T_ij log T_ij.
   double regularization = 0;
   /// Unbalanced, where finite: the plan's row sums and column sums may leave the weights, at this
-  /// price for their Kullback-Leibler divergence from them.
+  /// price for KL(sums x sums | weights x weights), which is part of the cost. The entropy is then
+  /// KL(T x T | P x P) / 2, where P is the product of the weights.
   std::array<double, 2> marginal_penalty{std::numeric_limits<double>::infinity(),
                                          std::numeric_limits<double>::infinity()};
 

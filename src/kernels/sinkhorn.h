@@ -4,17 +4,40 @@
 
 namespace gromov {
 
-/// Matrices and vectors over columns are padded.
-struct SinkhornKernels {
-  /// gibbs[i][j] = exp((row_potential[i] + column_potential[j] - cost[i][j]) / regularization), and
-  /// 0 in the padding and where that is negligible. No exponent is positive.
-  void (*gibbs_kernel)(View<double> gibbs, ConstView cost, const double* row_potential,
-                       const double* column_potential, double regularization);
+/// Entries of a Gibbs kernel are raised to 2 to this power. It is far enough from underflow that
+/// their products with the scales stay normal numbers, which are fast.
+template <class Real>
+inline constexpr int kLeastGibbsExponent = sizeof(Real) == sizeof(float) ? -60 : -400;
 
-  /// In one pass: row_scale[i] = weights[i] / sum_j gibbs[i][j] column_scale[j], and
-  /// column_sum[j] = sum_i row_scale[i] gibbs[i][j].
-  void (*scale_rows)(ConstView gibbs, const double* weights, const double* column_scale,
-                     double* row_scale, double* column_sum);
+/// The loops over a Gibbs kernel of one precision.
+template <class Real>
+struct GibbsLoops {
+  /// gibbs[i][j] = exp((row_potential[i] + column_potential[j] - cost[i][j]) / regularization), and
+  /// 0 in the padding. It sets the row potentials so that each row's largest entry is 1.
+  void (*build)(View<Real> gibbs, ConstView cost, double* row_potential,
+                const double* column_potential, double regularization);
+
+  /// sums[i] = sum_j gibbs[i][j] scales[j]
+  void (*sum_rows)(View<const Real> gibbs, const Real* scales, Real* sums);
+
+  /// sums[j] = sum_i gibbs[i][j] scales[i]
+  void (*sum_columns)(View<const Real> gibbs, const Real* scales, Real* sums);
+
+  /// plan[i][j] = row_scales[i] gibbs[i][j] column_scales[j], and 0 where `gibbs` was raised. The
+  /// two matrices may be one.
+  void (*write_plan)(View<double> plan, View<const Real> gibbs, const double* row_scales,
+                     const double* column_scales);
+};
+
+/// Matrices and vectors are padded.
+struct SinkhornKernels {
+  GibbsLoops<float> single;
+  GibbsLoops<double> twofold;
+
+  /// The natural logarithms of the values, or of `least` for values below that.
+  void (*logarithms)(const double* values, double least, int count, double* out);
+  /// Exponents below -690 count as that. None is above 690.
+  void (*exponentials)(const double* exponents, int count, double* out);
 
   static const SinkhornKernels& portable();
   static const SinkhornKernels& avx2();

@@ -14,6 +14,10 @@ namespace {
 /// The share of a feature cost's largest entry by which another may be negative.
 constexpr double kRounding = 1e-9;
 
+bool is_unbalanced(const Variant& variant) {
+  return variant.marginal_penalty != Variant{}.marginal_penalty;
+}
+
 void check_variant(const Variant& variant, double q) {
   require(variant.mass >= 1e-6 && variant.mass <= 1, "mass must be between 1e-6 and 1, not ",
           variant.mass);
@@ -26,11 +30,18 @@ void check_variant(const Variant& variant, double q) {
   require(variant.mass == 1 || !variant.semirelaxed,
           "mass and semirelaxed cannot be combined: the first limits the second graph's weights, "
           "which the other sets free");
-  require(variant.regularization == 0 || (variant.mass == 1 && !variant.semirelaxed),
-          "regularization is not supported together with mass or semirelaxed");
+  for (const double penalty : variant.marginal_penalty) {
+    require((penalty >= 1e-280 && penalty <= 1e280) || penalty == INFINITY,
+            "marginal_penalty must be between 1e-280 and 1e280, or infinite, not ", penalty,
+            penalty == 0 ? "; semirelaxed sets the second graph's weights free" : "");
+  }
+  require(!is_unbalanced(variant) || (variant.mass == 1 && !variant.semirelaxed),
+          "marginal_penalty cannot be combined with mass or semirelaxed: each of them says how far "
+          "a plan may leave the weights");
 }
 
 Marginals marginals_of(const Variant& variant) {
+  if (is_unbalanced(variant)) return {Marginals::Kind::penalised, 1, variant.marginal_penalty};
   if (variant.semirelaxed) return {Marginals::Kind::free_columns};
   return variant.mass < 1 ? Marginals{Marginals::Kind::partial, variant.mass} : Marginals{};
 }
@@ -86,7 +97,7 @@ void check_feature_cost(const Matrix& cost, const FgwOptions& options, Index row
 
 void refuse_variants(const FgwOptions& options, const char* function) {
   require(options.variant == Variant{}, function,
-          " takes none of mass, semirelaxed, loss and regularization");
+          " takes none of mass, semirelaxed, loss, regularization and marginal_penalty");
 }
 
 Objective resolve_objective(const FgwOptions& options, std::span<const Graph> graphs,

@@ -23,8 +23,10 @@ struct Objective {
   bool is_symmetric() const {
     return marginals.are_symmetric() && node.is_symmetric() && structure.compares_differences();
   }
-  /// Whether copies of one graph cost 0.
-  bool is_exact() const { return regularization == 0; }
+  /// Whether the best plans are sparse, as those of a linear program are.
+  bool is_exact() const {
+    return regularization == 0 && marginals.kind != Marginals::Kind::penalised;
+  }
   /// Whether it is none of the variants.
   bool is_plain() const {
     return marginals.are_fixed() && structure.compares_differences() && is_exact();

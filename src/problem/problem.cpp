@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/cancellation.h"
 #include "base/interleaved_sum.h"
@@ -90,18 +91,28 @@ void Problem::add_separable_terms(std::span<const PlanEntry> change, Grid& gradi
   }
 }
 
-void Problem::dense_gradient(const Grid& plan, Grid& gradient) {
-  gradient.assign(linear_);
+void Problem::add_separable_terms(const Grid& change, Grid& gradient) {
+  if (objective_.marginals.are_fixed()) return;
+  assign_sums(sums_, change);
+  // These entries have the same sums.
+  entries_.assign(1, {0, 0, -std::accumulate(sums_[0].begin(), sums_[0].end(), 0.0)});
+  for (int i = 0; i < change.rows(); ++i) entries_.push_back({i, 0, sums_[0][i]});
+  for (int j = 0; j < change.columns(); ++j) entries_.push_back({0, j, sums_[1][j]});
+  add_separable_terms(entries_, gradient);
+}
+
+void Problem::add_gradient(const Grid& change, Grid& gradient) {
+  if (objective_.alpha == 0) return;
   if (is_factored_) {
     for (int side = 0; side < sides(); ++side) {
-      product_.add(gradient, -2 * objective_.alpha / sides() * cross_weight(), g_->side(side), plan,
-                   h_->factor_side(side));
+      product_.add(gradient, -2 * objective_.alpha / sides() * cross_weight(), g_->side(side),
+                   change, h_->factor_side(side));
     }
-    return;
+    return add_separable_terms(change, gradient);
   }
-  entries_.resize(plan.columns());
-  for (int i = 0; i < plan.rows(); ++i) {
-    for (int j = 0; j < plan.columns(); ++j) entries_[j] = {i, j, plan[i][j]};
+  entries_.resize(change.columns());
+  for (int i = 0; i < change.rows(); ++i) {
+    for (int j = 0; j < change.columns(); ++j) entries_[j] = {i, j, change[i][j]};
     add_gradient(entries_, gradient);
   }
 }
@@ -112,13 +123,9 @@ double Problem::value(const Plan& plan, const Grid& gradient) const {
 }
 
 double Problem::value(const Grid& plan, const Grid& gradient) const {
-  double twice = 0;
-  for (int i = 0; i < plan.rows(); ++i) {
-    double row = 0;
-    for (int j = 0; j < plan.columns(); ++j) row += plan[i][j] * (linear_[i][j] + gradient[i][j]);
-    twice += row;
-  }
-  return separable_at_product_ + twice / 2;
+  const double linear = objective_.alpha < 1 ? inner_product(plan, linear_, threads_) : 0;
+  const double twice = linear + inner_product(plan, gradient, threads_);
+  return (objective_.marginals.are_fixed() ? separable_at_product_ : 0) + twice / 2;
 }
 
 double Problem::noise(double value) const { return 1e-14 * (separable_noise_ + std::abs(value)); }
@@ -155,14 +162,19 @@ double Problem::directed_interaction(std::span<const PlanEntry> a,
 }
 
 void Problem::product_cost(Grid& cost) {
+  if (!objective_.structure.compares_differences() ||
+      (is_factored_ && !objective_.marginals.are_fixed())) {
+    return product_gradient(cost);
+  }
+  cost.assign(linear_);
+  const double weight = 2 * objective_.alpha * objective_.marginals.mass / sides();
+  add_column_distances(cost, g_->means, h_->means, sides(), weight, objective_.structure.q);
+}
+
+void Problem::product_gradient(Grid& cost) {
   cost.assign(linear_);
   const double mass = objective_.marginals.mass;
   const double weight = 2 * objective_.alpha * mass / sides();
-  if (objective_.structure.compares_differences() &&
-      (!is_factored_ || objective_.marginals.are_fixed())) {
-    return add_column_distances(cost, g_->means, h_->means, sides(), weight,
-                                objective_.structure.q);
-  }
   const Grid& column_means = h_->factor_means();
   for (int side = 0; side < sides(); ++side) {
     for (int i = 0; i < cost.rows(); ++i) {

@@ -7,6 +7,7 @@
 #include "problem/matrix_updates.h"
 #include "problem/objective.h"
 #include "problem/prepared_graph.h"
+#include "transport/dense_plans.h"
 
 namespace gromov {
 
@@ -23,6 +24,9 @@ class Problem {
   void assign(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,
               ConstView given_cost = {});
 
+  /// Keeps the rest of the problem. Gradients from before are void.
+  void set_marginals(const Marginals& marginals) { objective_.marginals = marginals; }
+
   const PreparedGraph& g() const { return *g_; }
   const PreparedGraph& h() const { return *h_; }
   const Objective& objective() const { return objective_; }
@@ -33,9 +37,9 @@ class Problem {
 
   /// Adds to a gradient what it changes by when `change` is added to the plan.
   void add_gradient(std::span<const PlanEntry> change, Grid& gradient);
-
-  /// The gradient at a dense plan with the graphs' weights as marginals.
-  void dense_gradient(const Grid& plan, Grid& gradient);
+  void add_gradient(const Grid& change, Grid& gradient);
+  /// The part of that which sees only the change's sums.
+  void add_separable_terms(const Grid& change, Grid& gradient);
 
   /// f(plan), from the gradient there. Its rounding error is up to noise().
   double value(const Plan& plan, const Grid& gradient) const;
@@ -51,7 +55,9 @@ class Problem {
   /// Q(a, b).
   double interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
 
-  /// For a factored loss the gradient at the product of the weights; for others its analogue.
+  /// For a factored loss, the gradient at the product of the weights.
+  void product_gradient(Grid& cost);
+  /// A cost with the same best plans as that; for other losses its analogue.
   void product_cost(Grid& cost);
 
   /// The gradient at a plan that has all its mass on one pair of nodes.
@@ -82,6 +88,7 @@ class Problem {
   TripleProduct product_;
   Grid separable_;
   Plan entries_;
+  PlanSums sums_;
 };
 
 }  // namespace gromov

@@ -40,10 +40,19 @@ void check_init(Plan init, const Graph& g, const Graph& h, const Variant& varian
     row_sums[row] += mass;
     column_sums[column] += mass;
   }
-  require_marginal(row_sums, g.weights(), "row", variant.mass < 1);
-  // Free weights are still 0 where the graph's are.
-  const Vector column_limits = variant.semirelaxed ? h.weights().cwiseSign().eval() : h.weights();
-  require_marginal(column_sums, column_limits, "column", variant.mass < 1 || variant.semirelaxed);
+  const bool are_rows_free = std::isfinite(variant.marginal_penalty[0]);
+  const bool are_columns_free = std::isfinite(variant.marginal_penalty[1]) || variant.semirelaxed;
+  const auto check_sums = [&](const Vector& sums, const Graph& graph, const char* line, bool free) {
+    // Free weights are still 0 where the graph's are.
+    Vector limits = graph.weights();
+    if (free) limits = limits.cwiseSign().cwiseProduct(sums);
+    require_marginal(sums, limits, line, variant.mass < 1);
+  };
+  check_sums(row_sums, g, "row", are_rows_free);
+  check_sums(column_sums, h, "column", are_columns_free);
+  if (are_rows_free && are_columns_free) {
+    return require(std::isfinite(row_sums.sum()), "init moves an infinite mass");
+  }
   require(std::abs(row_sums.sum() - variant.mass) <= kMarginalTolerance * variant.mass,
           "init moves a mass of ", row_sums.sum(), ", but ", variant.mass, " is needed");
 }

@@ -15,8 +15,11 @@ constexpr int kProfiledSize = 200;
 }  // namespace
 
 Summaries SearchOptions::summaries(const Objective& objective) const {
-  const bool is_sketched = objective.alpha > 0 && objective.marginals.are_fixed() &&
-                           objective.structure.is_factored() &&
+  if (!objective.is_exact() && effort == Effort::fast) return {0, Summaries::kAnySize};
+  // Penalised marginals take their starts from the problem with fixed ones.
+  const bool are_fixed =
+      objective.marginals.are_fixed() || objective.marginals.kind == Marginals::Kind::penalised;
+  const bool is_sketched = objective.alpha > 0 && are_fixed && objective.structure.is_factored() &&
                            objective.structure.compares_differences();
   if (effort == Effort::fast) return {0, is_sketched ? kSketchedSize : Summaries::kAnySize};
   return is_sketched ? Summaries{kProfiledSize, 0} : Summaries{Summaries::kAnySize};

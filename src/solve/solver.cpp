@@ -54,12 +54,7 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
   } else if (objective.is_exact()) {
     exact_search_->run(problem_, search, init, best_);
   } else {
-    const auto search_exactly = [this, &init](Effort effort) -> const Solution& {
-      exact_search_->run(problem_, search_.at(effort), init, best_);
-      return best_;
-    };
-    std::swap(best_, soft_search_.run(problem_, search_, init, search_exactly));
-    best_.optimal = false;
+    std::swap(best_, soft_search_.run(problem_, search, init, *exact_search_));
   }
   best_.distance = distance_of(best_.plan, best_.cost, problem_);
   return best_;

@@ -3,116 +3,253 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
+#include <type_traits>
 
 #include "base/cancellation.h"
+#include "base/interleaved_sum.h"
+#include "kernels/dense_plan.h"
 #include "kernels/dispatch.h"
-#include "kernels/simplex.h"
 #include "kernels/sinkhorn.h"
+#include "transport/dense_plans.h"
+#include "transport/logarithms.h"
 
 namespace gromov {
 namespace {
 
-constexpr double kLargestScale = 1e30;
+/// Sums in single precision are off by about a tenth of this.
+constexpr double kLeastSingleTolerance = 2e-6;
+/// A cost that starts further off than this has little in common with the one before.
+constexpr double kStaleError = 0.1;
+/// The step in directions of which nothing was learnt, in Sinkhorn's.
+constexpr double kOverRelaxation = 1.5;
+/// How far a step may depart from Sinkhorn's, in the logarithms of the scales: in the root mean
+/// square, and for one column.
+constexpr double kLeastReach = 0.015;
+constexpr double kLargestReach = 0.6;
+constexpr double kLargestDeparture = 3;
 
-/// Each column keeps an entry of the kernel whose exponent is no further below 0 than this.
-constexpr double kLargestColumnGap = 100;
+template <class Real>
+constexpr bool kIsSingle = std::is_same_v<Real, float>;
+
+template <class Real>
+const GibbsLoops<Real>& loops() {
+  if constexpr (kIsSingle<Real>) {
+    return kernels<SinkhornKernels>().single;
+  } else {
+    return kernels<SinkhornKernels>().twofold;
+  }
+}
+
+template <class Value>
+View<Value> rows_of(View<Value> matrix, int begin, int end) {
+  return {matrix[begin], end - begin, matrix.columns, matrix.stride};
+}
 
 }  // namespace
 
-void Sinkhorn::assign(std::span<const double> row_weights, std::span<const double> column_weights,
-                      double regularization) {
-  row_weights_ = row_weights;
-  column_weights_ = column_weights;
-  regularization_ = regularization;
-  const int columns = padded(static_cast<int>(column_weights.size()));
-  row_potential_.resize(row_weights.size());
-  row_scale_.resize(row_weights.size());
-  column_potential_.assign(columns, 0);
-  column_sum_.resize(columns);
+void Sinkhorn::restart(Threads threads) {
+  threads_ = threads;
+  reach_ = kLargestReach / 2;
+  for (Side& side : sides_) {
+    const int size = padded(side.rule.size());
+    side.potentials.assign(size, 0);
+    side.scales.assign(size, 1);
+    side.sums.assign(size, 1);
+    side.single.assign(size, 0);
+  }
+  const int columns = padded(sides_[1].rule.size());
+  for (std::vector<double>* values : {&log_scales_, &lacks_, &last_lacks_, &plain_step_, &diagonal_,
+                                      &step_, &last_potentials_, &last_change_}) {
+    values->assign(columns, 0);
+  }
+  quasi_newton_.restart(columns);
 }
 
-double Sinkhorn::solve(const Grid& cost, double tolerance, int& sweeps_left, Grid& plan) {
-  const auto scale_rows = kernels<SinkhornKernels>().scale_rows;
-  build_kernel(cost, plan);
-  double error = 0;
-  for (;;) {
-    if (sweeps_left % 1024 == 0 || plan.size() > 10'000) checkpoint();
-    scale_rows(plan.view(), row_weights_.data(), column_scale_.data(), row_scale_.data(),
-               column_sum_.data());
-    error = 0;
-    for (int j = 0; j < cost.columns(); ++j) {
-      error += std::abs(column_scale_[j] * column_sum_[j] - column_weights_[j]);
-    }
-    if (--sweeps_left <= 0 || error <= tolerance) break;
-
-    bool is_extreme = false;
-    for (int j = 0; j < cost.columns(); ++j) {
-      const double scale = column_scale_[j] = column_weights_[j] / column_sum_[j];
-      is_extreme |= scale > kLargestScale || scale < 1 / kLargestScale;
-    }
-    if (!is_extreme) continue;
-    absorb_scales();
-    build_kernel(cost, plan);
-  }
-  for (int i = 0; i < cost.rows(); ++i) {
-    double* row = plan[i];
-    const double row_scale = row_scale_[i];
-    for (int j = 0; j < cost.columns(); ++j) row[j] *= row_scale * column_scale_[j];
-  }
-  absorb_scales();
+double Sinkhorn::solve(const Grid& cost, double regularization, double tolerance, int& sweeps_left,
+                       Grid& plan) {
+  regularization_ = regularization;
+  plan.reshape(cost.rows(), cost.columns());
+  const double error = tolerance >= kLeastSingleTolerance
+                           ? sweep(cost, tolerance, sweeps_left, single_gibbs_, plan)
+                           : sweep(cost, tolerance, sweeps_left, plan, plan);
+  absorb_column_scales();
+  const std::vector<double>& potentials = sides_[1].potentials;
+  std::ranges::transform(potentials, last_potentials_, last_change_.begin(), std::minus{});
+  last_potentials_ = potentials;
   return error;
 }
 
-/// Sets the row potentials so that each row's largest entry is 1.
-void Sinkhorn::build_kernel(const Grid& cost, Grid& gibbs) {
-  std::vector<double>& negated = column_scale_;
-  std::vector<double>& gap = column_sum_;
-  negated.resize(column_potential_.size());
-  std::ranges::transform(column_potential_, negated.begin(), [](double value) { return -value; });
-  std::ranges::fill(gap, std::numeric_limits<double>::infinity());
+void Sinkhorn::extrapolate(double share) {
+  for (int j = 0; j < sides_[1].rule.size(); ++j) {
+    sides_[1].potentials[j] = last_potentials_[j] + share * last_change_[j];
+  }
+}
+
+template <class Real>
+double Sinkhorn::sweep(const Grid& cost, double tolerance, int& sweeps_left, GridOf<Real>& gibbs,
+                       Grid& plan) {
+  const double least_entry = std::ldexp(1.0, kLeastGibbsExponent<Real>);
+  Side& rows = sides_[0];
+  Side& columns = sides_[1];
+  gibbs.reshape(cost.rows(), cost.columns());
+  double error = 0;
+  for (bool is_built = false;;) {
+    if (sweeps_left % 1024 == 0 || plan.size() > 10'000) checkpoint();
+    if (!is_built) {
+      for_row_bands(cost, 4, threads_, [&](int begin, int end) {
+        loops<Real>().build(rows_of(gibbs.view(), begin, end), rows_of(cost.view(), begin, end),
+                            &rows.potentials[begin], columns.potentials.data(), regularization_);
+      });
+      std::ranges::fill(columns.scales, 1);
+      std::ranges::fill(log_scales_, 0);
+    }
+    add_up(0, gibbs);
+    for (int i = 0; i < cost.rows(); ++i) {
+      rows.scales[i] = std::max((*rows.best_sums)[i] / rows.sums[i], least_entry);
+    }
+    add_up(1, gibbs);
+    for (int j = 0; j < cost.columns(); ++j) {
+      lacks_[j] = (*columns.best_sums)[j] - columns.scales[j] * columns.sums[j];
+    }
+    error = interleaved_sum(cost.columns(), [&](int j) { return std::abs(lacks_[j]); });
+    if (!is_built && error > kStaleError) quasi_newton_.restart(cost.columns());
+    if (--sweeps_left <= 0 || error <= tolerance) break;
+    is_built = move_columns(is_built, -kLeastGibbsExponent<Real> * std::numbers::ln2 / 4);
+    if (!is_built) restart_columns(cost, 1024 * least_entry);
+  }
+  for_row_bands(cost, 1, threads_, [&](int begin, int end) {
+    loops<Real>().write_plan(rows_of(plan.view(), begin, end), rows_of(gibbs.view(), begin, end),
+                             &rows.scales[begin], columns.scales.data());
+  });
+  return error;
+}
+
+/// Finds a side's sums under the other side's scales, and what they should be.
+template <class Real>
+void Sinkhorn::add_up(int side, const GridOf<Real>& gibbs) {
+  Side& own = sides_[side];
+  Side& other = sides_[1 - side];
+  const Real* scales = nullptr;
+  Real* sums = nullptr;
+  if constexpr (kIsSingle<Real>) {
+    std::ranges::copy(other.scales, other.single.begin());
+    scales = other.single.data();
+    sums = own.single.data();
+  } else {
+    scales = other.scales.data();
+    sums = own.sums.data();
+  }
+  // Each sum is one thread's, so the bands may depend on their number.
+  const Threads threads = threads_.worth(static_cast<double>(gibbs.size()) * sizeof(Real) / 8);
+  const int size = own.rule.size();
+  threads.for_bands(size, padded((size - 1) / threads.count() + 1), [&](int begin, int end) {
+    const View<const Real> all = gibbs.view();
+    if (side == 0) return loops<Real>().sum_rows(rows_of(all, begin, end), scales, sums + begin);
+    loops<Real>().sum_columns({all.data + begin, all.rows, end - begin, all.stride}, scales,
+                              sums + begin);
+  });
+  if constexpr (kIsSingle<Real>) std::copy_n(sums, size, own.sums.begin());
+  own.best_sums = &own.rule.best_sums(own.sums, own.potentials, regularization_);
+}
+
+/// Takes back part of a step that went too far, or else takes the next one. Returns false if the
+/// scales would leave the range that the kernel is good for.
+bool Sinkhorn::move_columns(bool has_moved, double log_range) {
+  const double before = has_moved ? slope(last_lacks_) : 0;
+  const double after = slope(lacks_);
+  // On a parabola, a step has gained as long as the slope after it is above -before.
+  if (before > 0 && after < -0.9 * before) {
+    reach_ = std::max(kLeastReach, reach_ / 2);
+    quasi_newton_.restart(sides_[1].rule.size());
+    const double kept = std::max(0.1, before / (before - after));
+    add_to_scales(kept - 1);
+    for (double& value : step_) value *= kept;
+    return true;
+  }
+  if (has_moved) {
+    reach_ = std::min(kLargestReach, 1.2 * reach_);
+    quasi_newton_.learn(step_, last_lacks_, lacks_);
+  }
+  if (!choose_step(log_range)) return false;
+  last_lacks_ = lacks_;
+  add_to_scales(1);
+  return true;
+}
+
+bool Sinkhorn::choose_step(double log_range) {
+  const Side& columns = sides_[1];
+  const int size = columns.rule.size();
+  const std::vector<double>& best = *columns.best_sums;
+  for (int j = 0; j < size; ++j) plain_step_[j] = best[j] / columns.sums[j];
+  assign_logarithms(plain_step_, plain_step_);
+  for (int j = 0; j < size; ++j) {
+    // A column that is to have no mass can stay at the least scale.
+    const double goal = plain_step_[j];
+    const double sum = columns.scales[j] * columns.sums[j];
+    if (goal > log_range || (goal < -log_range && sum > 1e-15)) return false;
+    const double step = plain_step_[j] = goal - log_scales_[j];
+    diagonal_[j] = kOverRelaxation * (std::abs(step) < 0.01 ? 1 / sum : step / lacks_[j]);
+  }
+  quasi_newton_.propose(lacks_, diagonal_, step_);
+
+  const double squares = interleaved_sum(size, [&](int j) {
+    return best[j] * (step_[j] - plain_step_[j]) * (step_[j] - plain_step_[j]);
+  });
+  const auto depart_by = [&](double share) {
+    for (int j = 0; j < size; ++j) {
+      const double departure =
+          std::clamp(share * (step_[j] - plain_step_[j]), -kLargestDeparture, kLargestDeparture);
+      step_[j] = std::max(plain_step_[j] + departure, -log_range - 1 - log_scales_[j]);
+    }
+  };
+  depart_by(std::min(1.0, reach_ / std::sqrt(squares + 1e-100)));
+  if (slope(lacks_) <= 0) depart_by(0);
+  return true;
+}
+
+/// Of the dual, along the step.
+double Sinkhorn::slope(const std::vector<double>& lacks) const {
+  return kernels<DensePlanKernels>().inner_product(step_.data(), lacks.data(),
+                                                   static_cast<int>(step_.size()));
+}
+
+void Sinkhorn::add_to_scales(double share) {
+  kernels<DensePlanKernels>().add_multiple(log_scales_.data(), share, step_.data(),
+                                           static_cast<int>(step_.size()));
+  sides_[1].scales = log_scales_;
+  exponentiate(sides_[1].scales);
+}
+
+/// Moves the columns' potentials to where their sums are right. Sums below `least_true_sum` come
+/// from entries that were raised, so the largest true entry stands in for them.
+void Sinkhorn::restart_columns(const Grid& cost, double least_true_sum) {
+  Side& rows = sides_[0];
+  Side& columns = sides_[1];
+  std::vector<double>& nearest = columns.scales;
+  std::ranges::fill(nearest, std::numeric_limits<double>::max());
+  assign_logarithms(rows.sums, rows.scales);
   for (int i = 0; i < cost.rows(); ++i) {
-    constexpr double kZero = 0;
     const double* row = cost[i];
-    const double least = row_potential_[i] =
-        kernels<SimplexKernels>()
-            .cheapest_arc({row, 1, cost.columns(), 0}, 0, 1, &kZero, negated.data())
-            .reduced_cost;
-    for (int j = 0; j < cost.columns(); ++j) gap[j] = std::min(gap[j], row[j] + negated[j] - least);
+    const double potential = rows.potentials[i] + regularization_ * rows.sums[i];
+    for (int j = 0; j < cost.columns(); ++j) nearest[j] = std::min(nearest[j], row[j] - potential);
   }
   for (int j = 0; j < cost.columns(); ++j) {
-    if (gap[j] > kLargestColumnGap * regularization_) column_potential_[j] += gap[j];
+    if (columns.sums[j] >= least_true_sum) continue;
+    columns.potentials[j] = nearest[j];
+    columns.sums[j] = 1;
   }
-  gibbs.reshape(cost.rows(), cost.columns());
-  kernels<SinkhornKernels>().gibbs_kernel(gibbs.view(), cost.view(), row_potential_.data(),
-                                          column_potential_.data(), regularization_);
-  std::ranges::fill(column_scale_, 1);
+  const std::vector<double>& best =
+      columns.rule.best_sums(columns.sums, columns.potentials, regularization_);
+  for (int j = 0; j < cost.columns(); ++j) columns.scales[j] = best[j] / columns.sums[j];
+  absorb_column_scales();
 }
 
-void Sinkhorn::absorb_scales() {
-  for (std::size_t j = 0; j < column_weights_.size(); ++j) {
-    column_potential_[j] += regularization_ * std::log(std::clamp(column_scale_[j], 1e-300, 1e300));
-  }
-}
-
-void Sinkhorn::make_feasible(Grid& plan) {
-  const int columns = plan.columns();
-  std::ranges::fill(column_sum_, 0);
-  for (int i = 0; i < plan.rows(); ++i) {
-    for (int j = 0; j < columns; ++j) column_sum_[j] += plan[i][j];
-  }
-  // Columns with too much give it up, and each row spreads what it lost over those with too little.
-  std::vector<double>& lack = column_sum_;
-  double total_lack = 0;
-  for (int j = 0; j < columns; ++j) {
-    column_scale_[j] = std::min(1.0, column_weights_[j] / column_sum_[j]);
-    total_lack += lack[j] = std::max(0.0, column_weights_[j] - column_sum_[j]);
-  }
-  for (int i = 0; i < plan.rows() && total_lack > 0; ++i) {
-    double* row = plan[i];
-    double lost = 0;
-    for (int j = 0; j < columns; ++j) lost += row[j] * (1 - column_scale_[j]);
-    for (int j = 0; j < columns; ++j)
-      row[j] = row[j] * column_scale_[j] + lost / total_lack * lack[j];
+void Sinkhorn::absorb_column_scales() {
+  Side& columns = sides_[1];
+  assign_logarithms(columns.scales, columns.scales);
+  for (int j = 0; j < columns.rule.size(); ++j) {
+    columns.potentials[j] += regularization_ * columns.scales[j];
   }
 }
 

@@ -26,8 +26,15 @@ double four_fold_sum(const Graph& g, const Graph& h, const Plan& plan, double q)
   return sum / 2;
 }
 
-const Variant kVariants[] = {
-    {}, {.mass = 0.7}, {.semirelaxed = true}, {.loss = Loss::kl}, {.regularization = 0.05}};
+const Variant kVariants[] = {{},
+                             {.mass = 0.7},
+                             {.semirelaxed = true},
+                             {.loss = Loss::kl},
+                             {.regularization = 0.05},
+                             {.mass = 0.7, .regularization = 0.05},
+                             {.semirelaxed = true, .regularization = 0.05},
+                             {.marginal_penalty = {0.5, 2}},
+                             {.regularization = 0.05, .marginal_penalty = {1, 1}}};
 
 TEST(Fgw, ReportsThePlansCostWhichFallsWithEffortAndStaysAboveTheBound) {
   std::mt19937 random(0);
@@ -70,6 +77,15 @@ TEST(Pairwise, HasTheBitsOfSingleSolvesOnAnyNumberOfThreads) {
   EXPECT_EQ(nearest(graphs, 1, {.n_jobs = 3}).cost, Matrix(cost.rowwise().minCoeff()));
 }
 
+TEST(Fgw, GivesSoftPlansTheSameBitsOnAnyNumberOfThreads) {
+  std::mt19937 random(4);
+  const Graph g = random_graph(random, 1500, true);
+  const Graph h = random_graph(random, 1403);
+  const FgwOptions options{.effort = Effort::fast, .max_iterations = 1, .variant = kVariants[8]};
+  EXPECT_TRUE(fused_gromov_wasserstein(g, h, options, {}, 1).plan ==
+              fused_gromov_wasserstein(g, h, options, {}, 3).plan);
+}
+
 /// The sizes reach each width of the small simplex, the large one, and the packed product. The
 /// networks reach the annealed starts, and alignments of the higher rank.
 std::vector<Plan> plans_of_every_kernel() {
@@ -85,6 +101,7 @@ std::vector<Plan> plans_of_every_kernel() {
     };
     solve({.effort = Effort::fast});
     plans.push_back(wasserstein(g.features(), h.features()).plan);
+    if (size == 110) solve({.effort = Effort::fast, .variant = kVariants[8]});
     if (size > 20) continue;
     for (const double q : {1.0, 1.5}) solve({.q = q});
     for (const Variant& variant : kVariants) solve({.variant = variant});

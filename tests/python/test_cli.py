@@ -156,6 +156,8 @@ def test_multiscale_takes_a_mass_and_gives_a_match(run):
         ("--semirelaxed", {"semirelaxed": True}),
         ("--loss kl", {"loss": "kl"}),
         ("--regularization 0.5", {"regularization": 0.5}),
+        ("--marginal-penalty 0.5", {"marginal_penalty": 0.5}),
+        ("--marginal-penalty 0.5 --marginal-penalty inf", {"marginal_penalty": (0.5, np.inf)}),
     ],
 )
 def test_variants(run, flags, options):

@@ -156,7 +156,7 @@ def test_sliced(log):
     )
 
 
-PAIR_FUNCTIONS = [name for name in ours.gromov.__all__ if "wasserstein" in name]
+PAIR_FUNCTIONS = [f"{kind}gromov_wasserstein{end}" for kind in ("", "fused_") for end in ("", "2")]
 
 
 @pytest.mark.parametrize("loss_fun", LOSSES)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import KINDS, assert_feasible, fgw_cost, node_distances, random_graph, renumbered
+from scipy.special import softmax
 
 from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, pairwise
 
@@ -21,6 +22,10 @@ VARIANTS = {
     "partial q=1": {"mass": 0.9, "q": 1},
     "semirelaxed q=1": {"semirelaxed": True, "q": 1},
     "entropic q=1": {"regularization": 0.3, "q": 1},
+    "entropic partial": {"regularization": 0.3, "mass": 0.6},
+    "entropic partial kl": {"regularization": 1, "mass": 0.3, "loss": "kl"},
+    "entropic semirelaxed": {"regularization": 0.3, "semirelaxed": True},
+    "entropic semirelaxed q=1": {"regularization": 0.3, "semirelaxed": True, "q": 1},
 }
 
 
@@ -68,7 +73,15 @@ def test_a_descent_ends_where_its_linear_step_stays(options, kind):
     a, b = g.weights.copy(), h.weights.copy()
     assert result.converged
     if "regularization" in options:
-        step = ot.sinkhorn(a, b, gradient, options["regularization"], numItermax=100_000)
+        epsilon, limits = options["regularization"], {"numItermax": 100_000}
+        if "semirelaxed" in options:
+            step = a[:, None] * softmax(-gradient / epsilon, axis=1)
+        elif "mass" in options:
+            step = ot.partial.entropic_partial_wasserstein(
+                a, b, gradient, epsilon, options["mass"], stopThr=1e-15, **limits
+            )
+        else:
+            step = ot.sinkhorn(a, b, gradient, epsilon, **limits)
         np.testing.assert_allclose(plan, step, atol=1e-6)
         return
     if "semirelaxed" in options:
@@ -160,7 +173,12 @@ def test_a_result_serves_as_init(options):
         ({"loss": "kl", "q": 1}, "has no order"),
         ({"loss": "kl"}, r"structure\[0, 0\] = -1"),
         ({"mass": 0.5, "semirelaxed": True}, "cannot be combined"),
-        ({"mass": 0.5, "regularization": 1}, "not supported together"),
+        ({"marginal_penalty": 0}, "marginal_penalty must be between"),
+        ({"marginal_penalty": (1, np.nan)}, "marginal_penalty must be between"),
+        ({"marginal_penalty": (1, 2, 3)}, "one for each of two graphs"),
+        ({"marginal_penalty": 1, "mass": 0.5}, "cannot be combined"),
+        ({"marginal_penalty": 1, "semirelaxed": True}, "cannot be combined"),
+        ({"marginal_penalty": (np.inf, 1), "init": [[0.5]]}, "row 0 sums to 0.5"),
         ({"mass": 0.5, "init": [[1]]}, "init moves a mass of 1"),
     ],
 )
@@ -182,3 +200,41 @@ def test_partial_plans_that_differ_only_in_their_masses_are_told_apart(seed):
 def test_text_is_no_flag():
     with pytest.raises(TypeError, match="semirelaxed must be True or False"):
         gromov_wasserstein(Graph([[0]]), Graph([[0]]), semirelaxed="no")
+
+
+def squared_loss_gradient(g, h, plan):
+    c, d = g.structure, h.structure
+    return 2 * ((c**2 @ plan.sum(axis=1))[:, None] + d**2 @ plan.sum(axis=0) - 2 * c @ plan @ d)
+
+
+@pytest.mark.parametrize("options", [{}, {"semirelaxed": True}, {"mass": 0.7}], ids=str)
+def test_steps_of_low_rank_end_at_a_fixed_point_of_the_whole_problem(options):
+    rng = np.random.default_rng(7)
+    g, h = random_graph(rng, 170, weighted=True), random_graph(rng, 160)
+    result = gromov_wasserstein(g, h, regularization=0.3, effort="fast", **options)
+    plan = result.plan.toarray()
+    gradient = squared_loss_gradient(g, h, plan)
+    assert result.converged
+    assert result.cost == pytest.approx(np.sum(gradient * plan) / 2, rel=1e-10)
+    # At a fixed point, this is a row's potential plus a column's.
+    potentials = gradient + 0.3 * np.log(plan + 1e-300)
+    i, j = np.unravel_index(plan.argmax(), plan.shape)
+    rest = potentials - potentials[i] - potentials[:, [j]] + potentials[i, j]
+    is_seen = np.minimum(np.minimum(plan, plan[i]), plan[:, [j]]) > 1e-8
+    assert is_seen.sum() > 500
+    assert np.abs(rest[is_seen]).max() < 1e-4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tolerance_saves_steps_and_keeps_the_marginals(seed):
+    rng = np.random.default_rng(seed)
+    g, h = random_graph(rng, 40, weighted=True), random_graph(rng, 50, weighted=True)
+    full, rough = (
+        gromov_wasserstein(g, h, regularization=0.1, effort="fast", tolerance=tolerance)
+        for tolerance in (None, 1e-3)
+    )
+    assert rough.converged
+    assert rough.iterations < full.iterations
+    assert_feasible(rough.plan, g.weights, h.weights)
+    assert rough.cost == pytest.approx(fgw_cost(g, h, rough.plan))
+    assert rough.cost == pytest.approx(full.cost, rel=0.02)

@@ -1,5 +1,6 @@
 """Gromov-Wasserstein and Fused Gromov-Wasserstein between two graphs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def fused_gromov_wasserstein(
     semirelaxed: bool = False,
     loss: str = "power",
     regularization: float = 0,
+    marginal_penalty: float | Sequence[float] | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
 ) -> Result:
@@ -73,7 +75,8 @@ def fused_gromov_wasserstein(
         seed: For the random starts of "thorough", and the samples of "multiscale".
         max_iterations: The most steps of one descent.
         tolerance: A descent may stop once a step gains less than this share of the cost. It is at
-            least 0 and below 1, and by default 1e-9.
+            least 0 and below 1, and by default 1e-9. Soft plans by default go on until they stop
+            changing; 1e-3 is several times faster.
         mass: Below 1, only this much is matched, and the weights are upper limits (partial FGW).
         semirelaxed: Sets the weights of h free, to find g in h or to partition g by h.
             A node of h whose weight is 0 still gets no mass.
@@ -81,6 +84,9 @@ def fused_gromov_wasserstein(
             negative; the order of the graphs then matters.
         regularization: If positive, the plan is soft: it minimises the cost plus this times
             Σ T log T (entropic FGW). `cost` is without that term.
+        marginal_penalty: Lets the plan's sums leave the weights (unbalanced FGW), at this price
+            for KL(sums ⊗ sums | weights ⊗ weights), which is part of `cost`. A number, or one for
+            each graph; inf keeps that graph's weights. Without `regularization` it is slower.
         n_jobs: The most threads: -1 for all cores, -2 for all but one. No result depends on it.
         progress: True for a bar on standard error, or a function of (done, total).
     """
@@ -134,6 +140,7 @@ def gromov_wasserstein(
     semirelaxed: bool = False,
     loss: str = "power",
     regularization: float = 0,
+    marginal_penalty: float | Sequence[float] | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
 ) -> Result:

@@ -1,5 +1,6 @@
 """The options that every function built on Fused Gromov-Wasserstein shares."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
@@ -52,6 +53,18 @@ def _choice(default: str, choices: type[Enum]) -> Any:
     return field(default=default, metadata={"convert": convert, "choices": choices})
 
 
+def _as_penalties(value: Any, name: str) -> tuple[float, float] | None:
+    """One for each graph, or None where both keep their weights."""
+    if value is None:
+        return None
+    values = list(value) if isinstance(value, list | tuple) or np.ndim(value) > 0 else [value] * 2
+    if len(values) != 2:
+        raise ValueError(f"{name} must be a number, or one for each of two graphs, not {value!r}")
+    # JSON has no infinity, so a store has None for it.
+    first, second = (math.inf if v is None else as_number(v, name) for v in values)
+    return None if first == second == math.inf else (first, second)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """What decides a result, besides the graphs. `fused_gromov_wasserstein` explains each field.
@@ -72,6 +85,7 @@ class Options:
     semirelaxed: bool = _option(False, as_flag)
     loss: Literal["power", "kl"] = _choice("power", _core.Loss)
     regularization: float = _option(0, as_number)
+    marginal_penalty: tuple[float, float] | None = _option(None, _as_penalties)
 
     def __post_init__(self) -> None:
         values = vars(self)
@@ -93,6 +107,8 @@ class Options:
         native = _core.FgwOptions()
         variant = native.variant
         for name, value in vars(self).items():
+            if value is None:  # The extension has the same defaults.
+                continue
             choices = _FIELDS[name].metadata.get("choices")
             owner = variant if name in _OF_VARIANT else native
             setattr(owner, name, value if choices is None else choices[value])
@@ -135,7 +151,9 @@ class Options:
         of the store is left out at its default, so that older stores still fit.
         """
         return {
-            name: list(value) if isinstance(value, tuple) else value
+            name: [None if v == math.inf else v for v in value]
+            if isinstance(value, tuple)
+            else value
             for name, value in vars(self).items()
             if name in _VERSION_1 or value != _FIELDS[name].default
         }

@@ -1,7 +1,7 @@
 """Distance matrices between many graphs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -69,6 +69,7 @@ def pairwise(
     semirelaxed: bool = False,
     loss: str = "power",
     regularization: float = 0,
+    marginal_penalty: float | Sequence[float] | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
     out: str | os.PathLike[str] | None = None,

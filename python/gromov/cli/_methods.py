@@ -19,11 +19,11 @@ _clouds = partial(typer.Option, rich_help_panel="Point clouds")
 _variant = partial(typer.Option, rich_help_panel="Variants of fgw and gw")
 _FEATURES = ("alpha", "feature_metric", "feature_power")
 _SEARCH = ("q", "effort", "seed", "max_iterations", "tolerance")
-_VARIANTS = ("mass", "semirelaxed", "loss", "regularization")
+_VARIANTS = ("mass", "semirelaxed", "loss", "regularization", "marginal_penalty")
 _OPTIONS_OF = {
     "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),
     "gw": (*_SEARCH, *_VARIANTS),
-    "multiscale": (*_FEATURES, *_SEARCH, "mass"),
+    "multiscale": (*_FEATURES, *_SEARCH, "mass", "marginal_penalty"),
     "wasserstein": ("p",),
     "sliced-wasserstein": ("p", "projections", "seed"),
     "sliced-gw": ("projections", "rotation_invariant", "seed"),
@@ -53,6 +53,10 @@ class Method(Comparison):
     regularization: Annotated[
         float, _variant(help="If positive, the weight of the entropy that makes the plan soft.")
     ] = Options.regularization
+    marginal_penalty: Annotated[
+        list[float] | None,
+        _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
+    ] = None
     p: Annotated[float, _clouds("--p", help="The order of a Wasserstein distance.")] = 2
     projections: Annotated[int, _clouds(help="The directions of a sliced distance.")] = 200
     rotation_invariant: Annotated[
@@ -68,7 +72,10 @@ class Method(Comparison):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _OPTIONS_OF[self.method]}
+        keywords = {name: getattr(self, name) for name in _OPTIONS_OF[self.method]}
+        if self.marginal_penalty and len(self.marginal_penalty) == 1:
+            keywords["marginal_penalty"] = self.marginal_penalty[0]
+        return keywords
 
     @property
     def is_sliced(self) -> bool:

@@ -76,6 +76,12 @@ def as_limit(limit: Any, name: str) -> int:
     return int(min(limit, 2**31 - 1))
 
 
+def as_regularization(value: Any, name: str) -> float:
+    if not as_number(value, name) > 0:
+        raise ValueError(f"{name} must be positive, not {value}")
+    return float(value)
+
+
 def as_generator(seed: Any, name: str) -> np.random.RandomState:
     if isinstance(seed, np.random.RandomState):
         return seed

@@ -1,18 +1,70 @@
 """The functions of POT's `ot.gromov`."""
 
 from gromov.pot._barycenters import fgw_barycenters, gromov_barycenters
+from gromov.pot._entropic import (
+    entropic_fused_gromov_wasserstein,
+    entropic_fused_gromov_wasserstein2,
+    entropic_gromov_wasserstein,
+    entropic_gromov_wasserstein2,
+)
 from gromov.pot._pairs import (
     fused_gromov_wasserstein,
     fused_gromov_wasserstein2,
     gromov_wasserstein,
     gromov_wasserstein2,
 )
+from gromov.pot._partial import (
+    entropic_partial_fused_gromov_wasserstein,
+    entropic_partial_fused_gromov_wasserstein2,
+    entropic_partial_gromov_wasserstein,
+    entropic_partial_gromov_wasserstein2,
+    partial_fused_gromov_wasserstein,
+    partial_fused_gromov_wasserstein2,
+    partial_gromov_wasserstein,
+    partial_gromov_wasserstein2,
+)
+from gromov.pot._semirelaxed import (
+    entropic_semirelaxed_fused_gromov_wasserstein,
+    entropic_semirelaxed_fused_gromov_wasserstein2,
+    entropic_semirelaxed_gromov_wasserstein,
+    entropic_semirelaxed_gromov_wasserstein2,
+    semirelaxed_fused_gromov_wasserstein,
+    semirelaxed_fused_gromov_wasserstein2,
+    semirelaxed_gromov_wasserstein,
+    semirelaxed_gromov_wasserstein2,
+)
+from gromov.pot._unbalanced import (
+    fused_unbalanced_gromov_wasserstein,
+    fused_unbalanced_gromov_wasserstein2,
+)
 
 __all__ = [
+    "entropic_fused_gromov_wasserstein",
+    "entropic_fused_gromov_wasserstein2",
+    "entropic_gromov_wasserstein",
+    "entropic_gromov_wasserstein2",
+    "entropic_partial_fused_gromov_wasserstein",
+    "entropic_partial_fused_gromov_wasserstein2",
+    "entropic_partial_gromov_wasserstein",
+    "entropic_partial_gromov_wasserstein2",
+    "entropic_semirelaxed_fused_gromov_wasserstein",
+    "entropic_semirelaxed_fused_gromov_wasserstein2",
+    "entropic_semirelaxed_gromov_wasserstein",
+    "entropic_semirelaxed_gromov_wasserstein2",
     "fgw_barycenters",
     "fused_gromov_wasserstein",
     "fused_gromov_wasserstein2",
+    "fused_unbalanced_gromov_wasserstein",
+    "fused_unbalanced_gromov_wasserstein2",
     "gromov_barycenters",
     "gromov_wasserstein",
     "gromov_wasserstein2",
+    "partial_fused_gromov_wasserstein",
+    "partial_fused_gromov_wasserstein2",
+    "partial_gromov_wasserstein",
+    "partial_gromov_wasserstein2",
+    "semirelaxed_fused_gromov_wasserstein",
+    "semirelaxed_fused_gromov_wasserstein2",
+    "semirelaxed_gromov_wasserstein",
+    "semirelaxed_gromov_wasserstein2",
 ]

@@ -1,63 +1,166 @@
 #include "kernels/sinkhorn.h"
 
+#include "kernels/isa/ordered_sum.h"
 #include "kernels/isa/power.h"
 #include "kernels/isa/simd.h"
 
 namespace gromov::GROMOV_ISA {
 namespace {
 
-/// Far enough from underflow that products with the scales stay normal numbers, which are fast.
-constexpr double kLeastExponent = -500;
+using HalfFloats = float __attribute__((vector_size(kVectorBytes / 2)));
 
-void gibbs_kernel(View<double> gibbs, ConstView cost, const double* row_potential,
-                  const double* column_potential, double regularization) {
+/// The widest vector of a type that fits a row's padding.
+template <class Real>
+struct Widest {
+  using Vector = Doubles;
+};
+template <>
+struct Widest<float> {
+  using Vector = float __attribute__((vector_size(kVectorBytes < 32 ? kVectorBytes : 32)));
+  using Bits = std::int32_t __attribute__((vector_size(sizeof(Vector))));
+};
+
+using GROMOV_ISA::exp2;
+
+/// 2^x for x from -126 to 127, to a relative error of 3e-7.
+Widest<float>::Vector exp2(Widest<float>::Vector x) {
+  using Bits = Widest<float>::Bits;
+  constexpr float kRounder = 0x1.8p23F;
+  const auto shifted = x + kRounder;
+  const auto f = x - (shifted - kRounder);
+  const auto tail =
+      0.0555041087F + f * (0.00961812911F + f * (0.00133335581F + f * 0.000154035304F));
+  const auto power = 1 + f * (0.693147181F + f * (0.240226507F + f * tail));
+  return Widest<float>::Vector(Bits(power) + (Bits(shifted) << 23));
+}
+
+void store_as(double* to, Doubles values) { store(to, values); }
+void store_as(float* to, Doubles values) { store(to, __builtin_convertvector(values, HalfFloats)); }
+Doubles load_doubles(const double* from) { return load<Doubles>(from); }
+Doubles load_doubles(const float* from) {
+  return __builtin_convertvector(load<HalfFloats>(from), Doubles);
+}
+
+double least_difference(const double* a, const double* b, int count) {
+  constexpr int kVectors = kRowPadding / kDoubleLanes;
+  Doubles least[kVectors];
+  for (Doubles& own : least) own = broadcast<Doubles>(a[0] - b[0]);
+  int j = 0;
+  for (; j + kRowPadding <= count; j += kRowPadding) {
+    for (int v = 0; v < kVectors; ++v) {
+      const int at = j + v * kDoubleLanes;
+      least[v] = lesser(least[v], load<Doubles>(a + at) - load<Doubles>(b + at));
+    }
+  }
+  for (int v = 1; v < kVectors; ++v) least[0] = lesser(least[0], least[v]);
+  double result = least_lane(least[0]);
+  for (; j < count; ++j) result = lesser(result, a[j] - b[j]);
+  return result;
+}
+
+template <class Real>
+void build(View<Real> gibbs, ConstView cost, double* row_potential, const double* column_potential,
+           double regularization) {
+  using Vector = typename Widest<Real>::Vector;
   const double scale = 1 / (regularization * kLn2);
+  const auto floor = broadcast<Doubles>(double{kLeastGibbsExponent<Real>});
   for (int i = 0; i < cost.rows; ++i) {
+    Real* row = gibbs[i];
+    const double* costs = cost[i];
+    const double least = row_potential[i] = least_difference(costs, column_potential, cost.columns);
     for (int j = 0; j < gibbs.stride; j += kDoubleLanes) {
-      const Doubles slack = load<Doubles>(cost[i] + j) - load<Doubles>(column_potential + j);
-      const Doubles exponent = lesser((row_potential[i] - slack) * scale, Doubles{});
-      const Doubles value = exponent > kLeastExponent ? exp2(exponent) : Doubles{};
-      store(gibbs[i] + j, lane_numbers<Longs>() < cost.columns - j ? value : Doubles{});
+      const Doubles slack = load<Doubles>(costs + j) - load<Doubles>(column_potential + j);
+      store_as(row + j, greater(lesser((least - slack) * scale, Doubles{}), floor));
     }
+    for (int j = 0; j < gibbs.stride; j += sizeof(Vector) / sizeof(Real)) {
+      store(row + j, exp2(load<Vector>(row + j)));
+    }
+    for (int j = cost.columns; j < gibbs.stride; ++j) row[j] = 0;
   }
 }
 
-double dot(const double* a, const double* b, std::ptrdiff_t padded_size) {
-  Doubles sums[kRowPadding / kDoubleLanes] = {};
-  for (int j = 0; j < padded_size; j += kRowPadding) {
-    for (int k = 0; k < kRowPadding; k += kDoubleLanes) {
-      sums[k / kDoubleLanes] += load<Doubles>(a + j + k) * load<Doubles>(b + j + k);
-    }
-  }
-  const auto lane = [&](int k) { return sums[k / kDoubleLanes][k % kDoubleLanes]; };
-  return ((lane(0) + lane(4)) + (lane(2) + lane(6))) + ((lane(1) + lane(5)) + (lane(3) + lane(7)));
-}
-
-void scale_rows(ConstView gibbs, const double* weights, const double* column_scale,
-                double* row_scale, double* column_sum) {
-  constexpr int kBand = 4;
-  for (int j = 0; j < gibbs.stride; j += kDoubleLanes) store(column_sum + j, Doubles{});
+template <class Real>
+void sum_rows(View<const Real> gibbs, const Real* scales, Real* sums) {
+  using Vector = typename Widest<Real>::Vector;
+  constexpr int kLanes = sizeof(Vector) / sizeof(Real);
+  constexpr int kVectors = kRowPadding / kLanes;
+  constexpr int kBand = kVectors == 1 ? 8 : 4;
   for (int first = 0; first < gibbs.rows; first += kBand) {
-    const double* rows[kBand];
-    double scales[kBand] = {};
+    const Real* rows[kBand];
+    for (int k = 0; k < kBand; ++k) rows[k] = gibbs[lesser(first + k, gibbs.rows - 1)];
+    Vector parts[kBand][kVectors] = {};
+    for (int j = 0; j < gibbs.columns; j += kRowPadding) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) {
+        const auto scale = load<Vector>(scales + j + v * kLanes);
+#pragma GCC unroll 8
+        for (int k = 0; k < kBand; ++k)
+          parts[k][v] += load<Vector>(rows[k] + j + v * kLanes) * scale;
+      }
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < kBand; ++k) sums[first + k] = sum_of_eight(parts[k]);
+  }
+}
+
+template <class Real>
+void sum_columns(View<const Real> gibbs, const Real* scales, Real* sums) {
+  using Vector = typename Widest<Real>::Vector;
+  constexpr int kLanes = sizeof(Vector) / sizeof(Real);
+  constexpr int kBand = 8;
+  for (int j = 0; j < gibbs.columns; j += kLanes) store(sums + j, Vector{});
+  for (int first = 0; first < gibbs.rows; first += kBand) {
+    const Real* rows[kBand];
+    Vector factors[kBand];
     for (int k = 0; k < kBand; ++k) {
       rows[k] = gibbs[lesser(first + k, gibbs.rows - 1)];
-      if (first + k >= gibbs.rows) continue;
-      row_scale[first + k] = scales[k] =
-          weights[first + k] / dot(rows[k], column_scale, gibbs.stride);
+      factors[k] = broadcast<Vector>(first + k < gibbs.rows ? scales[first + k] : 0);
     }
-    for (int j = 0; j < gibbs.stride; j += kDoubleLanes) {
-      auto sum = load<Doubles>(column_sum + j);
-      for (int k = 0; k < kBand; ++k) sum += scales[k] * load<Doubles>(rows[k] + j);
-      store(column_sum + j, sum);
+    for (int j = 0; j < gibbs.columns; j += kLanes) {
+      const auto pair = [&](int k) {
+        return factors[k] * load<Vector>(rows[k] + j) +
+               factors[k + 1] * load<Vector>(rows[k + 1] + j);
+      };
+      store(sums + j, load<Vector>(sums + j) + ((pair(0) + pair(2)) + (pair(4) + pair(6))));
     }
   }
 }
+
+template <class Real>
+void write_plan(View<double> plan, View<const Real> gibbs, const double* row_scales,
+                const double* column_scales) {
+  const Doubles floor = exp2(broadcast<Doubles>(kLeastGibbsExponent<Real> + 0.5));
+  for (int i = 0; i < plan.rows; ++i) {
+    const double row_scale = row_scales[i];
+    for (int j = 0; j < plan.stride; j += kDoubleLanes) {
+      const Doubles entry = load_doubles(gibbs[i] + j);
+      const Doubles mass = entry * (row_scale * load<Doubles>(column_scales + j));
+      store(plan[i] + j, entry > floor ? mass : Doubles{});
+    }
+  }
+}
+
+void logarithms(const double* values, double least, int count, double* out) {
+  for (int k = 0; k < count; k += kDoubleLanes) {
+    store(out + k, kLn2 * log2(greater(load<Doubles>(values + k), broadcast<Doubles>(least))));
+  }
+}
+
+void exponentials(const double* exponents, int count, double* out) {
+  for (int k = 0; k < count; k += kDoubleLanes) {
+    const Doubles exponent = greater(load<Doubles>(exponents + k), broadcast<Doubles>(-690.0));
+    store(out + k, exp2(exponent * (1 / kLn2)));
+  }
+}
+
+template <class Real>
+constexpr GibbsLoops<Real> kLoops{build<Real>, sum_rows<Real>, sum_columns<Real>, write_plan<Real>};
 
 }  // namespace
 }  // namespace gromov::GROMOV_ISA
 
 const gromov::SinkhornKernels& gromov::SinkhornKernels::GROMOV_ISA() {
-  static constexpr SinkhornKernels kTable{GROMOV_ISA::gibbs_kernel, GROMOV_ISA::scale_rows};
+  static constexpr SinkhornKernels kTable{GROMOV_ISA::kLoops<float>, GROMOV_ISA::kLoops<double>,
+                                          GROMOV_ISA::logarithms, GROMOV_ISA::exponentials};
   return kTable;
 }

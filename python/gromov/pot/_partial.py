@@ -1,0 +1,217 @@
+"""Partial Gromov-Wasserstein, also fused and entropic, with POT's interface."""
+
+from typing import Any
+
+from gromov.pot._conventions import as_regularization
+from gromov.pot._solved_pair import SolvedPair
+from gromov.pot._variant_results import cost_of, plan_of
+
+
+def partial_gromov_wasserstein(
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    nb_dummies: int = 1,
+    G0: Any = None,
+    thres: float = 1,
+    numItermax: float = 1e4,
+    tol: float = 1e-8,
+    symmetric: bool | None = None,
+    warn: bool = True,
+    log: bool = False,
+    verbose: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """The best plan that moves only the mass `m`; with `log`, also a dictionary."""
+    pair = _solve(
+        None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, None, kwargs | {"verbose": verbose}
+    )
+    return plan_of(pair, {"loss": [pair.cost], "partial_gw_dist": pair.cost} if log else None)
+
+
+def partial_gromov_wasserstein2(
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    nb_dummies: int = 1,
+    G0: Any = None,
+    thres: float = 1,
+    numItermax: float = 1e4,
+    tol: float = 1e-7,
+    symmetric: bool | None = None,
+    warn: bool = False,
+    log: bool = False,
+    verbose: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """The cost of the plan of `partial_gromov_wasserstein`."""
+    pair = _solve(
+        None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, None, kwargs | {"verbose": verbose}
+    )
+    return cost_of(pair, {"loss": [pair.cost], "partial_gw_dist": pair.cost} if log else None)
+
+
+def partial_fused_gromov_wasserstein(
+    M: Any,
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    alpha: float = 0.5,
+    nb_dummies: int = 1,
+    G0: Any = None,
+    thres: float = 1,
+    numItermax: float = 1e4,
+    tol: float = 1e-8,
+    symmetric: bool | None = None,
+    warn: bool = True,
+    log: bool = False,
+    verbose: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """`partial_gromov_wasserstein` with the feature costs M."""
+    pair = _solve(
+        M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, None, kwargs | {"verbose": verbose}
+    )
+    return plan_of(pair, {"loss": [pair.cost], "partial_fgw_dist": pair.cost} if log else None)
+
+
+def partial_fused_gromov_wasserstein2(
+    M: Any,
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    alpha: float = 0.5,
+    nb_dummies: int = 1,
+    G0: Any = None,
+    thres: float = 1,
+    numItermax: float = 1e4,
+    tol: float = 1e-7,
+    symmetric: bool | None = None,
+    warn: bool = False,
+    log: bool = False,
+    verbose: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """The cost of the plan of `partial_fused_gromov_wasserstein`."""
+    pair = _solve(
+        M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, None, kwargs | {"verbose": verbose}
+    )
+    return cost_of(
+        pair, {"loss": [pair.cost], "partial_fgw_dist": pair.cost} | pair.terms() if log else None
+    )
+
+
+def entropic_partial_gromov_wasserstein(
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    reg: float = 1.0,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    G0: Any = None,
+    numItermax: float = 1000,
+    tol: float = 1e-7,
+    symmetric: bool | None = None,
+    log: bool = False,
+    verbose: bool = False,
+) -> Any:
+    """`partial_gromov_wasserstein` with `reg` Σ T log T added to the cost."""
+    pair = _solve(None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, reg, {"verbose": verbose})
+    return plan_of(pair, {"err": [], "partial_gw_dist": pair.cost} if log else None)
+
+
+def entropic_partial_gromov_wasserstein2(
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    reg: float = 1.0,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    G0: Any = None,
+    numItermax: float = 1000,
+    tol: float = 1e-7,
+    symmetric: bool | None = None,
+    log: bool = False,
+    verbose: bool = False,
+) -> Any:
+    """The cost of the plan of `entropic_partial_gromov_wasserstein`."""
+    pair = _solve(None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, reg, {"verbose": verbose})
+    return cost_of(pair, {"err": [], "partial_gw_dist": pair.cost} if log else None)
+
+
+def entropic_partial_fused_gromov_wasserstein(
+    M: Any,
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    reg: float = 1.0,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    alpha: float = 0.5,
+    G0: Any = None,
+    numItermax: float = 1000,
+    tol: float = 1e-7,
+    symmetric: bool | None = None,
+    log: bool = False,
+    verbose: bool = False,
+) -> Any:
+    """`entropic_partial_gromov_wasserstein` with the feature costs M."""
+    pair = _solve(M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, reg, {"verbose": verbose})
+    return plan_of(pair, {"err": [], "partial_fgw_dist": pair.cost} if log else None)
+
+
+def entropic_partial_fused_gromov_wasserstein2(
+    M: Any,
+    C1: Any,
+    C2: Any,
+    p: Any = None,
+    q: Any = None,
+    reg: float = 1.0,
+    m: float | None = None,
+    loss_fun: str = "square_loss",
+    alpha: float = 0.5,
+    G0: Any = None,
+    numItermax: float = 1000,
+    tol: float = 1e-7,
+    symmetric: bool | None = None,
+    log: bool = False,
+    verbose: bool = False,
+) -> Any:
+    """The cost of the plan of `entropic_partial_fused_gromov_wasserstein`."""
+    pair = _solve(M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, reg, {"verbose": verbose})
+    return cost_of(pair, {"err": [], "partial_fgw_dist": pair.cost} | pair.terms() if log else None)
+
+
+def _solve(
+    M: Any,
+    C1: Any,
+    C2: Any,
+    p: Any,
+    q: Any,
+    loss_fun: str,
+    alpha: float,
+    G0: Any,
+    max_iter: float,
+    m: float | None,
+    reg: float | None,
+    options: dict[str, Any],
+) -> SolvedPair:
+    # Scripts give the sum of the weights, which rounding can take above 1.
+    mass = 1 if m is None or 1 < m < 1 + 1e-9 else m
+    variant = {"mass": mass, "regularization": 0 if reg is None else as_regularization(reg, "reg")}
+    return SolvedPair(M, C1, C2, p, q, loss_fun, alpha, G0, max_iter, 1, options, **variant)

@@ -1,0 +1,141 @@
+"""Fused unbalanced Gromov-Wasserstein with POT's interface."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import xlogy
+
+from gromov._base.convert import FloatArray, as_number
+from gromov._solve.options import MAX_ITERATIONS
+from gromov.pot._solved_pair import SolvedPair
+from gromov.pot._variant_results import warn_unless_converged
+
+
+def fused_unbalanced_gromov_wasserstein(
+    Cx: Any,
+    Cy: Any,
+    wx: Any = None,
+    wy: Any = None,
+    reg_marginals: Any = 10,
+    epsilon: float = 0,
+    divergence: str = "kl",
+    unbalanced_solver: str = "mm",
+    alpha: float = 0,
+    M: Any = None,
+    init_duals: Any = None,
+    init_pi: Any = None,
+    max_iter: float = 100,
+    tol: float = 1e-7,
+    max_iter_ot: float = 500,
+    tol_ot: float = 1e-7,
+    log: bool = False,
+    verbose: bool = False,
+    **kwargs_solve: Any,
+) -> Any:
+    """POT's two plans, which here are equal; with `log`, also a dictionary."""
+    plan, found = _solve(
+        Cx,
+        Cy,
+        wx,
+        wy,
+        reg_marginals,
+        epsilon,
+        divergence,
+        alpha,
+        M,
+        init_pi,
+        kwargs_solve | {"verbose": verbose},
+    )
+    return (plan, plan.copy(), found) if log else (plan, plan.copy())
+
+
+def fused_unbalanced_gromov_wasserstein2(
+    Cx: Any,
+    Cy: Any,
+    wx: Any = None,
+    wy: Any = None,
+    reg_marginals: Any = 10,
+    epsilon: float = 0,
+    divergence: str = "kl",
+    unbalanced_solver: str = "mm",
+    alpha: float = 0,
+    M: Any = None,
+    init_duals: Any = None,
+    init_pi: Any = None,
+    max_iter: float = 100,
+    tol: float = 1e-7,
+    max_iter_ot: float = 500,
+    tol_ot: float = 1e-7,
+    log: bool = False,
+    verbose: bool = False,
+    **kwargs_solve: Any,
+) -> Any:
+    """The objective of `fused_unbalanced_gromov_wasserstein`, with its penalties and entropy."""
+    _, found = _solve(
+        Cx,
+        Cy,
+        wx,
+        wy,
+        reg_marginals,
+        epsilon,
+        divergence,
+        alpha,
+        M,
+        init_pi,
+        kwargs_solve | {"verbose": verbose},
+    )
+    return (found["fugw_cost"], found) if log else found["fugw_cost"]
+
+
+def _solve(
+    Cx: Any,
+    Cy: Any,
+    wx: Any,
+    wy: Any,
+    reg_marginals: Any,
+    epsilon: float,
+    divergence: str,
+    alpha: float,
+    M: Any,
+    init: Any,
+    options: dict[str, Any],
+) -> tuple[Any, dict[str, Any]]:
+    """POT weighs the structure by 1 and M by `alpha`, so our problem is its times `share`."""
+    if divergence != "kl":
+        raise ValueError(f"divergence = {divergence!r} is not supported: only 'kl' is")
+    if not 0 <= as_number(alpha, "alpha") < np.inf:
+        raise ValueError(f"alpha must be a finite number that is not negative, not {alpha}")
+    share = 1 if M is None else 1 / (1 + alpha)
+    penalties = np.broadcast_to(np.asarray(reg_marginals, dtype=float), 2)
+    pair = SolvedPair(
+        M,
+        Cx,
+        Cy,
+        wx,
+        wy,
+        "square_loss",
+        share,
+        init,
+        MAX_ITERATIONS,
+        1,
+        options,
+        marginal_penalty=share * penalties,
+        regularization=2 * share * as_number(epsilon, "epsilon"),
+    )
+    warn_unless_converged(pair)
+    plan, (a, b) = pair.plan(), pair.weights
+    sums = (plan.sum(axis=1), a), (plan.sum(axis=0), b)
+    penalty = sum(
+        rho * _divergence(*own) for rho, own in zip(penalties, sums, strict=True) if rho < np.inf
+    )
+    return plan, {
+        "error": [],
+        "linear_cost": (pair.cost - pair.feature_term()) / share - penalty,
+        "fugw_cost": pair.cost / share + epsilon * _divergence(plan, np.outer(a, b)),
+    }
+
+
+def _divergence(x: FloatArray, weights: FloatArray) -> float:
+    """KL(x ⊗ x | weights ⊗ weights)"""
+    mass = x.sum(dtype=float)
+    return float(2 * mass * (xlogy(x, x) - xlogy(x, weights)).sum() - mass**2 + 1)

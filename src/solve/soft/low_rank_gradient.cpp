@@ -1,0 +1,140 @@
+#include "solve/soft/low_rank_gradient.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/interleaved_sum.h"
+#include "base/transpose.h"
+#include "transport/dense_plans.h"
+
+namespace gromov {
+namespace {
+
+/// Below this, exact products take no longer than the rest of a step.
+constexpr int kLeastNodes = 80;
+/// Shares of a structure's variance. Points in three dimensions lose 0.5% at the low rank, hop
+/// counts between cells 10% at the high one, and adjacency matrices most of it.
+constexpr double kSmallLoss = 0.02;
+constexpr double kLargestLoss = 0.15;
+constexpr int kLowRank = 16;
+constexpr int kHighRank = 48;
+
+/// Drops the rows that add nothing to those before.
+void orthonormalise(Grid& rows) {
+  const int size = rows.columns();
+  const auto dot = [size](const double* a, const double* b) {
+    return interleaved_sum(size, [=](int k) { return a[k] * b[k]; });
+  };
+  int kept = 0;
+  for (int r = 0; r < rows.rows(); ++r) {
+    double* row = rows[kept];
+    if (r > kept) std::copy_n(rows[r], size, row);
+    const double before = dot(row, row);
+    for (int other = 0; other < kept; ++other) {
+      const double* earlier = rows[other];
+      const double overlap = dot(row, earlier);
+      for (int k = 0; k < size; ++k) row[k] -= overlap * earlier[k];
+    }
+    const double after = dot(row, row);
+    if (after <= 1e-12 * before) continue;
+    const double scale = 1 / std::sqrt(after);
+    for (int k = 0; k < size; ++k) row[k] *= scale;
+    ++kept;
+  }
+  rows.reshape(kept, size);
+}
+
+}  // namespace
+
+bool LowRankGradient::assign(Problem& problem) {
+  problem_ = &problem;
+  loss_ = 0;
+  const PreparedGraph& g = problem.g();
+  const PreparedGraph& h = problem.h();
+  const Objective& objective = problem.objective();
+  if (!objective.marginals.are_fixed() && !objective.structure.compares_differences()) return false;
+  return objective.structure.is_factored() && objective.alpha > 0 && g.is_symmetric() &&
+         h.is_symmetric() && std::min(g.size(), h.size()) >= kLeastNodes &&
+         factorise(g.side(0), factors_[0]) && factorise(h.factor_side(0), factors_[1]);
+}
+
+/// Returns whether little is lost.
+bool LowRankGradient::factorise(ConstView structure, Factors& factors) {
+  const int size = structure.rows;
+  double sum = 0;
+  double squares = 0;
+  for (int i = 0; i < size; ++i) {
+    const double* row = structure[i];
+    sum += interleaved_sum(size, [=](int k) { return row[k]; });
+    squares += interleaved_sum(size, [=](int k) { return row[k] * row[k]; });
+  }
+  const double variance = squares - (sum / size) * (sum / size);
+  if (variance <= 1e-8 * squares) return false;
+
+  // Two rounds of subspace iteration, from rows at even steps.
+  const auto loss_at = [&](int rank) {
+    Grid& image = factors.image;
+    image.assign_zeros(rank, size);
+    for (int r = 0; r < rank; ++r)
+      std::copy_n(structure[r * (size - 1) / (rank - 1)], size, image[r]);
+    for (int round = 0; round < 2; ++round) {
+      orthonormalise(image);
+      if (image.rows() == 0) return 1.0;
+      assign_transposed(factors.basis, image.view());
+      assign_product(image, factors.basis.view(), structure);
+    }
+    return std::max(1e-12, (squares - inner_product(image, image, {})) / variance);
+  };
+  double loss = loss_at(kLowRank);
+  const int high_rank = std::min(kHighRank, padded(size / 16));
+  if (loss > kSmallLoss && loss < 2 * kLargestLoss && high_rank > kLowRank)
+    loss = loss_at(high_rank);
+  loss_ += loss;
+  return loss < kLargestLoss;
+}
+
+void LowRankGradient::add(const Grid& change, Grid& gradient) {
+  const auto& [rows, columns] = factors_;
+  assign_product(wide_, rows.basis.view(), change.view());
+  assign_transposed(tall_, wide_.view());
+  assign_product(core_, tall_.view(), columns.basis.view());
+  const double weight = -2 * problem_->objective().alpha * problem_->cross_weight();
+  for (double& value : core_.values()) value *= weight;
+  assign_product(wide_, core_.view(), rows.image.view());
+  add_transposed_product(gradient, wide_.view(), columns.image.view(), problem_->threads());
+  if (problem_->objective().marginals.are_fixed()) return;
+
+  // These terms cancel most of the product's, so they must come from the same cut structures.
+  assign_sums(sums_, change);
+  for (const int side : {0, 1}) apply_squares(factors_[side], sums_[side]);
+  const double* column_terms = sums_[1].data();
+  for (int i = 0; i < gradient.rows(); ++i) {
+    double* row = gradient[i];
+    const double row_term = sums_[0][i];
+    for (int j = 0; j < gradient.columns(); ++j) row[j] += row_term + column_terms[j];
+  }
+}
+
+/// Replaces values[k] by 2 alpha sum_i values[i] (basis image)_ik^2.
+void LowRankGradient::apply_squares(const Factors& factors, std::vector<double>& values) {
+  const auto& [basis, image] = factors;
+  tall_.assign(basis);
+  for (int i = 0; i < basis.rows(); ++i) {
+    const double factor = 2 * problem_->objective().alpha * values[i];
+    for (int r = 0; r < basis.columns(); ++r) tall_[i][r] *= factor;
+  }
+  assign_product(core_, tall_.view(), basis.view());
+  assign_product(wide_, core_.view(), image.view());
+  std::ranges::fill(values, 0);
+  for (int r = 0; r < image.rows(); ++r) {
+    for (int k = 0; k < image.columns(); ++k) values[k] += wide_[r][k] * image[r][k];
+  }
+}
+
+/// out = a^T b
+void LowRankGradient::assign_product(Grid& out, ConstView a, ConstView b) const {
+  out.assign_zeros(a.columns, b.columns);
+  add_transposed_product(out, a, b, problem_->threads());
+}
+
+}  // namespace gromov
