@@ -6,9 +6,9 @@ lets every plan's cost be summed in full.
 
 import time
 import warnings
-from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeAlias
+from contextlib import suppress
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import ot
@@ -20,9 +20,25 @@ from benchmarks._measure import Rows, duration, print_table
 
 RANK = 40
 LIMIT = 30
-"""The seconds that a peer's iterations may take, as foreseen from a short run."""
+"""A peer that has not converged is stopped after the iteration that passes these seconds."""
 
-Run: TypeAlias = tuple[float, LinearOperator]
+
+class Watch:
+    """Keeps a solver's latest plan and its time, and stops the solver at the limit."""
+
+    def __init__(self) -> None:
+        self.start, self.seconds = time.process_time(), 0.0
+        self.factors: tuple[Any, ...] = ()
+
+    def note(self, *factors: Any) -> tuple[Any, ...]:
+        self.factors, self.seconds = factors, time.process_time() - self.start
+        if self.seconds > LIMIT:
+            raise TimeoutError
+        return factors
+
+    def plan(self) -> LinearOperator:
+        q, r, g = (np.asarray(factor, dtype=float) for factor in self.factors)
+        return aslinearoperator(q / g) @ aslinearoperator(r.T)
 
 
 def exact_cost(x: Array, y: Array, plan: LinearOperator) -> float:
@@ -38,45 +54,47 @@ def exact_cost(x: Array, y: Array, plan: LinearOperator) -> float:
     return float(own - 2 * np.vdot(a.T @ (plan @ c), b.T @ (plan @ d)))
 
 
-def of_factors(*factors: Any) -> LinearOperator:
-    q, r, g = (np.asarray(factor, dtype=float) for factor in factors)
-    return aslinearoperator(q / g) @ aslinearoperator(r.T)
+def run_pot(x: Array, y: Array) -> Watch:
+    """It has no callback, but each iteration ends with this projection."""
+    project, watch = ot.lowrank._LR_Dysktra, Watch()
+
+    def watched(*arguments: Any, **options: Any) -> tuple[Any, ...]:
+        return watch.note(*project(*arguments, **options))
+
+    with (
+        patch("ot.gromov._lowrank._LR_Dysktra", watched),
+        warnings.catch_warnings(action="ignore"),
+        suppress(TimeoutError),
+    ):
+        ot.lowrank_gromov_wasserstein_samples(x, y, rank=RANK)
+    return watch
 
 
-def run_pot(x: Array, y: Array, iterations: int) -> Run:
-    start = time.process_time()
-    with warnings.catch_warnings(action="ignore"):
-        factors = ot.lowrank_gromov_wasserstein_samples(x, y, rank=RANK, numItermax=iterations)
-    return time.process_time() - start, of_factors(*factors)
-
-
-def run_ott(x: Array, y: Array, iterations: int) -> Run:
+def run_ott(x: Array, y: Array) -> Watch:
     """Compiling is left out of its time."""
     import jax
     from ott.geometry.pointcloud import PointCloud
     from ott.problems.quadratic.quadratic_problem import QuadraticProblem
     from ott.solvers.quadratic.gromov_wasserstein_lr import LRGromovWasserstein
 
-    # By default it first looks at its stopping rule after 10,000 iterations.
-    solver = LRGromovWasserstein(
-        RANK, inner_iterations=5, min_iterations=min(50, iterations), max_iterations=iterations
-    )
+    def note(status: Any) -> None:
+        watch.note(*(np.array(getattr(status[-1], name)) for name in "qrg"))
 
-    def solve(x: Any, y: Any) -> tuple[Any, Any, Any]:
+    # By default it first looks at its stopping rule after 10,000 iterations.
+    solver = LRGromovWasserstein(RANK, inner_iterations=10, min_iterations=100, progress_fn=note)
+
+    def solve(x: Any, y: Any) -> Any:
         first, second = (PointCloud(points, scale_cost="mean") for points in (x, y))
-        result = solver(QuadraticProblem(first, second))
-        return result.q, result.r, result.g
+        return solver(QuadraticProblem(first, second)).g
 
     compiled = jax.jit(solve).lower(x, y).compile()
-    start = time.process_time()
-    factors = jax.block_until_ready(compiled(x, y))
-    return time.process_time() - start, of_factors(*factors)
-
-
-def within_limit(run: Callable[[int], Run]) -> Run:
-    probe = 10
-    seconds, _ = run(probe)
-    return run(max(probe, int(probe * LIMIT / seconds)))
+    watch = Watch()
+    try:
+        jax.block_until_ready(compiled(x, y))
+    except Exception:  # JAX wraps what a callback raises.
+        if watch.seconds <= LIMIT:
+            raise
+    return watch
 
 
 def rows() -> Rows:
@@ -94,8 +112,9 @@ def rows() -> Rows:
             f"{exact_cost(x, y, aslinearoperator(plan)):,.0f}",
         )
         for name, run in (("POT", run_pot), ("OTT-JAX", run_ott)):
-            seconds, theirs = within_limit(partial(run, x, y))
-            yield f"{size:,}", name, duration(seconds), f"{exact_cost(x, y, theirs):,.0f}"
+            watch = run(x, y)
+            taken = duration(watch.seconds) + (", stopped" if watch.seconds > LIMIT else "")
+            yield f"{size:,}", name, taken, f"{exact_cost(x, y, watch.plan()):,.0f}"
 
 
 if __name__ == "__main__":
