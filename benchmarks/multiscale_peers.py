@@ -4,8 +4,11 @@ Those take linear time only for squared Euclidean distances, so that is the stru
 lets every plan's cost be summed in full.
 """
 
+import signal
+import sys
 import time
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 from unittest.mock import patch
@@ -18,9 +21,9 @@ import gromov
 from benchmarks._large_inputs import Array, cell_samples
 from benchmarks._measure import Rows, duration, print_table
 
-RANK = 40
-LIMIT = 30
-"""A peer that has not converged is stopped after the iteration that passes these seconds."""
+RANK = 10
+LIMIT = 20
+"""A peer that has not converged by these seconds is stopped, and judged by its latest plan."""
 
 
 class Watch:
@@ -29,12 +32,18 @@ class Watch:
     def __init__(self) -> None:
         self.start, self.seconds = time.process_time(), 0.0
         self.factors: tuple[Any, ...] = ()
+        self.is_stopped = False
 
     def note(self, *factors: Any) -> tuple[Any, ...]:
-        self.factors, self.seconds = factors, time.process_time() - self.start
+        self.seconds = time.process_time() - self.start
         if self.seconds > LIMIT:
-            raise TimeoutError
+            self.stop()
+        self.factors = factors
         return factors
+
+    def stop(self, *_: Any) -> None:
+        self.seconds, self.is_stopped = LIMIT, True
+        raise TimeoutError
 
     def plan(self) -> LinearOperator:
         q, r, g = (np.asarray(factor, dtype=float) for factor in self.factors)
@@ -61,12 +70,15 @@ def run_pot(x: Array, y: Array) -> Watch:
     def watched(*arguments: Any, **options: Any) -> tuple[Any, ...]:
         return watch.note(*project(*arguments, **options))
 
+    signal.signal(signal.SIGPROF, watch.stop)
+    signal.setitimer(signal.ITIMER_PROF, LIMIT)
     with (
         patch("ot.gromov._lowrank._LR_Dysktra", watched),
         warnings.catch_warnings(action="ignore"),
         suppress(TimeoutError),
     ):
-        ot.lowrank_gromov_wasserstein_samples(x, y, rank=RANK)
+        ot.lowrank_gromov_wasserstein_samples(x, y, rank=RANK, numItermax_dykstra=100)
+    signal.setitimer(signal.ITIMER_PROF, 0)
     return watch
 
 
@@ -80,8 +92,7 @@ def run_ott(x: Array, y: Array) -> Watch:
     def note(status: Any) -> None:
         watch.note(*(np.array(getattr(status[-1], name)) for name in "qrg"))
 
-    # By default it first looks at its stopping rule after 10,000 iterations.
-    solver = LRGromovWasserstein(RANK, inner_iterations=10, min_iterations=100, progress_fn=note)
+    solver = LRGromovWasserstein(RANK, progress_fn=note)
 
     def solve(x: Any, y: Any) -> Any:
         first, second = (PointCloud(points, scale_cost="mean") for points in (x, y))
@@ -92,13 +103,13 @@ def run_ott(x: Array, y: Array) -> Watch:
     try:
         jax.block_until_ready(compiled(x, y))
     except Exception:  # JAX wraps what a callback raises.
-        if watch.seconds <= LIMIT:
+        if not watch.is_stopped:
             raise
     return watch
 
 
-def rows() -> Rows:
-    for size in (10_000, 50_000):
+def rows(sizes: Sequence[int]) -> Rows:
+    for size in sizes:
         pair = cell_samples(size, 0, structure="sqeuclidean")
         assert pair.g.points is not None and pair.h.points is not None
         x, y = np.array(pair.g.points), np.array(pair.h.points)
@@ -113,9 +124,11 @@ def rows() -> Rows:
         )
         for name, run in (("POT", run_pot), ("OTT-JAX", run_ott)):
             watch = run(x, y)
-            taken = duration(watch.seconds) + (", stopped" if watch.seconds > LIMIT else "")
-            yield f"{size:,}", name, taken, f"{exact_cost(x, y, watch.plan()):,.0f}"
+            taken = duration(watch.seconds) + (", stopped" if watch.is_stopped else "")
+            cost = f"{exact_cost(x, y, watch.plan()):,.0f}" if watch.factors else "no plan yet"
+            yield f"{size:,}", name, taken, cost
 
 
 if __name__ == "__main__":
-    print_table(["points", "solver", "time", "cost"], rows())
+    chosen = [int(size) for size in sys.argv[1:]] or [10_000, 50_000]
+    print_table(["points", "solver", "time", "cost"], rows(chosen))
