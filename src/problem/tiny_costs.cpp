@@ -75,4 +75,11 @@ double distance_of(const Plan& plan, double cost, const Problem& problem) {
   return sum.value();
 }
 
+bool is_resolved(double cost, const Problem& problem) {
+  const double noise = problem.noise(0);
+  // Errors in the last digits of differences are squared; those of the KL loss are not.
+  const double rounding = problem.objective().structure.compares_differences() ? 1e-12 : 1;
+  return cost <= rounding * noise || noise <= 1e-6 * cost;
+}
+
 }  // namespace gromov

@@ -23,4 +23,8 @@ std::optional<MagnifiedPair> magnify_if_tiny(const PreparedGraph& g, const Prepa
 /// cost^(1/q) for a plan with this cost, also where that has underflowed.
 double distance_of(const Plan& plan, double cost, const Problem& problem);
 
+/// Whether a search can tell this cost from its rivals, so that its proof of optimality holds. It
+/// cannot where a few huge entries drown the rest, unless the cost is only their rounding.
+bool is_resolved(double cost, const Problem& problem);
+
 }  // namespace gromov

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/checks.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "problem/feature_space.h"
 #include "problem/tiny_costs.h"
@@ -42,6 +44,10 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
                     const Plan& init) {
   const int rows = pair.rows.size();
   const int columns = pair.columns.size();
+  // This problem's node term is held beside the solver's matrices, and then beside the walk's.
+  constexpr double kMatrices = 5;
+  require_memory(kMatrices * sizeof(double) * rows * columns,
+                 concatenate("matching graphs of ", rows, " and ", columns, " nodes"));
   Objective objective = pair.objective;
   objective.marginals = {Marginals::Kind::matching};
   Problem problem(threads);
@@ -104,7 +110,9 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
     search.walk(kThoroughWalk.patience(rows, columns), random);
   }
 
-  return solution_at(search.best(), search.best_cost() <= problem.noise(0) || objective.alpha == 0);
+  const bool is_zero =
+      search.best_cost() <= problem.noise(0) && is_resolved(search.best_cost(), problem);
+  return solution_at(search.best(), is_zero || objective.alpha == 0);
 }
 
 MatchResult result_of(const Solution& matching, const PreparedPair& pair, Index size) {

@@ -53,6 +53,7 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
     solve_magnified(*magnified, init);
   } else if (objective.is_exact()) {
     exact_search_->run(problem_, search, init, best_);
+    best_.optimal = best_.optimal && is_resolved(best_.cost, problem_);
   } else {
     std::swap(best_, soft_search_.run(problem_, search, init, *exact_search_));
   }

@@ -49,6 +49,18 @@ gromov.gromov_wasserstein(*map(gromov.Graph.from_points, np.random.rand(2, 4000,
     assert "MemoryError: comparing graphs of 4000 and 4000 nodes needs" in run.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_match_is_refused_for_its_own_matrices():
+    program = """
+import resource, numpy as np, gromov
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, 2 * [used + int(7.3 * 8 * 2500**2)])
+gromov.match(*map(gromov.Graph.from_points, np.random.rand(2, 2500, 3)), n_jobs=1)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "MemoryError: matching graphs of 2500 and 2500 nodes needs" in run.stderr
+
+
 def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
     require_extra("zarr")
 

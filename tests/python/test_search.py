@@ -153,3 +153,21 @@ def test_progress_rises_within_one_large_pair():
     gromov_wasserstein(g, h, progress=lambda done, total: reports.append(done / total))
     assert reports == sorted(reports)
     assert 0 < reports[-1] <= 1
+
+
+@pytest.mark.parametrize("solve", [gromov_wasserstein, match])
+def test_a_cost_that_a_far_node_drowns_is_not_called_optimal(solve):
+    rng = np.random.default_rng(0)
+    c, d = cloud(rng, 7), cloud(rng, 7)
+    assert solve(Graph(c), Graph(np.nextafter(c, 0))).optimal
+    for structure in (c, d):
+        structure[0, 1:] = structure[1:, 0] = 1e9
+    assert not solve(Graph(c), Graph(d)).optimal
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_unrelated_weighted_networks_end_no_higher_than_with_pot(seed):
+    rng = np.random.default_rng(seed)
+    g, h = (Graph(sparse_matrix(rng, 210), weights=rng.exponential(size=210)) for _ in range(2))
+    theirs = ot.gromov.gromov_wasserstein2(g.structure, h.structure, g.weights, h.weights)
+    assert gromov_wasserstein(g, h).cost <= theirs * 1.02

@@ -126,7 +126,15 @@ void ExactSearch::search_widely() {
   if (is_network()) {
     start_annealed(kLongAnnealing, random);
     refiner_.finish_if_promising();
-    if (is_large && is_high_rank()) return refiner_.polish_best();
+    if (is_large && is_high_rank()) {
+      refiner_.polish_best();
+      if (are_near_copies()) return;
+      // Where one plain descent beats the annealing, the other starts are likely to as well.
+      const double annealed = best_->cost;
+      descent().start_from_product();
+      refiner_.finish();
+      if (best_->cost == annealed) return;
+    }
   }
   if (!is_sketched()) return search_anchored(kAllAnchors);
   if (!can_align()) {
@@ -153,8 +161,8 @@ void ExactSearch::search_thoroughly() {
     }
     refiner_.finish_if_promising();
   }
-  if (problem_->g().size() > kAnchoredSize && (is_partition || (is_high_rank() && is_network())))
-    return;
+  const bool is_annealed = is_partition || (is_high_rank() && is_network() && are_near_copies());
+  if (problem_->g().size() > kAnchoredSize && is_annealed) return;
 
   if (can_align()) {
     for (int round = 0; round < kThoroughAlignedRounds; ++round) {
@@ -191,6 +199,10 @@ bool ExactSearch::is_network() {
   }
   return *is_network_;
 }
+
+/// Whether the best plan leaves less than a fifth of the two structures' variance unmatched.
+/// Annealing finds such plans best. Between unrelated networks, other starts can end 12% lower.
+bool ExactSearch::are_near_copies() const { return best_->cost < low_rank_.unit() / 10; }
 
 /// Whether the node term alone forbids nearly every exchange between two entries of the best plan.
 /// Labels allow many, however much they weigh. Where features allow few, as in ENZYMES, further

@@ -28,6 +28,7 @@ class ExactSearch {
   bool can_align() { return is_sketched() && low_rank_.curvature() >= kLeastCurvature; }
   bool is_high_rank();
   bool is_network();
+  bool are_near_copies() const;
   bool node_term_decides();
 
   void start_aligned(int rank);
