@@ -94,7 +94,15 @@ def test_a_match_is_the_best_that_avoids_infinite_costs(seed):
 
 @pytest.mark.parametrize("alpha", [0.5, 1])
 @pytest.mark.parametrize(
-    "variant", [{}, {"mass": 0.7}, {"semirelaxed": True}, {"regularization": 0.02}, {"q": 1}]
+    "variant",
+    [
+        {},
+        {"mass": 0.7},
+        {"semirelaxed": True},
+        {"regularization": 0.02},
+        {"regularization": 0.01, "tolerance": 0.01},
+        {"q": 1},
+    ],
 )
 def test_a_landmarks_lighter_node_has_no_other_partner(variant, alpha):
     rng = np.random.default_rng(0)
@@ -106,7 +114,7 @@ def test_a_landmarks_lighter_node_has_no_other_partner(variant, alpha):
     assert not np.delete(plan[5], 1).any()
     assert plan.sum() == pytest.approx(variant.get("mass", 1))
     costs = gromov.node_costs(g, h, plan, alpha=alpha, q=variant.get("q", 2))
-    assert result.cost == pytest.approx(np.nansum(costs.g))
+    assert result.cost == pytest.approx(np.nansum(costs.g), rel=1e-5)
 
 
 def test_constraints_keep_the_cost_free_of_all_order():

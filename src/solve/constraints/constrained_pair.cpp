@@ -180,10 +180,9 @@ Solution ConstrainedPair::solve_within_constraints(Search search, SearchOptions 
       return solution;
     }
     start = std::move(solution.plan);
+    options.tolerance.reset();  // A loose one leaves strays that no penalty removes.
   }
-  refuse(
-      "the search found no plan that meets the constraints; raise max_iterations or lower "
-      "tolerance");
+  refuse("the search found no plan that meets the constraints; raise max_iterations");
 }
 
 void ConstrainedPair::drop_strays(Solution& solution, double stray_cost) {
