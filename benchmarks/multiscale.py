@@ -89,6 +89,7 @@ def overlap(seeds: Sequence[int] = range(3)) -> None:
     variants: dict[str, dict[str, float]] = {
         "neither": {},
         "`mass=2/3`": {"mass": 2 / 3},
+        "`marginal_penalty=0.1`": {"marginal_penalty": 0.1},
     }
 
     def rows() -> Rows:

@@ -150,7 +150,7 @@ def test_a_partial_plan_without_the_structure_is_near_that_of_exact_transport():
     assert exact * (1 - 1e-12) <= solve(g, h, alpha=0, mass=0.5).cost < 1.03 * exact
 
 
-def test_a_partial_plan_finds_where_two_samples_overlap():
+def test_partial_and_unbalanced_plans_find_where_two_samples_overlap():
     rng = np.random.default_rng(0)
     x, y = rng.random((700, 2)), rng.random((600, 2)) + np.array([1 / 3, 0])
     waves = rng.normal(0, 4, (2, 10))
@@ -161,6 +161,10 @@ def test_a_partial_plan_finds_where_two_samples_overlap():
         return np.average(np.linalg.norm(x[plan.row] - y[plan.col], axis=1), weights=plan.data)
 
     assert error(solve(g, h, mass=0.6)) < 0.06 < 0.2 < error(solve(g, h))
+    unbalanced = solve(g, h, marginal_penalty=0.02)
+    assert error(unbalanced) < 0.06
+    assert 0.3 < unbalanced.plan.sum() < 0.9
+    assert unbalanced.cost == pytest.approx(cost_of(unbalanced.plan, g, h, alpha=0.5), rel=1e-9)
 
 
 def test_an_exact_copy_costs_nothing_though_it_is_rotated():
