@@ -138,7 +138,7 @@ def test_nodes_without_mass_get_nothing(run):
     assert stray["partner"] == stray["kind"] == "" and {row["kind"] for row in matched} == {"k"}
 
 
-@pytest.mark.parametrize("option", ["--regularization 0.5"])
+@pytest.mark.parametrize("option", ["--regularization 0.5", "--marginal-penalty 1"])
 def test_soft_variants(run, no_picture, option):
     save("a.csv", SPOTS[:12])
     save("b.csv", SPOTS[5:20])

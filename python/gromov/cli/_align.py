@@ -14,6 +14,7 @@ from gromov._solve.options import Options
 from gromov.cli._align_inputs import Specimen, read_specimens
 from gromov.cli._align_outputs import write_partners, write_plans, write_summary
 from gromov.cli._align_stack import Pair, Slice, stacked
+from gromov.cli._methods import MarginalPenalty, Mass, Regularization, with_one_penalty
 from gromov.cli._options import Comparison, Jobs, Names, Paths, _as_alpha
 from gromov.cli._output import (
     note,
@@ -53,12 +54,9 @@ class Solving(Comparison):
         Literal["auto", "dense", "multiscale"],
         _aligning(help=f"auto is dense up to {MOST_DENSE_NODES} nodes, and multiscale beyond."),
     ] = "auto"
-    mass: Annotated[float, _aligning(help="Below 1, match only this much of each graph.")] = (
-        Options.mass
-    )
-    regularization: Annotated[
-        float, _aligning(help="If positive, the weight of the entropy that makes the plan soft.")
-    ] = Options.regularization
+    mass: Mass = Options.mass
+    regularization: Regularization = Options.regularization
+    marginal_penalty: MarginalPenalty = None
 
 
 def align(
@@ -160,9 +158,12 @@ def _solved(
 ) -> Pair:
     method, reason = _method(g, h, solving, bool(landmarks))
     note(f"aligning {g.name} with {h.name} by the {method} method{reason}")
-    if solving.mass == 1 and solving.alpha != 0:
+    if solving.mass == 1 and not solving.marginal_penalty and solving.alpha != 0:
         _doubt_the_scales(g, h)
-    keywords: dict[str, Any] = solving.keywords | {"method": method, "landmarks": landmarks}
+    keywords: dict[str, Any] = with_one_penalty(solving.keywords) | {
+        "method": method,
+        "landmarks": landmarks,
+    }
     result = gromov.fused_gromov_wasserstein(
         g, h, **keywords, n_jobs=n_jobs, progress=show_progress()
     )
@@ -192,7 +193,7 @@ def _method(
         return "dense", f", as neither has more than {MOST_DENSE_NODES} nodes"
     if solving.regularization:
         return "dense", ", which --regularization needs"
-    if has_landmarks and solving.mass != 1:
+    if has_landmarks and (solving.mass != 1 or solving.marginal_penalty):
         return "dense", ", which --landmarks needs where not all is matched"
     if "adjacency" in (g._source.structure, h._source.structure):
         return "dense", ", which --structure adjacency needs"

@@ -17,6 +17,14 @@ from gromov.cli._reading import Reading
 
 _clouds = partial(typer.Option, rich_help_panel="Point clouds")
 _variant = partial(typer.Option, rich_help_panel="Variants of fgw and gw")
+Mass = Annotated[float, _variant(help="Below 1, match only this much of each graph.")]
+Regularization = Annotated[
+    float, _variant(help="If positive, the weight of the entropy that makes the plan soft.")
+]
+MarginalPenalty = Annotated[
+    list[float] | None,
+    _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
+]
 _FEATURES = ("alpha", "feature_metric", "feature_power")
 _SEARCH = ("q", "effort", "seed", "max_iterations", "tolerance")
 _VARIANTS = ("mass", "semirelaxed", "loss", "regularization", "marginal_penalty")
@@ -41,22 +49,15 @@ class Method(Comparison):
             rich_help_panel="Distance",
         ),
     ] = "fgw"
-    mass: Annotated[float, _variant(help="Below 1, match only this much of each graph.")] = (
-        Options.mass
-    )
+    mass: Mass = Options.mass
     semirelaxed: Annotated[
         bool, _variant("--semirelaxed", help="Set the weights of the second graph free.")
     ] = False
     loss: Annotated[
         Literal["power", "kl"], _variant(help="How two entries of structure are compared.")
     ] = Options.loss
-    regularization: Annotated[
-        float, _variant(help="If positive, the weight of the entropy that makes the plan soft.")
-    ] = Options.regularization
-    marginal_penalty: Annotated[
-        list[float] | None,
-        _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
-    ] = None
+    regularization: Regularization = Options.regularization
+    marginal_penalty: MarginalPenalty = None
     p: Annotated[float, _clouds("--p", help="The order of a Wasserstein distance.")] = 2
     projections: Annotated[int, _clouds(help="The directions of a sliced distance.")] = 200
     rotation_invariant: Annotated[
@@ -72,10 +73,7 @@ class Method(Comparison):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        keywords = {name: getattr(self, name) for name in _OPTIONS_OF[self.method]}
-        if self.marginal_penalty and len(self.marginal_penalty) == 1:
-            keywords["marginal_penalty"] = self.marginal_penalty[0]
-        return keywords
+        return with_one_penalty({name: getattr(self, name) for name in _OPTIONS_OF[self.method]})
 
     @property
     def is_sliced(self) -> bool:
@@ -121,6 +119,12 @@ class Method(Comparison):
             other_weights=None if columns is None else [graph.weights for graph in columns],
             **keywords,
         )
+
+
+def with_one_penalty(keywords: dict[str, Any]) -> dict[str, Any]:
+    """A --marginal-penalty that is given once holds for both graphs."""
+    penalties = keywords.get("marginal_penalty") or ()
+    return keywords | ({"marginal_penalty": penalties[0]} if len(penalties) == 1 else {})
 
 
 def _points(graph: gromov.Graph) -> FloatArray:
