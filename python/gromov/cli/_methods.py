@@ -123,7 +123,7 @@ class Method(Comparison):
 
 def with_one_penalty(keywords: dict[str, Any]) -> dict[str, Any]:
     """A --marginal-penalty that is given once holds for both graphs."""
-    penalties = keywords.get("marginal_penalty") or ()
+    penalties: list[float] = keywords.get("marginal_penalty") or []
     return keywords | ({"marginal_penalty": penalties[0]} if len(penalties) == 1 else {})
 
 
