@@ -5,7 +5,9 @@ All three stop when a step moves the plan by less than 1e-7 in all; the peers al
 
 import warnings
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import partial
+from io import StringIO
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,18 +88,17 @@ def pot_plan(case: Case) -> FloatArray:
 def fugw_plan(case: Case) -> FloatArray:
     import torch
     from fugw.solvers import FUGWSolver
-    from fugw.utils import console
 
     solver = FUGWSolver(nits_bcd=100, nits_uot=500, tol_bcd=1e-7, tol_uot=1e-7, eval_bcd=100)
-    console.quiet = True
-    solved = solver.solve(
-        rho_s=case.penalty,
-        rho_t=case.penalty,
-        eps=case.regularization / 2,
-        F=None if case.feature_cost is None else torch.tensor(case.feature_cost),
-        Ds=torch.tensor(case.g.structure),
-        Dt=torch.tensor(case.h.structure),
-    )
+    with redirect_stdout(StringIO()):  # It logs every step.
+        solved = solver.solve(
+            rho_s=case.penalty,
+            rho_t=case.penalty,
+            eps=case.regularization / 2,
+            F=None if case.feature_cost is None else torch.tensor(case.feature_cost),
+            Ds=torch.tensor(case.g.structure),
+            Dt=torch.tensor(case.h.structure),
+        )
     return np.asarray(solved["pi"])
 
 
