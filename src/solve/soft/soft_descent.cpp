@@ -95,7 +95,7 @@ void SoftDescent::start(const Plan& plan, bool is_rough) {
   proximity_ = is_proximal ? kFirstProximity * value_.scale : 0;
   sinkhorn_.restart(problem_->threads());
   gradient_change_.assign_zeros(plan_.rows(), plan_.columns());
-  momentum_ = 0;
+  momentum_ = plan_error_ = 0;
   iterations_left_ = max_iterations_;
   sweeps_left_ = kSweepsPerStep + kMeanSweepsPerStep * max_iterations_;
 }
@@ -178,7 +178,9 @@ SoftDescent::Ending SoftDescent::descend(double tolerance, double rival) {
     const bool is_short = short_steps == 1
                               ? is_within(0.7) && marginal_error_ <= 2 * mass * final_error
                               : is_within(0.3) && is_slowing;
-    short_steps = is_short ? short_steps % 2 + 1 : 0;
+    // A shortened step keeps part of the loose marginals from before.
+    const bool is_loose = plan_error_ > 4 * mass * final_error && distance > least_distance;
+    short_steps = !is_short ? 0 : short_steps == 1 && !is_loose ? 2 : 1;
     if (is_short) momentum_ = 0;
     const bool is_stale = uses_low_rank_ && short_steps == 0 &&
                           distance < kStaleShare * low_rank_.error() * std::min(travelled, 2.0);
@@ -256,6 +258,7 @@ double SoftDescent::take_step(const PlanGap& gap) {
   if (slope < length * curvature) length = 0;
   momentum_ = convex_gain > 0 ? length * momentum_for(-curvature / convex_gain) : 0;
   if (length == 0) return curvature;
+  plan_error_ += length * (marginal_error_ - plan_error_);
 
   for_row_bands(plan_, 2, threads, [&](int begin, int end) {
     const auto add = [&](Grid& sum, const Grid& change) {
@@ -295,6 +298,7 @@ void SoftDescent::rescale_plan() {
 
 void SoftDescent::settle() {
   round_onto(plan_, sums_, scratch_sums_);
+  plan_error_ = 0;
   renew_gradient();
   update_value();
 }

@@ -77,9 +77,10 @@ class SoftDescent {
   SoftValue value_;
   double start_objective_ = 0;
   double start_scale_ = 0;
-  double proximity_ = 0;  ///< The weight of KL(next plan | plan) in a step.
-  double momentum_ = 0;   ///< The share of gradient_change_ that the next step looks ahead by.
-  double marginal_error_ = 0;
+  double proximity_ = 0;       ///< The weight of KL(next plan | plan) in a step.
+  double momentum_ = 0;        ///< The share of gradient_change_ that the next step looks ahead by.
+  double marginal_error_ = 0;  ///< Of Sinkhorn's last plan.
+  double plan_error_ = 0;      ///< At least that of the plan.
   int iterations_left_ = 0;
   std::int64_t sweeps_left_ = 0;
   std::int64_t iterations_ = 0;
