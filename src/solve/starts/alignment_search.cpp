@@ -39,11 +39,9 @@ constexpr double kAgreement = 0.3;
 constexpr double kLikeAlignments = 0.1;
 constexpr double kLikeEnergies = 1e-3;
 constexpr double kSlack = 0.2;
-
-/// Above this many nodes a descent costs so much more than the search that the search goes on to
-/// the end even with one result, and cools slowly. Sinkhorn's sweeps converge poorly in the cold,
-/// and the energies then mislead: 1,000 Gaussian points end 1% above, and 4% at a cooling of 0.75.
-constexpr int kPatientSize = 200;
+/// The coarsest copies of a round shape can agree by chance. With kSlack there too, and with half
+/// of the results dropped, 1.5% of pairs of one protein's chains end in a wrong orientation.
+constexpr double kCoarsestSlack = 0.8;
 
 template <class Item>
 void grow(std::vector<Item>& items, std::size_t size) {
@@ -57,19 +55,25 @@ double extent(const Spectrum& spectrum, int r) {
 
 }  // namespace
 
+/// Between large graphs a descent costs so much more than the search that the search draws all its
+/// starts, goes on to the end even with one result, and cools slowly. Sinkhorn's sweeps converge
+/// poorly in the cold, and the energies then mislead: 1,000 Gaussian points end 1% above, and 4% at
+/// a cooling of 0.75.
+bool AlignmentSearch::is_patient() const { return pair_->is_large(); }
+
 void AlignmentSearch::run(LowRankPair& pair, const Budget& budget, Random& random) {
   pair_ = &pair;
   int batches = cool_starts(budget, random);
-  const bool is_patient = pair.problem().g().size() > kPatientSize;
   const int last_level = pair.level_within(budget.finest_parts);
   // Where there is one level, it is cooled twice.
   for (int level = std::min(1, last_level); level <= last_level; ++level) {
-    if (size() <= (is_patient ? 0 : 1)) break;
-    batches = std::max(1, batches / 2);
+    if (size() <= (is_patient() ? 0 : 1)) break;
+    // Each level costs nine times the one before, and ranks better.
+    if (level > 1) batches = (batches + level - 1) / level;
     ranked_.resize(std::min(size(), batches * kLanes));
     const int filled = regroup(level);
     cool(0, filled,
-         {is_patient ? 8 : 5, is_patient ? 0.95F : 0.87F, 1 + std::min(level, 2),
+         {is_patient() ? 8 : 5, is_patient() ? 0.95F : 0.87F, 1 + std::min(level, 2),
           2 << std::min(level, 2), 0.75F});
     rank_results(filled,
                  budget.margin / pair.unit() + (level < last_level) * kSlack * temperature_);
@@ -89,8 +93,8 @@ int AlignmentSearch::cool_starts(const Budget& budget, Random& random) {
     }
     temperature_ = static_cast<float>(std::min(kHottest, kShareOfMelting * leading * leading));
     cool(std::exchange(batches, wanted), wanted, {5, 0.8F, 1, 2, 0});
-    rank_results(batches, budget.margin / pair_->unit() + kSlack * temperature_);
-    if (size() <= kAgreement * batches * kLanes) break;
+    rank_results(batches, budget.margin / pair_->unit() + kCoarsestSlack * temperature_);
+    if (!is_patient() && size() <= kAgreement * batches * kLanes) break;
   }
   return batches;
 }

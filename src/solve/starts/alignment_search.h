@@ -48,6 +48,7 @@ class AlignmentSearch {
   };
   struct Schedule;
 
+  bool is_patient() const;
   int cool_starts(const Budget& budget, Random& random);
   void draw_start(int number, Random& random);
   void cool(int begin, int end, const Schedule& schedule);

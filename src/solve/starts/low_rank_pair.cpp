@@ -13,6 +13,9 @@ static_assert(LowRankProblem::kMaxRank == CoarseCopy::kRank);
 /// Four eigenvectors find the same plans as eight or sixteen for molecules, neurons and clouds in
 /// 2-D or 3-D, where they hold over 90% of the structure. Eight gain 1 to 3% where they do not.
 constexpr double kEnoughShare = 0.8;
+/// Large pairs can afford more. Four cannot tell a left leg from a right one in 5 of 24 poses of
+/// an animal, and eight can in all.
+constexpr double kEnoughShareIfLarge = 0.995;
 
 /// These keep single precision away from the ends of its range.
 constexpr double kLeastWeight = 1e-12;
@@ -27,7 +30,7 @@ void LowRankPair::assign(const Problem& problem) {
   unit_ =
       4 * problem.objective().alpha * std::sqrt(spectrum(0).energy) * std::sqrt(spectrum(1).energy);
   rank_ = LowRankProblem::kMaxRank / 2;
-  if (share() < kEnoughShare) rank_ = LowRankProblem::kMaxRank;
+  if (share() < (is_large() ? kEnoughShareIfLarge : kEnoughShare)) rank_ = LowRankProblem::kMaxRank;
 
   const std::size_t levels = std::max(sketches_[0]->levels(), sketches_[1]->levels());
   levels_.resize(std::max(levels_.size(), levels));

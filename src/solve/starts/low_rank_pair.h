@@ -24,6 +24,9 @@ class LowRankPair {
   const Spectrum& spectrum(int side) const { return sketches_[side]->spectrum; }
   const CoarseCopy& copy(int side, int level) const { return sketches_[side]->copy(level); }
 
+  /// Whether a search on the sketches costs little beside one descent.
+  bool is_large() const { return problem_->g().size() > 200; }
+
   int rank() const { return rank_; }
   /// The geometric mean of the shares of the two structures that this rank holds.
   double share() const;
