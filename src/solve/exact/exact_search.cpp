@@ -144,6 +144,10 @@ void ExactSearch::search_widely() {
   if (size() <= kSearchedOnceSize || !is_first_aligned_) {
     search_aligned(1, std::clamp(size() / 25, 4, 24), kAlignedDescents, random);
   }
+  if (low_rank_.is_large() && alignments_.mirror_best()) {
+    start_aligned(0);
+    refiner_.finish_if_promising();
+  }
   refiner_.polish_best();
   if (is_high_rank() && size() <= kSearchedOnceSize) return search_anchored(kAllAnchors);
   // Where the starts disagree, an escape takes molecules from 0.18% above to 0.15%.

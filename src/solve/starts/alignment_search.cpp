@@ -80,6 +80,28 @@ void AlignmentSearch::run(LowRankPair& pair, const Budget& budget, Random& rando
   }
 }
 
+/// In a shape with limbs, the eigenvectors that tell a limb from its twin are so weak that they are
+/// still melted when run() ends. So this cools further, beside copies with one of them mirrored.
+bool AlignmentSearch::mirror_best() {
+  const int rank = pair_->rank();
+  const std::vector<double>& values = pair_->spectrum(0).values;
+  const int lanes = std::min<int>(rank, std::ssize(values));
+  // In a round shape all that matter are frozen, and colder energies only mislead.
+  if (size() == 0 || lanes < 4 || std::abs(values[2]) > std::abs(values[0]) / 2) return false;
+  for (int round = 0; round < 2; ++round) {
+    ranked_.resize(1);
+    regroup(level_);
+    cool(0, 1, {5, 0.85F, 4, 4, 0});
+    for (int r = 1; r < lanes; ++r) {
+      for (int s = 0; s < rank; ++s) batches_[0].alignment[r * rank + s].value[r] *= -1;
+    }
+    cool(0, 1, {5, 1, 4, 12, 0});
+    rank_results(1, 0);
+    if (size() == 0) return false;
+  }
+  return true;
+}
+
 /// Returns the number of batches.
 int AlignmentSearch::cool_starts(const Budget& budget, Random& random) {
   const double leading = extent(pair_->spectrum(0), 0) * extent(pair_->spectrum(1), 0);

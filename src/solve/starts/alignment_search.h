@@ -26,6 +26,10 @@ class AlignmentSearch {
   /// The pair has curvature, and outlives the use of the results.
   void run(LowRankPair& pair, const Budget& budget, Random& random);
 
+  /// Looks for a better result among the mirror images of the best, and leaves only that one.
+  /// Returns whether that was worth doing.
+  bool mirror_best();
+
   /// The results are distinct, and ranked by their free energy.
   int size() const { return static_cast<int>(ranked_.size()); }
   Alignment alignment(int rank) const;

@@ -13,8 +13,8 @@ static_assert(LowRankProblem::kMaxRank == CoarseCopy::kRank);
 /// Four eigenvectors find the same plans as eight or sixteen for molecules, neurons and clouds in
 /// 2-D or 3-D, where they hold over 90% of the structure. Eight gain 1 to 3% where they do not.
 constexpr double kEnoughShare = 0.8;
-/// Large pairs can afford more. Four cannot tell a left leg from a right one in 5 of 24 poses of
-/// an animal, and eight can in all.
+/// Large pairs can afford more. On 24 poses of an animal, four eigenvectors end over 10% above the
+/// best known cost twice as often as eight.
 constexpr double kEnoughShareIfLarge = 0.995;
 
 /// These keep single precision away from the ends of its range.
