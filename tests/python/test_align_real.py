@@ -92,12 +92,7 @@ def test_slices_cost_no_more_than_with_pot(data_dir):
         divergences = (p * np.log(p)).sum(axis=1)[:, None] - p @ np.log(q).T
         structures = [cdist(each.obsm["spatial"], each.obsm["spatial"]) for each in (a, b)]
         theirs = ot.gromov.fused_gromov_wasserstein2(divergences, *structures, alpha=0.1)
-        best = gromov.fused_gromov_wasserstein(
-            g, h, alpha=0.1, feature_metric="kl", effort="thorough"
-        )
-        print(f"POT {theirs:.7f}, default {result.cost:.7f}, thorough {best.cost:.7f}")
-        # The default misses POT's cost on the last pair, by two parts in ten million.
-        assert best.cost <= theirs and result.cost <= theirs * (1 + 1e-6)
+        assert result.cost <= theirs
 
 
 def test_a_turned_slice_is_laid_back(data_dir):

@@ -149,7 +149,15 @@ void ExactSearch::search_widely() {
     refiner_.finish_if_promising();
   }
   refiner_.polish_best();
-  if (is_high_rank() && size() <= kSearchedOnceSize) return search_anchored(kAllAnchors);
+  if (size() <= kSearchedOnceSize && is_high_rank()) return search_anchored(kAllAnchors);
+  // Where node data pull the plan about, its details matter more than its alignment, and the plain
+  // start often ends lower.
+  if (is_first_aligned_ && problem_->objective().node.kind != NodeCost::none &&
+      size() <= kSearchedOnceSize) {
+    descent().start_from_product();
+    refiner_.finish_if_promising();
+    refiner_.escape_from_best(1);
+  }
   // Where the starts disagree, an escape takes molecules from 0.18% above to 0.15%.
   if (size() < SearchOptions::kSketchedSize && alignments_.size() > 1) refiner_.escape_from_best(1);
 }
