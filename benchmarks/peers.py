@@ -1,32 +1,22 @@
-"""Against CAJAL (all-pairs GW) and OTT-JAX (entropic GW), on one core of a Linux machine."""
+"""All-pairs GW against CAJAL, on one core of a Linux machine."""
 
 import os
 from collections.abc import Sequence
 from functools import partial
-from itertools import combinations, product
-from typing import Any
+from itertools import combinations
 
 import numpy as np
 
-import gromov
 from benchmarks._measure import (
     MAX_PIVOTS,
     POT_DESCENT,
     Rows,
-    gaussian_pair,
     neurons,
     print_table,
     speed_columns,
     timed,
 )
 from benchmarks.all_pairs import our_costs
-from benchmarks.variants import (
-    ENTROPIC_STEPS,
-    MARGINAL_TOLERANCE,
-    PLAN_TOLERANCE,
-    REGULARIZATION,
-    VARIANTS,
-)
 from gromov import Graph
 
 
@@ -49,64 +39,10 @@ def against_cajal() -> Rows:
         yield [effort, *speeds, f"{ours.mean() / np.mean(theirs):.3f}"]
 
 
-def against_ott(sizes: Sequence[int] = (30, 100, 500)) -> Rows:
-    import jax
-    from ott.geometry.geometry import Geometry
-    from ott.problems.quadratic.quadratic_problem import QuadraticProblem
-    from ott.solvers.linear.sinkhorn import Sinkhorn
-    from ott.solvers.quadratic.gromov_wasserstein import GromovWasserstein
-
-    # Its linear step has half the gradient, so half the epsilon is the same problem.
-    solver_with = partial(GromovWasserstein, epsilon=REGULARIZATION / 2)
-    # Its outer loop can watch only the cost, which settles no later than the plan.
-    strict = solver_with(
-        Sinkhorn(threshold=MARGINAL_TOLERANCE, max_iterations=1000),
-        threshold=PLAN_TOLERANCE,
-        max_iterations=ENTROPIC_STEPS,
-    )
-    rules = {"gromov's": (strict, np.float64), "its own": (solver_with(Sinkhorn()), np.float32)}
-
-    @partial(jax.jit, static_argnums=0)
-    def solve(rule: str, c: Any, d: Any) -> Any:
-        return rules[rule][0](QuadraticProblem(Geometry(c), Geometry(d))).matrix
-
-    def ott_plan(rule: str, g: Graph, h: Graph) -> Any:
-        structures = (graph.structure.astype(rules[rule][1]) for graph in (g, h))
-        return np.asarray(solve(rule, *structures), dtype=float)
-
-    for rule, size in product(rules, sizes):
-        jax.config.update("jax_enable_x64", rules[rule][1] is np.float64)
-        g, h = gaussian_pair(size)
-        ott_plan(rule, g, h)  # Compiling is left out of its time.
-        their_time, plan = timed(partial(ott_plan, rule, g, h))
-        seconds, ours = timed(
-            partial(
-                gromov.gromov_wasserstein,
-                g,
-                h,
-                effort="fast",
-                n_jobs=1,
-                **VARIANTS["entropic"].options,
-            )
-        )
-        theirs = VARIANTS["entropic"].cost([g.structure, h.structure, g.weights, h.weights], plan)
-        errors = [
-            np.abs(matrix.sum(axis=0) - h.weights).sum()
-            + np.abs(matrix.sum(axis=1) - g.weights).sum()
-            for matrix in (plan, ours.plan)
-        ]
-        speeds = speed_columns(their_time, seconds)
-        yield [rule, f"{size}", *speeds, f"{ours.cost / theirs:.3f}", *(f"{e:.0e}" for e in errors)]
-
-
 def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     ours = ["gromov", "speed-up"]
     print_table(["effort", "CAJAL, a pair", *ours, "mean cost / CAJAL's"], against_cajal())
-    errors = ["its marginals' error", "gromov's"]
-    print_table(
-        ["OTT-JAX's rule", "points", "OTT-JAX", *ours, "cost / OTT-JAX's", *errors], against_ott()
-    )
 
 
 if __name__ == "__main__":

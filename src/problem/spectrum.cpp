@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/interleaved_sum.h"
+#include "base/orthonormalise.h"
 #include "base/random.h"
 #include "base/transpose.h"
 #include "problem/matrix_updates.h"
@@ -23,28 +24,12 @@ double dot(const double* a, const double* b, const std::vector<double>& weights)
   return interleaved_sum(std::ssize(weights), [&](int k) { return weights[k] * a[k] * b[k]; });
 }
 
-/// Makes the rows orthonormal and centred, and drops those that add nothing to the ones before.
-void orthonormalise(Grid& rows, const std::vector<double>& weights) {
-  const int size = rows.columns();
-  int kept = 0;
+void take_out_means(Grid& rows, const std::vector<double>& weights) {
   for (int r = 0; r < rows.rows(); ++r) {
-    double* row = rows[kept];
-    std::copy_n(rows[r], r == kept ? 0 : size, row);
-    const double before = dot(row, row, weights);
-    const double mean = interleaved_sum(size, [&](int k) { return weights[k] * row[k]; });
-    for (int k = 0; k < size; ++k) row[k] -= mean;
-    for (int other = 0; other < kept; ++other) {
-      const double* earlier = rows[other];
-      const double overlap = dot(row, earlier, weights);
-      for (int k = 0; k < size; ++k) row[k] -= overlap * earlier[k];
-    }
-    const double after = dot(row, row, weights);
-    if (!(after > 1e-18 * before)) continue;
-    const double scale = 1 / std::sqrt(after);
-    for (int k = 0; k < size; ++k) row[k] *= scale;
-    ++kept;
+    double* row = rows[r];
+    const double mean = interleaved_sum(rows.columns(), [&](int k) { return weights[k] * row[k]; });
+    for (int k = 0; k < rows.columns(); ++k) row[k] -= mean;
   }
-  rows.reshape(kept, size);
 }
 
 /// out_r = the symmetric part of the structure times the weighted row r, in units of `unit`.
@@ -132,7 +117,9 @@ Spectrum spectrum_of(const PreparedGraph& graph) {
   }
   for (int round = 0; round < kRounds; ++round) {
     std::swap(rows, images);
-    orthonormalise(rows, graph.weights);
+    take_out_means(rows, graph.weights);
+    orthonormalise(rows,
+                   [&](const double* a, const double* b) { return dot(a, b, graph.weights); });
     if (rows.rows() == 0) return spectrum;
     apply_structure(graph, rows, unit, images);
   }

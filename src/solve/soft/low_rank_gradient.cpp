@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/interleaved_sum.h"
+#include "base/orthonormalise.h"
 #include "base/transpose.h"
 #include "transport/dense_plans.h"
 
@@ -18,31 +19,6 @@ constexpr double kSmallLoss = 0.02;
 constexpr double kLargestLoss = 0.15;
 constexpr int kLowRank = 16;
 constexpr int kHighRank = 48;
-
-/// Drops the rows that add nothing to those before.
-void orthonormalise(Grid& rows) {
-  const int size = rows.columns();
-  const auto dot = [size](const double* a, const double* b) {
-    return interleaved_sum(size, [=](int k) { return a[k] * b[k]; });
-  };
-  int kept = 0;
-  for (int r = 0; r < rows.rows(); ++r) {
-    double* row = rows[kept];
-    if (r > kept) std::copy_n(rows[r], size, row);
-    const double before = dot(row, row);
-    for (int other = 0; other < kept; ++other) {
-      const double* earlier = rows[other];
-      const double overlap = dot(row, earlier);
-      for (int k = 0; k < size; ++k) row[k] -= overlap * earlier[k];
-    }
-    const double after = dot(row, row);
-    if (after <= 1e-12 * before) continue;
-    const double scale = 1 / std::sqrt(after);
-    for (int k = 0; k < size; ++k) row[k] *= scale;
-    ++kept;
-  }
-  rows.reshape(kept, size);
-}
 
 }  // namespace
 
@@ -78,7 +54,9 @@ bool LowRankGradient::factorise(ConstView structure, Factors& factors) {
     for (int r = 0; r < rank; ++r)
       std::copy_n(structure[r * (size - 1) / (rank - 1)], size, image[r]);
     for (int round = 0; round < 2; ++round) {
-      orthonormalise(image);
+      orthonormalise(image, [size](const double* a, const double* b) {
+        return interleaved_sum(size, [=](int k) { return a[k] * b[k]; });
+      });
       if (image.rows() == 0) return 1.0;
       assign_transposed(factors.basis, image.view());
       assign_product(image, factors.basis.view(), structure);
