@@ -93,9 +93,7 @@ def test_damage_gives_graphs_or_a_message(tmp_path, kind):
         (folder / name).write_bytes(text.encode())
         try:
             with warnings.catch_warnings(action="error"):
-                warnings.filterwarnings(
-                    "ignore", message=".*(left out|not taken|only line)"
-                )
+                warnings.filterwarnings("ignore", message=".*(left out|not taken|only line)")
                 data = gromov.read(folder)
                 assert all(np.isfinite(graph.structure).all() for graph in data)
         except ValueError as error:
