@@ -57,7 +57,7 @@ def stored() -> dict[str, list[float]]:
 def best_known(name: str, found: Sequence[FloatArray]) -> FloatArray:
     """Lowered by `found`, and stored to eight digits."""
     known = stored()
-    best = np.min([known[name], *found] if name in known else found, axis=0)
+    best = np.min(np.vstack([*found, known.get(name, found[0])]), axis=0)
     known[name] = [float(f"{cost:.8g}") for cost in best]
     lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in known.items())
     BEST_KNOWN.write_text(f"{{\n{lines}\n}}\n", "utf-8")

@@ -103,7 +103,7 @@ Graph Graph::from_points(Matrix points, PointMetric metric, NodeData nodes) {
   nodes = checked(std::move(nodes), points.rows());
   require_points(points, prefix(nodes) + "points");
   return Graph(
-      std::make_shared<Data>(Data{PointCloud{std::move(points), metric}, std::move(nodes)}));
+      std::make_shared<Data>(Data{PointList{std::move(points), metric}, std::move(nodes)}));
 }
 
 Matrix Graph::structure() const {
@@ -113,7 +113,7 @@ Matrix Graph::structure() const {
   if (const auto* given = std::get_if<Matrix>(&data_->source)) return *given;
 
   Matrix structure;
-  if (const auto* cloud = std::get_if<PointCloud>(&data_->source)) {
+  if (const auto* cloud = std::get_if<PointList>(&data_->source)) {
     structure = point_distances(cloud->points, cloud->points, cloud->metric);
   } else {
     const auto& list = std::get<EdgeList>(data_->source);

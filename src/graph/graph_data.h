@@ -14,13 +14,13 @@ struct EdgeList {
   EdgeOptions options;
 };
 
-struct PointCloud {
+struct PointList {
   Matrix points;
   PointMetric metric = PointMetric::euclidean;
 };
 
 struct Graph::Data {
-  std::variant<Matrix, EdgeList, PointCloud> source;
+  std::variant<Matrix, EdgeList, PointList> source;
   NodeData nodes;
 };
 

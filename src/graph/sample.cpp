@@ -141,7 +141,7 @@ SampleResult sample_of(const Graph& graph, const Matrix& structure, Index count)
   return {Graph(structure(nodes, nodes), node_data_of(graph, nodes)), nodes};
 }
 
-SampleResult sample_of(const Graph& graph, const PointCloud& cloud, Index count) {
+SampleResult sample_of(const Graph& graph, const PointList& cloud, Index count) {
   const auto distances_to = [&](const MatrixRef& point) -> Vector {
     return point_distances(point, cloud.points, cloud.metric).row(0);
   };

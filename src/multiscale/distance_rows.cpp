@@ -74,7 +74,7 @@ const Matrix& DistanceRows::measure(std::span<const int> nodes, int direction) {
   checkpoint();
   if (!is_directed_) direction = 0;
   rows_.resize(std::ssize(nodes), graph_.size());
-  if (const auto* cloud = std::get_if<PointCloud>(&graph_.data().source)) {
+  if (const auto* cloud = std::get_if<PointList>(&graph_.data().source)) {
     measure_points(*cloud, nodes);
   } else if (const auto* matrix = std::get_if<Matrix>(&renumbered_.source.data().source)) {
     read_matrix(*matrix, nodes, direction);
@@ -94,7 +94,7 @@ void DistanceRows::read_matrix(const Matrix& matrix, std::span<const int> nodes,
   }
 }
 
-void DistanceRows::measure_points(const PointCloud& cloud, std::span<const int> nodes) {
+void DistanceRows::measure_points(const PointList& cloud, std::span<const int> nodes) {
   constexpr int kPoints = 256;
   Matrix sources(rows_.rows(), cloud.points.cols());
   for (Index k = 0; k < sources.rows(); ++k) sources.row(k) = cloud.points.row(nodes[k]);

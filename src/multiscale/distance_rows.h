@@ -31,7 +31,7 @@ class DistanceRows {
 
  private:
   void read_matrix(const Matrix& matrix, std::span<const int> nodes, int direction);
-  void measure_points(const PointCloud& cloud, std::span<const int> nodes);
+  void measure_points(const PointList& cloud, std::span<const int> nodes);
   void search(std::vector<PathSearch>& paths, std::span<const int> nodes);
   double unreachable();
 

@@ -26,7 +26,7 @@ void require_memory_to_solve(const Graph& g, const Graph& h, const Request& requ
   const Budget budget = budget_for(request.search.effort);
   double bytes = 0;
   for (const Graph* graph : {&g, &h}) {
-    const auto* cloud = std::get_if<PointCloud>(&graph->data().source);
+    const auto* cloud = std::get_if<PointList>(&graph->data().source);
     const auto* list = std::get_if<EdgeList>(&graph->data().source);
     const Index values =
         (cloud ? cloud->points.cols() : 0) + 2 * request.objective.node.columns(*graph);

@@ -175,7 +175,7 @@ std::uint64_t hash_of(const Matrix& structure, const std::vector<int>& order) {
 }  // namespace
 
 RenumberedGraph renumber(const Graph& graph, NodeCost node_cost) {
-  const auto* cloud = std::get_if<PointCloud>(&graph.data().source);
+  const auto* cloud = std::get_if<PointList>(&graph.data().source);
   const auto* list = std::get_if<EdgeList>(&graph.data().source);
   const auto* matrix = std::get_if<Matrix>(&graph.data().source);
   Colours colours(graph.size());
@@ -206,7 +206,7 @@ RenumberedGraph renumber(const Graph& graph, NodeCost node_cost) {
   }
   std::uint64_t fingerprint = 0;
   if (cloud) {
-    data->source = PointCloud{cloud->points(order, columns(cloud->points)), cloud->metric};
+    data->source = PointList{cloud->points(order, columns(cloud->points)), cloud->metric};
     fingerprint = static_cast<std::uint64_t>(cloud->metric);
   } else if (matrix) {
     fingerprint = hash_of(*matrix, order);
