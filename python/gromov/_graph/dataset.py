@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gromov._base.convert import read_only
+from gromov._graph.display import dataset_html
 from gromov._graph.graph import Graph, native_graphs
 
 
@@ -64,3 +65,6 @@ class Dataset(Sequence[Graph]):
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self)} graphs{'' if self._targets is None else ' with targets'}>"
+
+    def _repr_html_(self) -> str:
+        return dataset_html(self)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray, as_optional_number, as_rows, read_only, type_name
 from gromov._graph import anndata, molecules, networkx, pyg
+from gromov._graph.display import graph_html
 from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.neighbors import neighbor_edges
 from gromov._graph.source import Source
@@ -313,6 +314,9 @@ class Graph(GraphState):
     def __repr__(self) -> str:
         name = "" if self._name is None else f" {self._name!r}"
         return f"<Graph{name} of {len(self)} nodes>"
+
+    def _repr_html_(self) -> str:
+        return graph_html(self)
 
 
 def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> Source:

@@ -13,11 +13,12 @@ from gromov._base.convert import FloatArray, as_choice, as_integer, as_jobs, as_
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, graph_list, native_graph, native_graphs
 from gromov._solve.alignment import aligned
+from gromov._solve.display import Displayed
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BarycenterResult:
+class BarycenterResult(Displayed):
     """A barycenter, and how it was reached.
 
     Attributes:

@@ -10,12 +10,13 @@ from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_pair
+from gromov._solve.display import Displayed
 from gromov._solve.landmarks import Landmarks, native_landmarks
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MatchResult:
+class MatchResult(Displayed):
     """A correspondence, in the graphs' node names.
 
     Attributes:

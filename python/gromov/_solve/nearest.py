@@ -11,11 +11,12 @@ from gromov._base.convert import FloatArray, as_integer, as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned_lists
+from gromov._solve.display import Displayed
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class NearestResult:
+class NearestResult(Displayed):
     """A row per query, nearest first; of equal costs the lower index comes first.
 
     Attributes:

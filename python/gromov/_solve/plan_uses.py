@@ -11,11 +11,12 @@ from gromov import _core
 from gromov._base.convert import FloatArray, as_flag, as_floats, as_matrix, type_name
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_clouds, aligned_pair
+from gromov._solve.display import Displayed
 from gromov._solve.options import Alpha, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Superposition:
+class Superposition(Displayed):
     """A rigid motion, which takes points p to `p @ rotation.T + translation`.
 
     Attributes:
@@ -30,7 +31,7 @@ class Superposition:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class NodeCosts:
+class NodeCosts(Displayed):
     """A plan's cost, shared among the nodes of either graph. A node without mass has NaN.
 
     Attributes:

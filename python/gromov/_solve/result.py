@@ -7,10 +7,11 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from gromov._base.convert import FloatArray
+from gromov._solve.display import Displayed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Result:
+class Result(Displayed):
     """An optimised transport plan and its cost.
 
     Attributes:
@@ -39,7 +40,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PairwiseResult:
+class PairwiseResult(Displayed):
     """The fields of `Result` for every pair, each as a matrix, and the alpha that all share."""
 
     cost: FloatArray

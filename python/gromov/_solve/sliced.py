@@ -25,11 +25,12 @@ from gromov._base.convert import (
 )
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._solve.alignment import aligned_clouds
+from gromov._solve.display import Displayed
 from gromov._solve.result import Result
 
 
 @dataclass(frozen=True, eq=False)
-class SlicedResult:
+class SlicedResult(Displayed):
     """A sliced distance between two clouds.
 
     Attributes:
@@ -52,7 +53,7 @@ class SlicedResult:
 
 
 @dataclass(frozen=True, eq=False)
-class SlicedPairwiseResult:
+class SlicedPairwiseResult(Displayed):
     """The fields of `SlicedResult` as matrices, with a row per cloud."""
 
     cost: FloatArray

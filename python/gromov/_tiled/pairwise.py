@@ -12,6 +12,7 @@ from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned_lists
+from gromov._solve.display import result_html
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.cluster import check_client
@@ -38,6 +39,13 @@ class StoredResult(PairwiseResult):
 
     def __repr__(self) -> str:
         return f"<PairwiseResult in {self._path}>"
+
+    def _repr_html_(self) -> str:
+        """Reads no matrix, since that checks every tile of the store."""
+        rows, columns = self._description["graphs"], self._description["others"]
+        size = f"{len(rows['names']):,} × {len((columns or rows)['names']):,}"
+        shown = {"store": self._path.name, "matrices": size, "alpha": self.alpha}
+        return result_html("PairwiseResult", shown)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy holds the matrices, since it may outlive the store."""
