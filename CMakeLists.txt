@@ -7,6 +7,7 @@ project(gromov VERSION ${version} LANGUAGES CXX)
 
 option(GROMOV_PYTHON "Build the Python extension" OFF)
 option(GROMOV_TESTS "Build the C++ tests" OFF)
+option(GROMOV_UNITY "Compile each folder as one unit: faster as a whole, slower to edit" ON)
 set(GROMOV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -38,6 +39,7 @@ endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 
+include(cmake/unity.cmake)
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp src/solve/*/*.cpp)
 add_library(gromov STATIC ${sources})
 add_library(gromov::gromov ALIAS gromov)
@@ -46,10 +48,7 @@ target_include_directories(gromov
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)
 target_link_libraries(gromov PUBLIC Eigen3::Eigen Threads::Threads)
-# Parsing Eigen is half of a build. Development builds go without: clang-tidy cannot read the result.
-if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-  target_precompile_headers(gromov PRIVATE <Eigen/Core> <algorithm> <span> <sstream> <vector>)
-endif()
+gromov_unite_folders(gromov)
 
 include(cmake/kernels.cmake)
 include(cmake/install.cmake)

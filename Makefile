@@ -1,8 +1,12 @@
 # Every target does the set-up that it needs: a virtual environment and a development build.
 PYTHON ?= python3
 VENV ?= $(CURDIR)/.venv
+# With UNITY=ON a new build compiles each folder as one unit: faster as a whole, slower to edit.
+UNITY ?= OFF
 CMAKE_FLAGS = -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache)
 CXX_FILES = $(shell find include src bindings tests/cpp examples -name '*.cpp' -o -name '*.h')
+SINGLE_UNITS = $(wildcard src/kernels/isa/*.cpp tests/cpp/*/*.cpp examples/cpp/*.cpp) \
+  tests/cpp/released_test.cpp
 
 export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python
@@ -48,10 +52,12 @@ lint: $(VENV)/installed
 	lint-imports --no-cache
 	mypy
 
-# `make tidy TIDY_FILES=...` checks only the files named.
-TIDY_FILES ?= $(filter %.cpp,$(CXX_FILES))
-tidy: build/dev/tests
-	@echo $(TIDY_FILES) | xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/dev --quiet
+# Most of clang-tidy's time goes into headers, so it too reads each folder as one unit.
+tidy: $(VENV)/installed
+	cmake -B build/tidy -G Ninja -DGROMOV_PYTHON=ON -DGROMOV_TESTS=ON \
+	  -DPython_EXECUTABLE=$(VENV)/bin/python -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	@{ find build/tidy -name 'unity_*.cxx'; echo $(SINGLE_UNITS); } | xargs -n 1 \
+	  -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/tidy --config-file .clang-tidy --quiet
 
 benchmark: build
 	python -m pip install --quiet ott-jax tqdm
@@ -66,7 +72,7 @@ $(VENV)/installed: pyproject.toml
 	touch $@
 
 build/dev/build.ninja: | $(VENV)/installed
-	cmake -B build/dev $(CMAKE_FLAGS) -DGROMOV_PYTHON=ON \
+	cmake -B build/dev $(CMAKE_FLAGS) -DGROMOV_PYTHON=ON -DGROMOV_UNITY=$(UNITY) \
 	  -DPython_EXECUTABLE=$(VENV)/bin/python -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 
 build/dev/tests: | build/dev/build.ninja

@@ -15,7 +15,7 @@ namespace gromov {
 namespace {
 
 /// Masses that differ by less than this share differ by rounding.
-constexpr double kRounding = 1e-9;
+constexpr double kMassRounding = 1e-9;
 
 /// What the cost charges for treating two nodes as one.
 double merging_cost(const PreparedGraph& graph, const Objective& objective, int i, int k) {
@@ -59,7 +59,7 @@ Graph resize(const PreparedGraph& graph, const Vector& weights, const Objective&
   const std::vector<int> rows = weighted_from_lightest(std::span(weights.data(), weights.size()));
   std::vector<int> columns = weighted_from_lightest(graph.weights);
   const bool same_weights = std::ranges::equal(rows, columns, [&](int row, int column) {
-    return std::abs(weights[row] - graph.weights[column]) <= kRounding * weights[row];
+    return std::abs(weights[row] - graph.weights[column]) <= kMassRounding * weights[row];
   });
   if (!same_weights) columns = tour(graph, objective);
 
@@ -68,13 +68,14 @@ Graph resize(const PreparedGraph& graph, const Vector& weights, const Objective&
   auto column = columns.begin();
   double left = graph.weights[*column];
   for (const int row : rows) {
-    for (double wanted = weights[row]; wanted > kRounding * weights[row];) {
+    for (double wanted = weights[row]; wanted > kMassRounding * weights[row];) {
       const bool is_last = column + 1 == columns.end();
       const double mass = is_last ? wanted : std::min(wanted, left);
       member.plan.push_back({row, *column, mass});
       wanted -= mass;
       left -= mass;
-      if (!is_last && left <= kRounding * graph.weights[*column]) left = graph.weights[*++column];
+      if (!is_last && left <= kMassRounding * graph.weights[*column])
+        left = graph.weights[*++column];
     }
   }
   sort_by_position(member.plan);

@@ -1,18 +1,16 @@
 #include "graph/diameter.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/infinity.h"
 #include "graph/disjoint_sets.h"
 #include "graph/shortest_paths.h"
 
 namespace gromov {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 EdgeList reversed(EdgeList list) {
   for (Edge& edge : list.edges) std::swap(edge.source, edge.target);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/infinity.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "graph/canonical_order.h"
@@ -20,7 +20,6 @@
 namespace gromov {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kNeighbourhoodRadius = 4;
 /// Up to this size, a graph of edges is ordered by way of its adjacency matrix.
 constexpr Index kLargestOrderedGraph = 2048;

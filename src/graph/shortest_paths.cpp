@@ -2,17 +2,13 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <numeric>
 
 #include "base/cancellation.h"
+#include "base/infinity.h"
 
 namespace gromov {
-namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-}  // namespace
+namespace {}  // namespace
 
 double mean_edge_length(const std::vector<Edge>& edges) {
   std::vector<double> lengths;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kBlockSize = 128;
 /// The refinement ends with a round that lowers the anchored cost by less than this share.
-constexpr double kLeastGain = 0.002;
+constexpr double kLeastRoundGain = 0.002;
 /// The graphs pass for copies while isolating strays leaves less than this share of the cost.
 constexpr double kCopyRatio = 0.9;
 
@@ -114,7 +114,7 @@ void refine_by_anchors(Candidate& candidate, const Hierarchy& hierarchy, const M
     for (const int side : {0, 1}) {
       plan = polish(plan, side, cost, kBlockSize, Strays::absorbed, random, threads);
     }
-    if (cost.of(plan) >= (1 - kLeastGain) * before) return;
+    if (cost.of(plan) >= (1 - kLeastRoundGain) * before) return;
   }
 }
 

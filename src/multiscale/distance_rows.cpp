@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/infinity.h"
 #include "base/transpose.h"
 #include "graph/point_distances.h"
 #include "problem/prepare.h"
@@ -14,7 +14,6 @@
 namespace gromov::multiscale {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kSweeps = 6;
 
 double longest_distance(PathSearch& paths, Index size) {

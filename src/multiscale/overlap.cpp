@@ -12,7 +12,7 @@ namespace {
 
 /// Single precision sums this many entries, and double precision those sums.
 constexpr int kShortSum = 128;
-constexpr double kLeastMass = 0.25;
+constexpr double kLeastOverlapMass = 0.25;
 
 struct Sums {
   Matrix cross;
@@ -105,7 +105,7 @@ Overlap overlap_of(const Plan& plan, const Level& level, const Model& model, int
                           .penalties = model.penalties,
                           .divergences = divergences_of(plan, level, model)};
   // A poor plan may be best left empty. It is held at some mass, so that it can still improve.
-  overlap.mass = std::max(terms.best_mass(), kLeastMass);
+  overlap.mass = std::max(terms.best_mass(), kLeastOverlapMass);
   overlap.cost = terms.cost_at(overlap.mass);
   return overlap;
 }

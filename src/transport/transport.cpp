@@ -8,6 +8,7 @@
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/grid.h"
+#include "base/infinity.h"
 #include "transport/first_basis.h"
 #include "transport/network_simplex.h"
 #include "transport/plans.h"
@@ -16,7 +17,6 @@
 namespace gromov {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kMassTolerance = 1e-6;
 constexpr Index kMaxItems = 1'000'000;
 

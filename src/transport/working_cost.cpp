@@ -5,12 +5,11 @@
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/infinity.h"
 #include "base/memory.h"
 
 namespace gromov {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// The largest finite cost of a row, after checking each.
 double largest_allowed(const MatrixRef& cost, Index i) {

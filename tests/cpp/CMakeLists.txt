@@ -9,10 +9,11 @@ file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gromov_tests ${test_sources})
 target_include_directories(gromov_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(gromov_tests PRIVATE gromov GTest::gtest_main)
-if(NOT GROMOV_SANITIZE)
-  # The tests' own code is small: compiling it costs more than running it.
-  target_compile_options(gromov_tests PRIVATE -O0)
-endif()
+# The tests' own code is small: compiling it costs more than running it.
+target_compile_options(gromov_tests PRIVATE -O0)
+gromov_unite_folders(gromov_tests)
+# It stands for a user's program, which sees only the public headers.
+set_source_files_properties(released_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # It replaces operator new, as the sanitizers do.
 if(NOT GROMOV_SANITIZE)

@@ -11,7 +11,7 @@
 namespace gromov {
 namespace {
 
-constexpr double kRelativeTolerance = 1e-10;
+constexpr double kLeastSwapGain = 1e-10;
 /// Bounds a walk whose gains trickle in.
 constexpr int kMostPatiences = 8;
 
@@ -78,7 +78,7 @@ void MatchingSearch::keep_if_better() {
 /// A full conditional-gradient step, if that helps.
 bool MatchingSearch::reassign_all() {
   const Plan next = best_assignment(gradient_);
-  if (problem_.accurate_value(next) >= cost_ * (1 - kRelativeTolerance)) return false;
+  if (problem_.accurate_value(next) >= cost_ * (1 - kLeastSwapGain)) return false;
   set_matching(next);
   return true;
 }
@@ -125,7 +125,7 @@ bool MatchingSearch::move_single_rows() {
   with_exchange_curvature(problem_, [&](auto curvature) {
     for (int row = 0; row < gradient_.rows(); ++row) {
       if (row > 64) checkpoint();
-      Move best{.change = -kRelativeTolerance * before};
+      Move best{.change = -kLeastSwapGain * before};
       for_each_move(row, curvature, [&](Move move) {
         if (move.change < best.change) best = move;
       });
@@ -145,7 +145,7 @@ void MatchingSearch::walk(int patience, Random& random) {
   with_exchange_curvature(problem_, [&](auto curvature) {
     for (int step = 1, last = patience; step <= last && best_cost_ > 0; ++step) {
       if (step % 16 == 0 || rows > 64) checkpoint();
-      const double record = best_cost_ * (1 - kRelativeTolerance) - cost_;
+      const double record = best_cost_ * (1 - kLeastSwapGain) - cost_;
       Move chosen{.change = std::numeric_limits<double>::infinity()};
       for (int row = 0; row < rows; ++row) {
         const int from = matching_[row].column;

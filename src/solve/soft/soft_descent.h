@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 
+#include "base/infinity.h"
 #include "kernels/dense_plan.h"
 #include "solve/search_options.h"
 #include "solve/soft/low_rank_gradient.h"
@@ -20,8 +20,6 @@ namespace gromov {
 /// to time and has the last word on.
 class SoftDescent {
  public:
-  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
   enum class Ending {
     converged,
     limit,    ///< The search's limit of iterations was reached.

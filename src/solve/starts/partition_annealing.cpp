@@ -11,7 +11,7 @@ namespace {
 
 /// The first temperature, in mean prices of a row's columns at a random partition, and the natural
 /// logarithm of its fall. Starting four times hotter finds no better partitions.
-constexpr double kHottest = 0.1;
+constexpr double kFirstTemperature = 0.1;
 constexpr double kCooling = 2.3;
 
 /// Relaxing ends with a sweep that gains less than this share of the structures' mean square.
@@ -64,7 +64,7 @@ const Plan& PartitionAnnealing::run(const Problem& problem, int sweeps, Random& 
     const double least = price_placements(row, column_of[row]);
     for (const double price : slopes_) temperature += (price - least) / (columns * g.size());
   }
-  temperature *= kHottest;
+  temperature *= kFirstTemperature;
   for (int sweep = 0; sweep < sweeps && temperature > 1e-290; ++sweep) {
     for (int row = 0; row < g.size(); ++row) {
       if (row % 256 == 0) checkpoint();
