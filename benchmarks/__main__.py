@@ -1,15 +1,16 @@
 """Runs all benchmarks, or those named, and writes their tables into the docs.
 
-A table that a benchmark prints replaces the one in docs/ with the same header row.
+A table that a benchmark prints replaces the one in docs/ with the same header row, and so
+does the stamp under it, which names the release and the instruction set.
 """
 
 import re
 import subprocess
 import sys
 
-from benchmarks._measure import ROOT
+from benchmarks._measure import ROOT, STAMP
 
-TABLE = re.compile(r"^(\|.*)\n(?:\|.*\n)+", re.MULTILINE)
+TABLE = re.compile(rf"^(\|.*)\n(?:\|.*\n)+(?:\n{STAMP}.*\n)?", re.MULTILINE)
 
 
 def write_tables(output: str) -> None:

@@ -1,6 +1,7 @@
 """What the benchmarks share: inputs, timing and Markdown tables."""
 
 import os
+import platform
 import subprocess
 import sys
 import time
@@ -28,6 +29,8 @@ MAX_PIVOTS = 10**9
 # gromov's rule for a barycenter: it ends when a round gains less than 1e-4 of the cost. POT needs
 # `under_our_rule` to follow it.
 POT_BARYCENTER: dict[str, Any] = {"stop_criterion": "loss", "tol": 1e-4, "max_iter": 200}
+# How the line under each table starts.
+STAMP = "<sub>Measured with gromov"
 
 Value = TypeVar("Value")
 Rows = Iterable[Sequence[str]]
@@ -116,14 +119,25 @@ def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
     ]
 
 
+def instruction_set() -> str:
+    """The widest that gromov's kernels use on this processor."""
+    info = Path("/proc/cpuinfo")
+    flags = set(info.read_text("utf-8").split()) if info.exists() else set()
+    if not {"avx2", "bmi2"} <= flags:
+        return platform.machine()
+    return "AVX-512" if {"avx512dq", "avx512bw", "avx512vl"} <= flags else "AVX2"
+
+
 def print_table(header: Sequence[str], rows: Rows) -> str:
-    """Computes the rows with BLAS on one thread. Returns the whole table."""
+    """Computes the rows with BLAS on one thread. Returns the whole table with its stamp."""
     lines = [f"| {' | '.join(header)} |", f"|{' --- |' * len(header)}"]
     print("", *lines, sep="\n")
     with threadpool_limits(1):
         for row in rows:
             lines.append(f"| {' | '.join(row)} |")
             print(lines[-1], flush=True)
+    lines += ["", f"{STAMP} {gromov.__version__} on {instruction_set()}.</sub>"]
+    print(*lines[-2:], sep="\n")
     return "\n".join(lines)
 
 
