@@ -40,6 +40,7 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .def_rw("seed", &FgwOptions::seed)
       .def_rw("max_iterations", &FgwOptions::max_iterations)
       .def_rw("tolerance", &FgwOptions::tolerance, nb::for_setter("value"_a.none()))
+      .def_rw("beta", &FgwOptions::beta)
       .def_rw("variant", &FgwOptions::variant);
   nb::class_<Landmark>(module, "Landmark")
       .def(nb::init<std::int32_t, std::int32_t>(), "row"_a, "column"_a);

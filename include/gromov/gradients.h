@@ -29,9 +29,10 @@ struct FgwGradientOptions {
 };
 
 struct GraphGradient {
-  Matrix structure{};  ///< By each entry on its own, also in a symmetric matrix.
-  Matrix features{};   ///< Shaped like the graph's; zero if the cost does not compare them.
-  Vector weights{};    ///< Empty without weight_gradients.
+  Matrix structure{};      ///< By each entry on its own, also in a symmetric matrix.
+  Matrix features{};       ///< Shaped like the graph's; zero if the cost does not compare them.
+  Vector weights{};        ///< Empty without weight_gradients.
+  Matrix edge_features{};  ///< Shaped like those of the graph's edge_data().
 };
 
 struct FgwGradients {
@@ -40,6 +41,7 @@ struct FgwGradients {
   GraphGradient h{};
   Matrix feature_cost{};  ///< Empty unless the pair has one.
   double alpha = 0;       ///< The structure term minus the feature term.
+  double beta = 0;        ///< alpha times the edge term; 0 if the edge data cannot be compared.
 };
 
 /// The cost and its gradients at a plan that fused_gromov_wasserstein() returned for this pair.

@@ -59,7 +59,9 @@ struct Variant {
 
 /// The cost of a plan T between graphs with structures C and C' and node data a and a' is
 ///   (1 - alpha) sum_ij d(a_i, a'_j)^feature_power T_ij
-///     + alpha sum_ijkl |C_ik - C'_jl|^q T_ij T_kl.
+///     + alpha sum_ijkl (|C_ik - C'_jl|^q + beta e(E_ik, E'_jl)) T_ij T_kl.
+/// For graphs with edge data E and E', e is the number of label columns that differ plus the
+/// squared Euclidean distance between the features. For others it is 0.
 struct FgwOptions {
   /// In [0, 1]. By default 0.5, or 1 where the graphs have neither features nor labels.
   std::optional<double> alpha{};
@@ -73,6 +75,7 @@ struct FgwOptions {
   Variant variant{};
   /// A descent may stop once a step gains less than this share of the cost. By default 1e-9.
   std::optional<double> tolerance{};
+  double beta = 1;  ///< At least 0. With 0, edge data is ignored.
 };
 
 /// A node of the first graph and one of the second that are known to correspond.

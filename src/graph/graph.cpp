@@ -8,6 +8,7 @@
 #include "base/array_checks.h"
 #include "base/checks.h"
 #include "base/memory.h"
+#include "graph/edge_data.h"
 #include "graph/graph_data.h"
 #include "graph/point_distances.h"
 #include "graph/shortest_paths.h"
@@ -92,11 +93,23 @@ Graph::Graph(Matrix structure, NodeData nodes) {
 }
 
 Graph Graph::from_edges(Index size, std::vector<Edge> edges, const EdgeOptions& options,
-                        NodeData nodes) {
+                        NodeData nodes, EdgeData edge_data) {
   nodes = checked(std::move(nodes), size);
   check_edges(edges, size, options, prefix(nodes));
+  AttributedEdges attributed;
+  if (has_columns(edge_data)) {
+    attributed = sorted_distinct({edges, std::move(edge_data), options.directed}, prefix(nodes));
+  }
   keep_shortest_of_each(edges, options.directed);
-  return Graph(std::make_shared<Data>(Data{EdgeList{std::move(edges), options}, std::move(nodes)}));
+  return Graph(std::make_shared<Data>(
+      Data{EdgeList{std::move(edges), options}, std::move(nodes), std::move(attributed)}));
+}
+
+Graph Graph::with_edge_data(AttributedEdges edges) const {
+  const std::string graph = prefix(data_->nodes);
+  check_edges(edges.edges, size(), {.structure = EdgeStructure::adjacency}, graph);
+  return Graph(std::make_shared<Data>(
+      Data{data_->source, data_->nodes, sorted_distinct(std::move(edges), graph)}));
 }
 
 Graph Graph::from_points(Matrix points, PointMetric metric, NodeData nodes) {
@@ -130,6 +143,7 @@ const Matrix& Graph::features() const { return data_->nodes.features; }
 const LabelMatrix& Graph::labels() const { return data_->nodes.labels; }
 const Vector& Graph::weights() const { return data_->nodes.weights; }
 const std::string& Graph::name() const { return data_->nodes.name; }
+const AttributedEdges& Graph::edge_data() const { return data_->edge_data; }
 
 std::string describe(const Graph& graph, const std::string& fallback) {
   return graph.name().empty() ? fallback : "graph '" + graph.name() + "'";

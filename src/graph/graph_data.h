@@ -22,6 +22,7 @@ struct PointList {
 struct Graph::Data {
   std::variant<Matrix, EdgeList, PointList> source;
   NodeData nodes;
+  AttributedEdges edge_data{};
 };
 
 /// `graph 'name'`, or `fallback` for a graph without a name.

@@ -73,8 +73,8 @@ void refine(const Graph& graph, int round, Palette& palette, LabelMatrix& colour
 
 Graph with_only_labels(const Graph& graph, LabelMatrix labels) {
   NodeData nodes{.labels = std::move(labels), .weights = graph.weights(), .name = graph.name()};
-  return Graph(
-      std::make_shared<const Graph::Data>(Graph::Data{graph.data().source, std::move(nodes)}));
+  return Graph(std::make_shared<const Graph::Data>(
+      Graph::Data{graph.data().source, std::move(nodes), graph.edge_data()}));
 }
 
 }  // namespace

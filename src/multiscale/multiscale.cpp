@@ -8,6 +8,7 @@
 #include "multiscale/budget.h"
 #include "multiscale/distance_rows.h"
 #include "multiscale/solve.h"
+#include "problem/edge_checks.h"
 #include "solve/constraints/forbidden_pairs.h"
 #include "transport/plans.h"
 
@@ -50,6 +51,9 @@ Request checked_request(const Graph& g, const Graph& h, const FgwOptions& option
   Request request{resolve_objective(options, g, h), variant, resolve_search(options),
                   Threads::up_to(n_jobs)};
   request.landmarks.assign(landmarks.begin(), landmarks.end());
+  require(
+      !has_edge_term(request.objective, g) && !has_edge_term(request.objective, h),
+      "the multiscale method cannot compare edge labels or edge features; beta=0 leaves them out");
   require_distances(g, "g");
   require_distances(h, "h");
   return request;

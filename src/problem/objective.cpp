@@ -6,6 +6,7 @@
 #include "base/array_checks.h"
 #include "base/checks.h"
 #include "graph/graph_data.h"
+#include "problem/edge_checks.h"
 #include "problem/feature_space.h"
 
 namespace gromov {
@@ -53,12 +54,15 @@ Objective checked_options(const FgwOptions& options) {
   const double feature_power = options.feature_power.value_or(options.q);
   require(feature_power > 0 && std::isfinite(feature_power),
           "feature_power must be a positive number, not ", feature_power);
+  require(options.beta >= 0 && std::isfinite(options.beta),
+          "beta must be a finite number of at least 0, not ", options.beta);
   check_variant(options.variant, options.q);
   return {.alpha = alpha,
           .node = {.power = feature_power},
           .structure = {options.variant.loss, options.q},
           .marginals = marginals_of(options.variant),
-          .regularization = options.variant.regularization};
+          .regularization = options.variant.regularization,
+          .beta = options.beta};
 }
 
 void require_comparable(const NodeTerm& term, std::span<const Graph> graphs,
@@ -103,6 +107,7 @@ void refuse_variants(const FgwOptions& options, const char* function) {
 Objective resolve_objective(const FgwOptions& options, std::span<const Graph> graphs,
                             const GraphNamer& namer) {
   Objective objective = checked_options(options);
+  require_comparable_edges(objective, graphs, namer);
   if (objective.alpha == 1) return objective;
   objective.node.kind = NodeTerm::kind_for(options.feature_metric, graphs);
   if (objective.node.kind == NodeCost::none) {
@@ -120,11 +125,10 @@ Objective resolve_objective(const FgwOptions& options, std::span<const Graph> gr
 
 Objective resolve_objective(const FgwOptions& options, const Graph& g, const Graph& h,
                             const Matrix& feature_cost) {
-  if (feature_cost.size() == 0) {
-    return resolve_objective(options, std::array{g, h},
-                             [](std::size_t k) { return k == 0 ? "g" : "h"; });
-  }
+  const auto namer = [](std::size_t k) { return k == 0 ? "g" : "h"; };
+  if (feature_cost.size() == 0) return resolve_objective(options, std::array{g, h}, namer);
   Objective objective = checked_options(options);
+  require_comparable_edges(objective, std::array{g, h}, namer);
   check_feature_cost(feature_cost, options, g.size(), h.size());
   if (objective.alpha < 1) objective.node.kind = NodeCost::given;
   return objective;

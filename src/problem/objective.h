@@ -18,6 +18,7 @@ struct Objective {
   StructureTerm structure{};
   Marginals marginals{};
   double regularization = 0;
+  double beta = 0;  ///< The weight of edge data within the structure term.
 
   /// Whether swapping the graphs only transposes the problem.
   bool is_symmetric() const {
@@ -39,7 +40,7 @@ void refuse_variants(const FgwOptions& options, const char* function);
 /// What messages call the graph at an index, if it has no name.
 using GraphNamer = std::function<std::string(std::size_t)>;
 
-/// Checks the options, and that the graphs have the node data that they need.
+/// Checks the options, and that the graphs have the node and edge data that they need.
 Objective resolve_objective(const FgwOptions& options, std::span<const Graph> graphs,
                             const GraphNamer& namer);
 

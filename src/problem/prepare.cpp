@@ -14,6 +14,8 @@
 #include "base/random.h"
 #include "base/transpose.h"
 #include "graph/graph_data.h"
+#include "problem/edge_checks.h"
+#include "problem/prepared_edges.h"
 #include "problem/profiles.h"
 #include "problem/sketch.h"
 
@@ -109,6 +111,36 @@ void require_no_overflow(const Graph& graph, const Objective& objective, double 
           objective.node.power);
 }
 
+void add_edges(const Graph& graph, const Objective& objective, PreparedGraph& prepared) {
+  EdgeKinds kinds = edge_kinds(graph, prepared.original);
+  require(std::ranges::max(kinds.norms) * std::max(objective.beta, 1.0) < kLargestTerm,
+          describe(graph, "a graph"),
+          " has edge data whose cost overflows at beta = ", objective.beta);
+  if (kinds.count() == 1) return;
+  prepared.edges =
+      std::make_shared<const PreparedEdges>(prepare_edges(std::move(kinds), prepared.weights));
+}
+
+/// As places in `nodes`.
+CanonicalOrder order_of(const Graph& graph, const Objective& objective, const Matrix& structure,
+                        const std::vector<int>& nodes) {
+  std::vector<Fingerprint> node_data;
+  node_data.reserve(nodes.size());
+  for (const int node : nodes) node_data.push_back(node_fingerprint(graph, objective.node, node));
+  const bool has_edges = has_edge_term(objective, graph);
+  if (!has_edges && std::ssize(nodes) == graph.size()) {
+    return canonical_order(view_of(structure), node_data);
+  }
+  Matrix matrix = structure(nodes, nodes);
+  if (has_edges) {
+    const std::vector<Fingerprint> rows = mark_edges(edge_kinds(graph, nodes), matrix);
+    for (std::size_t k = 0; k < nodes.size(); ++k) {
+      node_data[k] = {node_data[k].coarse + rows[k].coarse, node_data[k].exact + rows[k].exact};
+    }
+  }
+  return canonical_order(view_of(matrix), node_data);
+}
+
 }  // namespace
 
 std::vector<int> weighted_nodes(const Graph& graph) {
@@ -122,13 +154,7 @@ std::vector<int> weighted_nodes(const Graph& graph) {
 PreparedGraph prepare(const Graph& graph, const Objective& objective, Summaries summaries) {
   const Matrix structure = graph.structure();
   const std::vector<int> nodes = weighted_nodes(graph);
-  std::vector<Fingerprint> node_data;
-  node_data.reserve(nodes.size());
-  for (const int node : nodes) node_data.push_back(node_fingerprint(graph, objective.node, node));
-
-  CanonicalOrder order = std::ssize(nodes) == graph.size()
-                             ? canonical_order(view_of(structure), node_data)
-                             : canonical_order(view_of(structure(nodes, nodes)), node_data);
+  CanonicalOrder order = order_of(graph, objective, structure, nodes);
   for (int& node : order.nodes) node = nodes[node];
   PreparedGraph prepared =
       prepare_in_order(graph, objective, summaries, structure, std::move(order.nodes));
@@ -150,6 +176,7 @@ PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective, S
   });
 
   objective.node.gather(graph, prepared.original, prepared.node_data);
+  if (has_edge_term(objective, graph)) add_edges(graph, objective, prepared);
   if (prepared.size() <= summaries.profiles_up_to) add_profiles(prepared);
   if (prepared.size() >= summaries.sketch_from) {
     prepared.sketch = std::make_shared<const Sketch>(sketch_of(prepared, objective));
@@ -167,7 +194,8 @@ void require_memory_to_solve(std::span<const Graph> graphs, std::span<const Grap
   const auto count_and_find_largest = [&](std::span<const Graph> side) {
     Index largest = 0;
     for (const Graph& graph : side) {
-      values += structures * std::pow(graph.size(), 2);
+      values +=
+          (structures + (has_edge_term(objective, graph) ? 0.5 : 0)) * std::pow(graph.size(), 2);
       largest = std::max(largest, graph.size());
     }
     return largest;

@@ -17,7 +17,8 @@ struct Summaries {
   int sketch_from = kAnySize;
 };
 
-/// Orders the graph by its structure, its weights and the node data that the objective uses.
+/// Orders the graph by its structure, its weights and the node and edge data that the objective
+/// uses.
 PreparedGraph prepare(const Graph& graph, const Objective& objective, Summaries summaries);
 
 /// The same with the nodes given: those of positive weight, in an order that is already canonical.

@@ -9,6 +9,7 @@
 
 namespace gromov {
 
+struct PreparedEdges;
 struct Sketch;
 
 /// A graph as the solver reads it: its nodes of positive weight, in canonical order and within that
@@ -37,7 +38,8 @@ struct PreparedGraph {
   Grid transposed_factor;
   Grid own_factor_means;
 
-  std::shared_ptr<const Sketch> sketch;  ///< Null unless it was asked for.
+  std::shared_ptr<const PreparedEdges> edges;  ///< Null unless the objective reads edge data here.
+  std::shared_ptr<const Sketch> sketch;        ///< Null unless it was asked for.
 
   /// Equal for graphs that are the same up to numbering.
   Fingerprint fingerprint;

@@ -6,6 +6,7 @@
 
 #include "base/cancellation.h"
 #include "base/interleaved_sum.h"
+#include "problem/edge_term.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -25,6 +26,11 @@ double sum_over_pairs(std::span<const PlanEntry> a, std::span<const PlanEntry> b
 
 }  // namespace
 
+Problem::Problem(Threads threads) : threads_(threads), product_(threads) {}
+Problem::Problem(Problem&&) noexcept = default;
+Problem& Problem::operator=(Problem&&) noexcept = default;
+Problem::~Problem() = default;
+
 void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objective& objective,
                      ConstView given_cost) {
   g_ = &g;
@@ -37,12 +43,29 @@ void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objec
     separable_at_product_ = objective.alpha * (g.mean_first + h.mean_second);
     separable_noise_ = std::abs(separable_at_product_) * loss.kNoise;
   });
+  has_edge_term_ = g.edges || h.edges;
+  if (has_edge_term_) {
+    if (!edge_term_) edge_term_ = std::make_unique<EdgeTerm>();
+    edge_term_->assign({g.edges.get(), g.weights}, {h.edges.get(), h.weights},
+                       objective.alpha * objective.beta);
+    separable_at_product_ += edge_term_->norms_at_weights();
+    separable_noise_ += edge_term_->norms_at_weights();
+  }
   linear_.assign_zeros(g.size(), h.size());
   objective.node.fill(linear_, 1 - objective.alpha, g.node_data, h.node_data, given_cost);
 }
 
 void Problem::add_gradient(std::span<const PlanEntry> change, Grid& gradient) {
   if (objective_.alpha == 0) return;
+  add_structure_gradient(change, gradient);
+  if (has_edge_term_) edge_term_->add_gradient(change, !objective_.marginals.are_fixed(), gradient);
+}
+
+void Problem::add_edge_gradient(const Grid& change, Grid& gradient) {
+  if (has_edge_term_) edge_term_->add_gradient(change, !objective_.marginals.are_fixed(), gradient);
+}
+
+void Problem::add_structure_gradient(std::span<const PlanEntry> change, Grid& gradient) {
   const double weight = 2 * objective_.alpha / sides();
   for (int side = 0; side < sides(); ++side) {
     if (is_factored_) {
@@ -103,6 +126,7 @@ void Problem::add_separable_terms(const Grid& change, Grid& gradient) {
 
 void Problem::add_gradient(const Grid& change, Grid& gradient) {
   if (objective_.alpha == 0) return;
+  add_edge_gradient(change, gradient);
   if (is_factored_) {
     for (int side = 0; side < sides(); ++side) {
       product_.add(gradient, -2 * objective_.alpha / sides() * cross_weight(), g_->side(side),
@@ -113,7 +137,7 @@ void Problem::add_gradient(const Grid& change, Grid& gradient) {
   entries_.resize(change.columns());
   for (int i = 0; i < change.rows(); ++i) {
     for (int j = 0; j < change.columns(); ++j) entries_[j] = {i, j, change[i][j]};
-    add_gradient(entries_, gradient);
+    add_structure_gradient(entries_, gradient);
   }
 }
 
@@ -136,12 +160,19 @@ double Problem::accurate_value(const Plan& plan) const {
   for (std::size_t k = 0; k < plan.size() && objective_.alpha > 0; ++k) {
     if (k % 256 == 255) checkpoint();
     const auto entry = entries.subspan(k, 1);
-    sum += directed_interaction(entry, entry) + 2 * interaction(entry, entries.first(k));
+    sum += directed_interaction(entry, entry) + 2 * structure_interaction(entry, entries.first(k));
   }
+  if (has_edge_term_) sum += edge_term_->value(plan);
   return std::max(sum, 0.0);  // The terms of the KL loss can round to just below 0.
 }
 
 double Problem::interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const {
+  const double structure = structure_interaction(a, b);
+  return has_edge_term_ ? structure + edge_term_->interaction(a, b) : structure;
+}
+
+double Problem::structure_interaction(std::span<const PlanEntry> a,
+                                      std::span<const PlanEntry> b) const {
   const double forward = directed_interaction(a, b);
   return sides() == 1 ? forward : (forward + directed_interaction(b, a)) / 2;
 }
@@ -169,6 +200,9 @@ void Problem::product_cost(Grid& cost) {
   cost.assign(linear_);
   const double weight = 2 * objective_.alpha * objective_.marginals.mass / sides();
   add_column_distances(cost, g_->means, h_->means, sides(), weight, objective_.structure.q);
+  const Marginals& marginals = objective_.marginals;
+  if (has_edge_term_)
+    edge_term_->add_product_gradient(marginals.mass, !marginals.are_fixed(), cost);
 }
 
 void Problem::product_gradient(Grid& cost) {
@@ -182,6 +216,8 @@ void Problem::product_gradient(Grid& cost) {
       for (int j = 0; j < cost.columns(); ++j) cost[i][j] -= factor * column_means[side][j];
     }
   }
+  if (has_edge_term_)
+    edge_term_->add_product_gradient(mass, !objective_.marginals.are_fixed(), cost);
   if (objective_.marginals.are_fixed()) return;
   // Separable terms see only the marginals, which these entries share with the product.
   entries_.assign(1, {0, 0, -mass});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "base/grid.h"
@@ -11,13 +12,19 @@
 
 namespace gromov {
 
+class EdgeTerm;
+
 /// The cost of plans between two prepared graphs: f(T) = <linear, T> + Q(T, T), with Q symmetric.
 ///
-/// The separable terms of a factored loss, from its first() and second(), are the same for all
-/// plans with the same marginals, so gradients leave them out where those are fixed.
+/// The separable terms of a factored loss, from its first() and second(), and those of edge data
+/// are the same for all plans with the same marginals, so gradients leave them out where those are
+/// fixed.
 class Problem {
  public:
-  explicit Problem(Threads threads = {}) : threads_(threads), product_(threads) {}
+  explicit Problem(Threads threads = {});
+  Problem(Problem&&) noexcept;
+  Problem& operator=(Problem&&) noexcept;
+  ~Problem();
 
   /// The arguments outlive their use. `given_cost` is read only for NodeCost::given, and is in the
   /// order of the prepared nodes.
@@ -32,14 +39,19 @@ class Problem {
   const Objective& objective() const { return objective_; }
   Threads threads() const { return threads_; }
 
+  /// Null unless the cost compares edge data. The functions below include it.
+  const EdgeTerm* edge_term() const { return has_edge_term_ ? edge_term_.get() : nullptr; }
+
   /// The node term, times 1 - alpha. It is also the gradient at the zero matrix.
   const Grid& linear() const { return linear_; }
 
   /// Adds to a gradient what it changes by when `change` is added to the plan.
   void add_gradient(std::span<const PlanEntry> change, Grid& gradient);
   void add_gradient(const Grid& change, Grid& gradient);
-  /// The part of that which sees only the change's sums.
+  /// The part of that which sees only the change's sums, without the edge term's.
   void add_separable_terms(const Grid& change, Grid& gradient);
+  /// The edge term's part of it, if there is one.
+  void add_edge_gradient(const Grid& change, Grid& gradient);
 
   /// f(plan), from the gradient there. Its rounding error is up to noise().
   double value(const Plan& plan, const Grid& gradient) const;
@@ -72,7 +84,9 @@ class Problem {
   /// Asymmetric structures count once as they are and once transposed.
   int sides() const { return g_->is_symmetric() && h_->is_symmetric() ? 1 : 2; }
 
+  void add_structure_gradient(std::span<const PlanEntry> change, Grid& gradient);
   void add_separable_terms(std::span<const PlanEntry> change, Grid& gradient);
+  double structure_interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
   double directed_interaction(std::span<const PlanEntry> a, std::span<const PlanEntry> b) const;
 
   Threads threads_;
@@ -84,6 +98,8 @@ class Problem {
   double cross_weight_ = 0;
   double separable_at_product_ = 0;
   double separable_noise_ = 0;
+  bool has_edge_term_ = false;
+  std::unique_ptr<EdgeTerm> edge_term_;  ///< Kept between pairs, for its memory.
 
   TripleProduct product_;
   Grid separable_;

@@ -5,6 +5,7 @@
 
 #include "base/power.h"
 #include "base/power_mean.h"
+#include "problem/edge_term.h"
 
 namespace gromov {
 namespace {
@@ -29,6 +30,7 @@ std::optional<MagnifiedPair> magnify_if_tiny(const PreparedGraph& g, const Prepa
   const bool has_features = objective.node.kind == NodeCost::euclidean;
   if (absolute_power(std::sqrt(g.mean_square + h.mean_square), q) >= kLeastScale) return {};
   if (objective.node.kind != NodeCost::none && !has_features) return {};
+  if (g.edges || h.edges) return {};
   if (!objective.is_exact() || !objective.structure.compares_differences()) return {};
 
   // A feature distance d counts like a structure gap of d^(power / q).
@@ -56,6 +58,7 @@ double distance_of(const Plan& plan, double cost, const Problem& problem) {
     return root(cost, q);
   }
   PowerMean sum(q);
+  if (const EdgeTerm* edges = problem.edge_term()) sum.add(1, root(edges->value(plan), q));
   for (const auto [i, j, mass] : plan) {
     checkpoint();
     for (const auto [k, l, other_mass] : plan) {

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/random.h"
+#include "problem/edge_checks.h"
+#include "problem/prepared_edges.h"
 
 namespace gromov {
 namespace {
@@ -25,6 +27,10 @@ void order_jointly(const Graph& g, const Graph& h, const Matrix& cost, Summaries
   Matrix joint(n + m, n + m);
   joint << structures[0](nodes[0], nodes[0]), cost(nodes[0], nodes[1]),
       cost(nodes[0], nodes[1]).transpose(), structures[1](nodes[1], nodes[1]);
+  for (const int side : {0, 1}) {
+    if (!has_edge_term(pair.objective, *graphs[side])) continue;
+    mark_edges(edge_kinds(*graphs[side], nodes[side]), joint, side * static_cast<int>(n));
+  }
 
   const auto order_with_rows = [&](int row_side) {
     std::vector<Fingerprint> node_data;
@@ -55,6 +61,15 @@ void order_jointly(const Graph& g, const Graph& h, const Matrix& cost, Summaries
   if (pair.swapped) pair.given_cost.transposeInPlace();
 }
 
+CanonicalOrder order_with(const PreparedGraph& graph, std::span<const Fingerprint> node_data) {
+  if (!graph.edges) return canonical_order(graph.structure.view(), node_data);
+  Matrix marked(graph.size(), graph.size());
+  for (int i = 0; i < graph.size(); ++i)
+    std::copy_n(graph.structure[i], graph.size(), &marked(i, 0));
+  mark_edges(graph.edges->kinds, marked);
+  return canonical_order(view_of(marked), node_data);
+}
+
 /// Reads a zero cost as "the same label", and compares the graphs' canonical forms under those.
 Plan find_isomorphism(const PreparedGraph& g, const PreparedGraph& h, const Matrix& cost) {
   const int size = g.size();
@@ -72,8 +87,8 @@ Plan find_isomorphism(const PreparedGraph& g, const PreparedGraph& h, const Matr
     row_data.push_back(weighted_colour(first_zero(cost.row(k)), g.weights[k]));
     column_data.push_back(weighted_colour(first_zero(cost.row(row)), h.weights[k]));
   }
-  const CanonicalOrder rows = canonical_order(g.structure.view(), row_data);
-  const CanonicalOrder columns = canonical_order(h.structure.view(), column_data);
+  const CanonicalOrder rows = order_with(g, row_data);
+  const CanonicalOrder columns = order_with(h, column_data);
   Plan plan;
   for (int k = 0; k < size && rows.fingerprint.coarse == columns.fingerprint.coarse; ++k) {
     plan.push_back({rows.nodes[k], columns.nodes[k], g.weights[rows.nodes[k]]});

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/power.h"
+#include "problem/edge_term.h"
 #include "problem/feature_space.h"
 #include "problem/problem.h"
 #include "solve/constraints/forbidden_pairs.h"
@@ -39,6 +41,15 @@ std::array<double, 2> extremes_of(const Grid& structure) {
     extremes = {std::min(extremes[0], *least), std::max(extremes[1], *most)};
   }
   return extremes;
+}
+
+/// Without alpha. Nothing unless the cost compares edge data.
+std::optional<EdgeTerm> edge_term_of(const PreparedPair& pair) {
+  if (!pair.rows.edges && !pair.columns.edges) return {};
+  std::optional<EdgeTerm> term(std::in_place);
+  term->assign({pair.rows.edges.get(), pair.rows.weights},
+               {pair.columns.edges.get(), pair.columns.weights}, pair.objective.beta);
+  return term;
 }
 
 }  // namespace
@@ -106,6 +117,14 @@ Matrix ConstrainedPair::landmark_guide() const {
       }
     }
   });
+  if (std::optional<EdgeTerm> edges = edge_term_of(pair_)) {
+    Grid gradient;
+    gradient.assign_zeros(g.size(), h.size());
+    edges->add_gradient(landmarks_, /*with_norms=*/true, gradient);
+    for (int i = 0; i < g.size(); ++i) {
+      for (int j = 0; j < h.size(); ++j) guide(i, j) += gradient[i][j] * sides / 2;
+    }
+  }
   const double alpha = pair_.objective.alpha;
   return guide * (2 * alpha / (1 - alpha) / sides / static_cast<double>(landmarks_.size()));
 }
@@ -121,6 +140,7 @@ double ConstrainedPair::first_penalty() const {
                    objective.structure.visit([&](auto loss) { return loss.slopes(a, b).value; }));
     }
   }
+  if (const auto edges = edge_term_of(pair_)) largest_loss += edges->largest_cost();
   const double beside_nodes =
       2 * objective.alpha * largest_loss + kEntropicUnits * objective.regularization;
   const double range = cost_.maxCoeff() + beside_nodes / (1 - objective.alpha);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "problem/edge_term.h"
 #include "problem/problem.h"
 
 namespace gromov {
@@ -12,10 +13,9 @@ inline bool is_like_distances(ConstView matrix, ConstView turned) {
   return matrix.data == turned.data;
 }
 
-/// Calls work(curvature), where curvature(i, j, k, l) is Q(exchange, exchange) for unit masses at
-/// (i, j) and (k, l) that exchange their columns.
+/// with_exchange_curvature() for the structures alone.
 template <class Work>
-void with_exchange_curvature(const Problem& problem, Work work) {
+void with_structure_curvature(const Problem& problem, Work work) {
   const ConstView c[] = {problem.g().side(0), problem.g().side(1)};
   const ConstView d[] = {problem.h().factor_side(0), problem.h().factor_side(1)};
   const double alpha = problem.objective().alpha;
@@ -47,6 +47,20 @@ void with_exchange_curvature(const Problem& problem, Work work) {
              term.of_difference(a - d[0][j][l]) - term.of_difference(a - d[0][l][j]);
     };
     return alpha * (bend(c[0][i][i]) + bend(c[0][k][k]) - bend(c[0][i][k]) - bend(c[0][k][i]));
+  });
+}
+
+/// Calls work(curvature), where curvature(i, j, k, l) is Q(exchange, exchange) for unit masses at
+/// (i, j) and (k, l) that exchange their columns.
+template <class Work>
+void with_exchange_curvature(const Problem& problem, Work work) {
+  with_structure_curvature(problem, [&](auto of_structure) {
+    if (problem.edge_term() == nullptr) return work(of_structure);
+    problem.edge_term()->with_exchange_curvature([&](auto of_edges) {
+      work([=](int i, int j, int k, int l) {
+        return of_structure(i, j, k, l) + of_edges(i, j, k, l);
+      });
+    });
   });
 }
 

@@ -97,10 +97,16 @@ void MatchingSearch::for_each_move(int row, auto curvature, auto visit) const {
   const auto loss = [&, own = problem_.g().structure[row][row]](int j, int l) {
     return objective.structure.of_difference(own - problem_.h().structure[j][l]);
   };
+  const EdgeTerm* edges = problem_.edge_term();
+  const auto edge_loss = [&](int j, int l) { return edges->cost(row, row, j, l); };
+  const auto bend_of = [from = from](auto of, int to) {
+    return of(from, from) + of(to, to) - of(from, to) - of(to, from);
+  };
   for (int to = 0; to < gradient_.columns(); ++to) {
     if (owner_[to] >= 0) continue;
-    const double bend = loss(from, from) + loss(to, to) - loss(from, to) - loss(to, from);
-    visit(Move{row, to, mass * (slopes[to] - slopes[from] + mass * objective.alpha * bend)});
+    double bend = mass * objective.alpha * bend_of(loss, to);
+    if (edges != nullptr) bend += mass * bend_of(edge_loss, to);
+    visit(Move{row, to, mass * (slopes[to] - slopes[from] + bend)});
   }
 }
 

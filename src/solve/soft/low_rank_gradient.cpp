@@ -72,6 +72,7 @@ bool LowRankGradient::factorise(ConstView structure, Factors& factors) {
 }
 
 void LowRankGradient::add(const Grid& change, Grid& gradient) {
+  problem_->add_edge_gradient(change, gradient);
   const auto& [rows, columns] = factors_;
   assign_product(wide_, rows.basis.view(), change.view());
   assign_transposed(tall_, wide_.view());

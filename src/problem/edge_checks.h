@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "problem/objective.h"
+
+namespace gromov {
+
+/// Whether the objective reads edge data of this graph.
+inline bool has_edge_term(const Objective& objective, const Graph& graph) {
+  return objective.beta > 0 && objective.alpha > 0 && !graph.edge_data().edges.empty();
+}
+
+/// Refuses graphs whose edge data the objective cannot compare. One without edges fits any other.
+void require_comparable_edges(const Objective& objective, std::span<const Graph> graphs,
+                              const GraphNamer& namer);
+
+}  // namespace gromov
