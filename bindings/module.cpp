@@ -16,4 +16,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_gradients(module);
   bind_barycenter(module);
   bind_clustering(module);
+  bind_edit_distance(module);
 }

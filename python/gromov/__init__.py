@@ -8,6 +8,7 @@ from gromov._base.version import __version__ as __version__
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.barycenter import BarycenterResult, barycenter, recover_edges
+from gromov._solve.edit_distance import EditResult, edit_distance
 from gromov._solve.gromov_wasserstein import (
     fused_gromov_wasserstein,
     gromov_wasserstein,
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BarycenterResult",
     "Dataset",
+    "EditResult",
     "Graph",
     "GraphKMeans",
     "GraphKMedoids",
@@ -51,6 +53,7 @@ __all__ = [
     "SlicedResult",
     "Superposition",
     "barycenter",
+    "edit_distance",
     "fused_gromov_wasserstein",
     "gromov_wasserstein",
     "gromov_wasserstein_1d",

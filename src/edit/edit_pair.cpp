@@ -1,0 +1,149 @@
+#include "edit/edit_pair.h"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <variant>
+
+#include "base/cancellation.h"
+#include "base/checks.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "graph/graph_data.h"
+#include "problem/prepare.h"
+
+namespace gromov {
+namespace {
+
+constexpr Index kMostEditedNodes = 5000;
+
+const EdgeList& edges_of(const Graph& graph) { return std::get<EdgeList>(graph.data().source); }
+
+void check_editable(const Graph& graph, const std::string& name) {
+  require(std::holds_alternative<EdgeList>(graph.data().source), name,
+          " was given by a matrix or by points, but the edit distance needs edges");
+  require(graph.size() <= kMostEditedNodes, name, " has ", graph.size(),
+          " nodes, but the edit distance takes at most ", kMostEditedNodes);
+  require(graph.features().size() == 0, name,
+          " has real-valued features, but the edit distance counts changed labels; leave the "
+          "features out, or give them as labels");
+}
+
+void check_editable(const Graph& g, const Graph& h) {
+  const std::string first = describe(g, "g");
+  const std::string second = describe(h, "h");
+  check_editable(g, first);
+  check_editable(h, second);
+  require(g.labels().cols() == h.labels().cols(), first, " has ", g.labels().cols(),
+          " column(s) of labels, but ", second, " has ", h.labels().cols());
+  const auto largest = static_cast<double>(std::max(g.size(), h.size()));
+  require_memory(4 * sizeof(double) * largest * largest,
+                 concatenate("editing graphs of ", g.size(), " and ", h.size(), " nodes"));
+}
+
+/// For each matrix, the rank from 1 of each of its `count` rows among the distinct rows of both.
+/// Without columns, all rows are equal.
+std::array<std::vector<int>, 2> ranks_of_rows(const std::array<const LabelMatrix*, 2>& labels,
+                                              const std::array<Index, 2>& counts) {
+  const auto row = [&](int side, Index k) {
+    const std::int64_t* start = labels[side]->data() + k * labels[side]->cols();
+    return std::vector<std::int64_t>(start, start + labels[side]->cols());
+  };
+  std::map<std::vector<std::int64_t>, int> known;
+  for (const int side : {0, 1}) {
+    for (Index k = 0; k < counts[side]; ++k) known.try_emplace(row(side, k));
+  }
+  int next = 0;
+  for (auto& entry : known) entry.second = ++next;
+  std::array<std::vector<int>, 2> ranks;
+  for (const int side : {0, 1}) {
+    for (Index k = 0; k < counts[side]; ++k) ranks[side].push_back(known.at(row(side, k)));
+  }
+  return ranks;
+}
+
+EditGraph in_canonical_order(const EdgeList& list, const std::vector<int>& labels,
+                             const std::vector<int>& edge_labels, bool directed) {
+  const auto size = static_cast<int>(labels.size());
+  Matrix arcs = Matrix::Zero(size, size);
+  for (std::size_t k = 0; k < list.edges.size(); ++k) {
+    const Edge& edge = list.edges[k];
+    arcs(edge.source, edge.target) = edge_labels[k];
+    if (!list.options.directed) arcs(edge.target, edge.source) = edge_labels[k];
+  }
+  std::vector<Fingerprint> node_data;
+  node_data.reserve(size);
+  for (const int label : labels) node_data.push_back({scramble(label), scramble(label)});
+  CanonicalOrder order = canonical_order(view_of(arcs), node_data);
+
+  EditGraph graph;
+  graph.original = std::move(order.nodes);
+  graph.fingerprint = order.fingerprint;
+  graph.directed = directed;
+  graph.arcs.resize(size, size);
+  for (int i = 0; i < size; ++i) {
+    graph.labels.push_back(labels[graph.original[i]]);
+    for (int k = 0; k < size; ++k) {
+      graph.arcs(i, k) = static_cast<int>(arcs(graph.original[i], graph.original[k]));
+    }
+  }
+  graph.neighbours.resize(size);
+  for (int i = 0; i < size; ++i) {
+    if (size > 256) checkpoint();
+    for (int k = 0; k < size; ++k) {
+      const Joint joint = graph.joint(i, k);
+      if (joint.out != 0 && (directed || i <= k)) ++graph.edge_count;
+      if (k != i && (joint.out != 0 || joint.back != 0)) graph.neighbours[i].push_back({k, joint});
+    }
+  }
+  return graph;
+}
+
+std::vector<int> labels_of_edges(const EditGraph& graph) {
+  std::vector<int> labels;
+  for (int i = 0; i < graph.size(); ++i) {
+    for (int k = graph.directed ? 0 : i; k < graph.size(); ++k) {
+      if (graph.arcs(i, k) != 0) labels.push_back(graph.arcs(i, k));
+    }
+  }
+  return labels;
+}
+
+int count_in_common(std::vector<int> a, std::vector<int> b) {
+  std::ranges::sort(a);
+  std::ranges::sort(b);
+  std::vector<int> common;
+  std::ranges::set_intersection(a, b, std::back_inserter(common));
+  return static_cast<int>(common.size());
+}
+
+}  // namespace
+
+int EditPair::most_saving() const {
+  return count_in_common(rows.labels, columns.labels) +
+         count_in_common(labels_of_edges(rows), labels_of_edges(columns)) +
+         static_cast<int>(std::min(rows.edge_count, columns.edge_count));
+}
+
+EditPair prepare_edit_pair(const Graph& g, const Graph& h) {
+  check_editable(g, h);
+  const EdgeList& first = edges_of(g);
+  const EdgeList& second = edges_of(h);
+  const bool directed = first.options.directed || second.options.directed;
+  const auto labels = ranks_of_rows({&g.labels(), &h.labels()}, {g.size(), h.size()});
+  const LabelMatrix none;
+  const auto edge_labels =
+      ranks_of_rows({&none, &none}, {std::ssize(first.edges), std::ssize(second.edges)});
+  EditPair pair{in_canonical_order(first, labels[0], edge_labels[0], directed),
+                in_canonical_order(second, labels[1], edge_labels[1], directed)};
+  pair.swapped = std::tuple(pair.columns.size(), pair.columns.fingerprint) <
+                 std::tuple(pair.rows.size(), pair.rows.fingerprint);
+  if (pair.swapped) std::swap(pair.rows, pair.columns);
+  return pair;
+}
+
+}  // namespace gromov
