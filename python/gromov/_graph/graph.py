@@ -211,6 +211,8 @@ class Graph(GraphState):
         *,
         coordinates: ArrayLike | None = None,
         structure: str = "euclidean",
+        neighbors: int | None = None,
+        metric: str = "euclidean",
         features: ArrayLike | None = None,
         labels: ArrayLike | None = None,
         weights: ArrayLike | None = None,
@@ -226,7 +228,9 @@ class Graph(GraphState):
             labels, weights: Columns of `obs`, or the values.
         """
         arguments = anndata.arguments(adata, coordinates, features, labels, weights)
-        return cls.from_points(**arguments, structure=structure, name=name)
+        return cls.from_points(
+            **arguments, structure=structure, neighbors=neighbors, metric=metric, name=name
+        )
 
     @classmethod
     def from_points(

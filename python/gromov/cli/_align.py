@@ -82,6 +82,10 @@ def align(
     reflection: Annotated[
         bool, _aligning("--reflection", help="Let the coordinates be mirrored as well as turned.")
     ] = False,
+    chain: Annotated[
+        list[str] | None,
+        _aligning(help="The chains of a protein to keep, as in A or A,B. Once, or once per file."),
+    ] = None,
     names: Names = None,
     n_jobs: Jobs = -1,
 ) -> None:
@@ -94,6 +98,7 @@ def align(
             paths,
             reading,
             names=names,
+            chains=chain or (),
             neighbors=neighbors,
             metric=metric,
             transfer=attributes,

@@ -41,6 +41,7 @@ def read_specimens(
     reading: Reading,
     *,
     names: Sequence[str] | None,
+    chains: Sequence[str],
     neighbors: int | None,
     metric: str,
     transfer: Sequence[str],
@@ -57,7 +58,11 @@ def read_specimens(
     if needs_features and reading.features is None:
         tables_hold = "counts"  # No other table has features unless they are named.
     inputs, notes, choices = read_together(
-        paths, keywords, all_models=bool(names), tables_hold=tables_hold
+        paths,
+        keywords,
+        all_models=bool(names),
+        tables_hold=tables_hold,
+        chains=[[name.strip() for name in each.split(",")] for each in chains],
     )
     for line in [*(f"read {line}" for line in notes[:_MOST_NOTES]), *choices]:
         note(line)

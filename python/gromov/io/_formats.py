@@ -152,6 +152,10 @@ def find_sources(
     return sources, target_tables
 
 
+def is_protein(member: Member, options: Options) -> bool:
+    return _FORMAT_OF_SUFFIX.get(member.suffix, options.format) in ("pdb", "mmcif")
+
+
 def _read(member: Member, options: Options, node_table: Member | None) -> Records:
     kind = _FORMAT_OF_SUFFIX.get(member.suffix, options.format)
     if member.suffix in _LOOSE_SUFFIXES and options.format and kind != options.format:

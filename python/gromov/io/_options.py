@@ -24,6 +24,8 @@ class Options:
     target: str | None = None
     reserved: Sequence[str] | None = None
     """Node attributes that the caller will take from the record, and so are no coordinates."""
+    chains: Sequence[str] | None = None
+    """The chains of a protein that are kept."""
 
     def uses(self, attribute: str) -> bool:
         """Whether an option names this attribute of nodes or edges."""

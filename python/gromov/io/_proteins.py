@@ -1,7 +1,7 @@
 """PDB and mmCIF, through gemmi: a point for each residue, and a graph for each model."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ def read_pdb(member: Member, options: Options) -> Iterator[Record]:
         structure = gemmi.read_pdb_string(text)
     except RuntimeError as error:
         raise ValueError(f"it cannot be read as PDB: {error}") from None
-    yield from _models(structure, gemmi)
+    yield from _models(structure, options.chains, gemmi)
 
 
 def read_mmcif(member: Member, options: Options) -> Iterator[Record]:
@@ -38,7 +38,7 @@ def read_mmcif(member: Member, options: Options) -> Iterator[Record]:
     if not any(map(len, structures)):
         raise ValueError("it has no atoms of a macromolecule in the table _atom_site")
     for structure in filter(len, structures):
-        yield from _models(structure, gemmi)
+        yield from _models(structure, options.chains, gemmi)
 
 
 def _require_coordinates(text: str) -> None:
@@ -57,18 +57,26 @@ def _require_coordinates(text: str) -> None:
                 ) from None
 
 
-def _models(structure: Any, gemmi: Any) -> Iterator[Record]:
+def _models(structure: Any, chains: Sequence[str] | None, gemmi: Any) -> Iterator[Record]:
     if not len(structure):
         raise ValueError("it has no atoms")
     for model in structure:
-        record = _record(model, gemmi)
+        record = _record(model if chains is None else _chosen(model, chains), gemmi)
         if len(structure) > 1:
             record.notes.append("a graph for each model")
             record.is_model = True
         yield record
 
 
-def _record(model: Any, gemmi: Any) -> Record:
+def _chosen(model: Any, chains: Sequence[str]) -> list[Any]:
+    names = dict.fromkeys(chain.name for chain in model)
+    for name in (name for name in chains if name not in names):
+        known = listed(each or "one without a name" for each in names)
+        raise ValueError(f"it has no chain {name!r}, only {known}")
+    return [chain for chain in model if chain.name in chains]
+
+
+def _record(model: Iterable[Any], gemmi: Any) -> Record:
     centres: dict[str, tuple[Any, Any, Any]] = {}
     others, incomplete, alternates = Counter[str](), [], set()
     for chain in model:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,14 @@ import numpy as np
 from gromov._graph import measurements
 from gromov._graph.graph import Graph
 from gromov.io._count_tables import COUNTS, coordinate_tables
-from gromov.io._formats import FORMATS, TABLE_SUFFIXES, Source, find_sources, with_sheets
+from gromov.io._formats import (
+    FORMATS,
+    TABLE_SUFFIXES,
+    Source,
+    find_sources,
+    is_protein,
+    with_sheets,
+)
 from gromov.io._members import Member, members_of
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options
@@ -26,7 +34,12 @@ class Input(NamedTuple):
 
 
 def read_together(
-    paths: Sequence[Path], keywords: Mapping[str, Any], *, all_models: bool, tables_hold: str | None
+    paths: Sequence[Path],
+    keywords: Mapping[str, Any],
+    *,
+    all_models: bool,
+    tables_hold: str | None,
+    chains: Sequence[Sequence[str]],
 ) -> tuple[list[Input], list[str], list[str]]:
     """The graphs, how their files were read, and what was chosen among them.
 
@@ -36,6 +49,7 @@ def read_together(
         keywords: Those of `read` and of its `Options`. Samples and targets are left to the caller.
         all_models: Whether to keep more than the first model of each of several files.
         tables_hold: The format of tables, unless the keywords or the files' names tell it.
+        chains: Those to keep of proteins: one choice for all files, one for each, or none.
     """
     options = Options(**{f.name: keywords[f.name] for f in fields(Options) if f.name in keywords})
     options = replace(
@@ -55,9 +69,12 @@ def read_together(
         if options.format is None and tables:
             options = replace(options, format=COUNTS if coordinate_tables(tables) else tables_hold)
         table = keywords["node_table"]
-        sources, _ = find_sources(members, options, table and only(files(table), table))
+        nodes = table and only(files(table), table)
+        sources, _ = find_sources(members, options, nodes)
         if not sources:
             raise ValueError(f"{listed(paths)}: found no files of graphs")
+        if chains:
+            sources = _with_chains(sources, members, options, nodes, chains)
         loaded = [_loaded(source) for source in sources]
     choices = []
     for source, records in zip(sources, loaded, strict=True):
@@ -83,6 +100,27 @@ class _KeepingReader(Reader):
         entry = super()._entry(record, name, folder)
         self.records[entry.graph.name] = record
         return entry
+
+
+def _with_chains(
+    sources: Sequence[Source],
+    members: Sequence[Member],
+    options: Options,
+    node_table: Member | None,
+    chains: Sequence[Sequence[str]],
+) -> list[Source]:
+    if len(chains) not in (1, len(sources)):
+        raise ValueError(
+            f"--chain is given {len(chains)} times for {counted(len(sources), 'file')}; give it "
+            "once for all, or once for each"
+        )
+    proteins = {member.path: member for member in members if is_protein(member, options)}
+    for source in (source for source in sources if source.path not in proteins):
+        raise ValueError(f"{source.shown}: --chain applies only to PDB and mmCIF files")
+    return [
+        find_sources([proteins[source.path]], replace(options, chains=own), node_table)[0][0]
+        for source, own in zip(sources, cycle(chains))
+    ]
 
 
 def _loaded(source: Source) -> list[Record | ValueError]:
