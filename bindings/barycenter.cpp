@@ -14,16 +14,18 @@ auto barycenter_to_python(const BarycenterResult& result) {
   return std::tuple(result.graph, result.cost, std::move(plans), result.history, result.converged);
 }
 
-/// (ends, lengths, directed)
-auto edges_to_python(const RecoveredEdges& recovered) {
+/// (ends, lengths, directed, labels, features)
+auto edges_to_python(const Graph& graph, const RecoveredEdges& recovered) {
   const auto& [edges, options] = recovered;
+  const EdgeData data = recover_edge_data(graph, recovered);
   MatrixOf<std::int32_t> ends(edges.size(), 2);
   Vector lengths(edges.size());
   for (Index k = 0; k < lengths.size(); ++k) {
     ends.row(k) << edges[k].source, edges[k].target;
     lengths[k] = edges[k].length;
   }
-  return std::tuple(std::move(ends), std::move(lengths), options.directed);
+  return std::tuple(std::move(ends), std::move(lengths), options.directed, data.labels,
+                    data.features);
 }
 
 }  // namespace
@@ -55,10 +57,14 @@ void bind_barycenter(nb::module_& module) {
       "progress"_a.none());
   module.def(
       "recover_edges",
-      [](const Graph& graph, EdgeStructure structure) {
-        return edges_to_python(run_interruptibly([&] { return recover_edges(graph, structure); }));
+      [](const Graph& graph, EdgeStructure structure,
+         const std::optional<std::vector<int>>& valences) {
+        return edges_to_python(graph, run_interruptibly([&] {
+                                 return valences ? recover_edges(graph, *valences)
+                                                 : recover_edges(graph, structure);
+                               }));
       },
-      "graph"_a, "structure"_a);
+      "graph"_a, "structure"_a, "valences"_a.none());
 }
 
 }  // namespace gromov::bindings

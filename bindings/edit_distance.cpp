@@ -11,8 +11,11 @@ void bind_edit_distance(nb::module_& module) {
       "edit_distance",
       [](const Graph& g, const Graph& h, Effort effort, std::uint64_t seed, int n_jobs,
          const ProgressFunction& progress) {
-        EditResult result =
-            run_one_solve([&] { return edit_distance(g, h, {effort, seed, n_jobs}); }, progress);
+        EditResult result = run_one_solve(
+            [&] {
+              return edit_distance(g, h, {effort, seed, n_jobs});
+            },
+            progress);
         return std::tuple(std::move(result.partners), result.distance, result.lower_bound);
       },
       "g"_a, "h"_a, nb::kw_only(), "effort"_a, "seed"_a, "n_jobs"_a, "progress"_a.none());

@@ -27,7 +27,8 @@ CloudPair cloud_pair(nb::handle pair) {
 }
 
 auto to_python(GraphGradient by) {
-  return std::tuple(std::move(by.structure), std::move(by.features), std::move(by.weights));
+  return std::tuple(std::move(by.structure), std::move(by.features), std::move(by.edge_features),
+                    std::move(by.weights));
 }
 
 auto to_python(FgwGradients by) {

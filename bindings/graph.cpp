@@ -15,25 +15,24 @@ std::vector<Edge> edges_of(const MatrixOf<std::int32_t>& ends, const Vector& len
 
 Graph from_edges(Index size, const MatrixOf<std::int32_t>& ends, const Vector& lengths,
                  EdgeStructure structure, bool directed, std::optional<double> unreachable,
-                 NodeData nodes, std::optional<EdgeData> edge_data) {
+                 NodeData nodes) {
   return Graph::from_edges(
       size, edges_of(ends, lengths),
-      {.structure = structure, .directed = directed, .unreachable = unreachable}, std::move(nodes),
-      std::move(edge_data).value_or(EdgeData{}));
+      {.structure = structure, .directed = directed, .unreachable = unreachable}, std::move(nodes));
 }
 
-Graph with_edge_data(const Graph& graph, const MatrixOf<std::int32_t>& ends, EdgeData edge_data,
-                     bool directed) {
+Graph with_edge_data(const Graph& graph, const MatrixOf<std::int32_t>& ends, const Vector& lengths,
+                     bool directed, LabelMatrix labels, Matrix features) {
   return graph.with_edge_data(
-      {edges_of(ends, Vector::Ones(ends.rows())), std::move(edge_data), directed});
+      {edges_of(ends, lengths), {std::move(labels), std::move(features)}, directed});
 }
 
-/// (ends, labels, features, directed)
+/// (ends, directed, labels, features)
 auto edge_data_of(const Graph& graph) {
   const auto& [edges, data, directed] = graph.edge_data();
   MatrixOf<std::int32_t> ends(edges.size(), 2);
   for (Index k = 0; k < ends.rows(); ++k) ends.row(k) << edges[k].source, edges[k].target;
-  return std::tuple(std::move(ends), data.labels, data.features, directed);
+  return std::tuple(std::move(ends), directed, data.labels, data.features);
 }
 
 }  // namespace
@@ -50,15 +49,13 @@ void bind_graph(nb::module_& module) {
   nb::class_<NodeData>(module, "NodeData")
       .def(nb::init<Matrix, LabelMatrix, Vector, std::string>(), nb::kw_only(), "features"_a,
            "labels"_a, "weights"_a, "name"_a);
-  nb::class_<EdgeData>(module, "EdgeData")
-      .def(nb::init<LabelMatrix, Matrix>(), nb::kw_only(), "labels"_a, "features"_a);
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<Matrix, NodeData>(), "structure"_a, "nodes"_a)
       .def_static("from_edges", &from_edges, "size"_a, "ends"_a, "lengths"_a, nb::kw_only(),
-                  "structure"_a, "directed"_a, "unreachable"_a.none(), "nodes"_a,
-                  "edge_data"_a = nb::none())
+                  "structure"_a, "directed"_a, "unreachable"_a.none(), "nodes"_a)
       .def_static("from_points", &Graph::from_points, "points"_a, "metric"_a, "nodes"_a)
-      .def("with_edge_data", &with_edge_data, "ends"_a, "edge_data"_a, nb::kw_only(), "directed"_a)
+      .def("with_edge_data", &with_edge_data, "ends"_a, "lengths"_a, nb::kw_only(), "directed"_a,
+           "labels"_a, "features"_a)
       .def("edge_data", &edge_data_of)
       .def("__len__", &Graph::size)
       .def("structure",

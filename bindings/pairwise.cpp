@@ -16,6 +16,37 @@ auto to_python(PairwiseResult result) {
                     std::move(result.converged));
 }
 
+auto to_python(NearestResult result) {
+  return std::tuple(std::move(result.indices), std::move(result.cost), std::move(result.distance),
+                    result.solves);
+}
+
+void bind_index(nb::module_& module) {
+  nb::class_<GraphIndex>(module, "GraphIndex")
+      .def_static(
+          "of",
+          [](const Graphs& graphs, const FgwOptions& fgw, int n_jobs,
+             const ProgressFunction& progress) {
+            return run_interruptibly([&] { return GraphIndex(graphs, {fgw, n_jobs}); }, progress);
+          },
+          "graphs"_a, "fgw"_a, nb::kw_only(), "n_jobs"_a, "progress"_a.none())
+      .def(
+          "extended",
+          [](const GraphIndex& index, const Graphs& graphs, int n_jobs,
+             const ProgressFunction& progress) {
+            return run_interruptibly([&] { return index.with(graphs, n_jobs); }, progress);
+          },
+          "graphs"_a, nb::kw_only(), "n_jobs"_a, "progress"_a.none())
+      .def(
+          "nearest",
+          [](const GraphIndex& index, const Graphs& queries, int k, int n_jobs,
+             const ProgressFunction& progress) {
+            return to_python(
+                run_interruptibly([&] { return index.nearest(queries, k, n_jobs); }, progress));
+          },
+          "queries"_a, "k"_a, nb::kw_only(), "n_jobs"_a, "progress"_a.none());
+}
+
 void bind_tiles(nb::module_& module) {
   nb::class_<TileOptions>(module, "TileOptions")
       .def_ro("fgw", &TileOptions::fgw)
@@ -50,6 +81,7 @@ void bind_tiles(nb::module_& module) {
 
 void bind_pairwise(nb::module_& module) {
   bind_tiles(module);
+  bind_index(module);
   module.def(
       "pairwise",
       [](const Graphs& graphs, const std::optional<Graphs>& others, const FgwOptions& fgw,
@@ -65,13 +97,11 @@ void bind_pairwise(nb::module_& module) {
       [](const std::optional<Graphs>& queries, const Graphs& graphs, int k, const FgwOptions& fgw,
          int n_jobs, const ProgressFunction& progress) {
         const PairwiseOptions options{.fgw = fgw, .n_jobs = n_jobs};
-        NearestResult result = run_interruptibly(
+        return to_python(run_interruptibly(
             [&] {
               return queries ? nearest(*queries, graphs, k, options) : nearest(graphs, k, options);
             },
-            progress);
-        return std::tuple(std::move(result.indices), std::move(result.cost),
-                          std::move(result.distance), result.solves);
+            progress));
       },
       "queries"_a.none(), "graphs"_a, "k"_a, "fgw"_a, nb::kw_only(), "n_jobs"_a,
       "progress"_a.none());

@@ -8,7 +8,8 @@
 
 namespace gromov {
 
-/// The part of the initial graph that a barycenter keeps. `features` covers labels too.
+/// The part of the initial graph that a barycenter keeps. `structure` covers the edge data, and
+/// `features` the labels.
 enum class Fixed { none, structure, features };
 
 struct BarycenterOptions {
@@ -28,8 +29,8 @@ struct BarycenterOptions {
 };
 
 struct BarycenterResult {
-  /// A structure matrix, with the features or the labels that the cost compares. Its diagonal is
-  /// zero if all the graphs' are.
+  /// A structure matrix, with the features or the labels and the edge data that the cost compares.
+  /// Its diagonal is zero if all the graphs' are.
   Graph graph;
   double cost = 0;            ///< The weighted mean of the plans' costs.
   std::vector<Plan> plans{};  ///< From the barycenter (rows) to each graph, sorted by position.
@@ -53,5 +54,13 @@ struct RecoveredEdges {
 /// adjacency matrix.
 RecoveredEdges recover_edges(const Graph& graph,
                              EdgeStructure structure = EdgeStructure::shortest_path);
+
+/// The same for shortest paths, where no node may have more edges than its valence. The edges have
+/// one length, and join the nodes as far as the valences allow. The matrix is symmetric and has at
+/// most 500 rows.
+RecoveredEdges recover_edges(const Graph& graph, std::span<const int> valences);
+
+/// The graph's edge data for each of those edges. One that has none gets the commonest row.
+EdgeData recover_edge_data(const Graph& graph, const RecoveredEdges& recovered);
 
 }  // namespace gromov

@@ -41,7 +41,6 @@ struct FgwGradients {
   GraphGradient h{};
   Matrix feature_cost{};  ///< Empty unless the pair has one.
   double alpha = 0;       ///< The structure term minus the feature term.
-  double beta = 0;        ///< alpha times the edge term; 0 if the edge data cannot be compared.
 };
 
 /// The cost and its gradients at a plan that fused_gromov_wasserstein() returned for this pair.

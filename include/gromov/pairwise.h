@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "gromov/gromov_wasserstein.h"
@@ -39,5 +40,24 @@ NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> gra
 
 /// The same for each of `graphs` among the others.
 NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOptions& options = {});
+
+/// Graphs that are prepared once for many calls of nearest(), whose answers it gives. Immutable,
+/// and cheap to copy. It keeps a few numbers for each node, and no structure matrices.
+class GraphIndex {
+ public:
+  /// What the options leave open, such as the feature metric, is settled by these graphs.
+  explicit GraphIndex(std::span<const Graph> graphs, const PairwiseOptions& options = {});
+
+  /// An index with these graphs after the present ones, which are not prepared again.
+  GraphIndex with(std::span<const Graph> graphs, int n_jobs = -1) const;
+
+  Index size() const;
+
+  NearestResult nearest(std::span<const Graph> queries, int k, int n_jobs = -1) const;
+
+ private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
 
 }  // namespace gromov

@@ -7,7 +7,8 @@
 namespace gromov {
 
 struct SampleResult {
-  /// The chosen nodes with their data, and the structure that they have in the whole graph.
+  /// The chosen nodes with their data and that of the edges between them, and the structure that
+  /// they have in the whole graph.
   Graph graph;
   /// Their positions in the whole graph, in the order chosen.
   std::vector<Index> nodes;

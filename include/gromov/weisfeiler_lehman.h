@@ -12,7 +12,7 @@ namespace gromov {
 ///
 /// Round 0 colours a node by its labels, if the graphs have any. Each later round colours it by its
 /// last colour and those of its neighbours, incoming and outgoing ones apart in a directed graph.
-/// Edge lengths play no part, and the graphs must come from edges.
+/// Edge data is kept, but like the lengths it plays no part, and the graphs must come from edges.
 ///
 /// A colour is a 64-bit digest of what it stands for, so separate calls agree. Within a call,
 /// different neighbourhoods never share a colour: digests are checked, and a clash is redrawn.

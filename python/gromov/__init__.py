@@ -7,16 +7,18 @@ from gromov import plot
 from gromov._base.version import __version__ as __version__
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
-from gromov._solve.barycenter import BarycenterResult, barycenter, recover_edges
+from gromov._solve.barycenter import BarycenterResult, barycenter
 from gromov._solve.edit_distance import EditResult, edit_distance
 from gromov._solve.gromov_wasserstein import (
     fused_gromov_wasserstein,
     gromov_wasserstein,
     lower_bound,
 )
+from gromov._solve.index import Index
 from gromov._solve.match import MatchResult, match
 from gromov._solve.nearest import NearestResult, nearest
 from gromov._solve.plan_uses import NodeCosts, Superposition, node_costs, superpose, transfer
+from gromov._solve.recover_edges import recover_edges
 from gromov._solve.result import PairwiseResult, Result
 from gromov._solve.sample import sample
 from gromov._solve.sliced import (
@@ -34,16 +36,25 @@ from gromov.io._read import read
 from gromov.io._write import write
 
 if TYPE_CHECKING:
-    from gromov.estimators import GraphKMeans, GraphKMedoids, GraphSVC
+    from gromov.estimators import (
+        GraphEmbedding,
+        GraphKMeans,
+        GraphKMedoids,
+        GraphRegressor,
+        GraphSVC,
+    )
 
 __all__ = [
     "BarycenterResult",
     "Dataset",
     "EditResult",
     "Graph",
+    "GraphEmbedding",
     "GraphKMeans",
     "GraphKMedoids",
+    "GraphRegressor",
     "GraphSVC",
+    "Index",
     "MatchResult",
     "NearestResult",
     "NodeCosts",

@@ -10,6 +10,7 @@
 #include "base/array_checks.h"
 #include "base/checks.h"
 #include "base/parallel.h"
+#include "problem/edge_checks.h"
 #include "problem/prepare.h"
 #include "transport/plans.h"
 
@@ -36,11 +37,18 @@ Objective checked_objective(std::span<const Graph> graphs, const BarycenterOptio
   if (options.init &&
       (options.fixed == Fixed::features || has_node_data(*options.init, objective.node.kind))) {
     FgwOptions same_metric = options.fgw;
+    same_metric.beta = 0;
     same_metric.feature_metric = objective.node.kind == NodeCost::euclidean
                                      ? FeatureMetric::euclidean
                                      : FeatureMetric::hamming;
     resolve_objective(same_metric, std::vector{graphs[0], *options.init},
                       [&](std::size_t k) { return namer(k * graphs.size()); });
+  }
+  if (options.init &&
+      (options.fixed == Fixed::structure || has_edge_term(objective, *options.init))) {
+    std::vector<Graph> all(graphs.begin(), graphs.end());
+    all.push_back(*options.init);
+    require_comparable_edges(objective, all, namer);
   }
   return objective;
 }
@@ -87,6 +95,8 @@ Estimate descend_from(const Graph& init, const Vector& weights, const std::vecto
   if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
 
   Estimate estimate{Graph(std::move(structure), std::move(nodes)), members};
+  if (has_edge_term(objective, init))
+    estimate.graph = estimate.graph.with_edge_data(init.edge_data());
   if (objective.node.kind != NodeCost::none && !has_node_data(init, objective.node.kind)) {
     descent.add_node_data(estimate);
   }

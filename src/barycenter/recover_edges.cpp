@@ -6,9 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "barycenter/bounded_edges.h"
+#include "barycenter/hops.h"
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
+#include "graph/edge_data.h"
 #include "graph/graph_data.h"
 #include "gromov/barycenter.h"
 
@@ -71,37 +74,6 @@ std::optional<Edges> exact_edges(const Matrix& structure, const Edges& pairs, bo
   if (!graph.structure().isApprox(structure, kRounding)) return std::nullopt;
   return edges;
 }
-
-/// The numbers of edges on the shortest paths of a graph that gains one edge at a time.
-class Hops {
- public:
-  Hops(Index size, bool directed)
-      : hops_(MatrixOf<int>::Constant(size, size, kFar)), directed_(directed) {
-    hops_.diagonal().setZero();
-  }
-
-  void add(const Edge& edge) {
-    add_arc(edge.source, edge.target);
-    if (!directed_) add_arc(edge.target, edge.source);
-  }
-
-  /// Pairs that no path joins have the size of the graph.
-  int operator()(Index i, Index k) const { return std::min<int>(hops_(i, k), hops_.rows()); }
-
- private:
-  static constexpr int kFar = std::numeric_limits<int>::max() / 4;
-
-  void add_arc(int source, int target) {
-    for (Index i = 0; i < hops_.rows(); ++i) {
-      const int through = hops_(i, source) + 1;
-      if (through >= hops_(i, target)) continue;
-      hops_.row(i) = hops_.row(i).array().min(hops_.row(target).array() + through);
-    }
-  }
-
-  MatrixOf<int> hops_;
-  bool directed_;
-};
 
 /// How well distance = scale * hops^exponent fits the structure, for the best scale and exponent.
 ///
@@ -223,6 +195,28 @@ Edges edges_of_paths(const Matrix& structure, Edges pairs, bool directed, std::s
   return edges;
 }
 
+/// The first of the rows that most edges have.
+Index commonest_row(const EdgeData& data, Index count) {
+  std::vector<Index> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto less = [&](Index a, Index b) { return is_less(data, a, b); };
+  std::ranges::sort(rows, less);
+  std::span<const Index> most;
+  for (auto start = rows.begin(); start != rows.end();) {
+    const auto end = std::upper_bound(start, rows.end(), *start, less);
+    if (end - start > std::ssize(most)) most = {start, end};
+    start = end;
+  }
+  return most.front();
+}
+
+bool keeps_valences(const Edges& edges, std::span<const int> valences) {
+  std::vector<int> spare(valences.begin(), valences.end());
+  return std::ranges::all_of(edges, [&](const Edge& edge) {
+    return --spare[edge.source] >= 0 && --spare[edge.target] >= 0;
+  });
+}
+
 }  // namespace
 
 RecoveredEdges recover_edges(const Graph& graph, EdgeStructure structure) {
@@ -240,6 +234,47 @@ RecoveredEdges recover_edges(const Graph& graph, EdgeStructure structure) {
   Edges edges = is_adjacency ? edges_of_adjacency(std::move(pairs), sparse)
                              : edges_of_paths(matrix, std::move(pairs), directed, sparse);
   return {std::move(edges), {structure, directed}};
+}
+
+RecoveredEdges recover_edges(const Graph& graph, std::span<const int> valences) {
+  constexpr Index kMostNodes = 500;
+  const std::string name = describe(graph, "the graph");
+  require(graph.size() <= kMostNodes, name, " has ", graph.size(),
+          " nodes, but valences are kept only for up to ", kMostNodes);
+  require(std::ssize(valences) == graph.size(), "valences has ", valences.size(), " entries for ",
+          graph.size(), " nodes");
+  require(std::ranges::min(valences) >= 0, "valences must be at least 0");
+  const Matrix matrix = graph.structure();
+  require(matrix.isApprox(matrix.transpose(), kRounding) && matrix.minCoeff() >= 0, name,
+          " must have a symmetric structure without negative values to keep valences");
+  Edges pairs = sorted_pairs(matrix, false, false);
+  auto exact = exact_edges(matrix, pairs, false, 3 * graph.size());
+  const auto is_longer = [&](const Edge& edge) {
+    return !nearly_equal(edge.length, pairs[0].length);
+  };
+  if (exact && keeps_valences(*exact, valences) && std::ranges::none_of(*exact, is_longer)) {
+    return {std::move(*exact), {}};
+  }
+  // Pairs that have edge data are edges in most of the graphs that were averaged.
+  std::ranges::stable_partition(pairs, [&](const Edge& pair) {
+    return row_between(graph.edge_data(), pair.source, pair.target) != kNoEdge;
+  });
+  return {edges_within_valences(matrix, pairs, valences), {}};
+}
+
+EdgeData recover_edge_data(const Graph& graph, const RecoveredEdges& recovered) {
+  const auto& [edges, options] = recovered;
+  const AttributedEdges& known = graph.edge_data();
+  if (known.edges.empty()) return {};
+  const Index usual = commonest_row(known.data, std::ssize(known.edges));
+  std::vector<Index> rows;
+  rows.reserve(edges.size());
+  for (const Edge& edge : edges) {
+    Index row = row_between(known, edge.source, edge.target);
+    if (row == kNoEdge && !options.directed) row = row_between(known, edge.target, edge.source);
+    rows.push_back(row == kNoEdge ? usual : row);
+  }
+  return rows_of(known.data, rows);
 }
 
 }  // namespace gromov

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <utility>
 
 #include "barycenter/averages.h"
+#include "barycenter/best_edges.h"
+#include "barycenter/shares.h"
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/parallel.h"
@@ -14,38 +15,6 @@
 
 namespace gromov {
 namespace {
-
-/// A member's plan by rows, each scaled to sum to 1.
-class Shares {
- public:
-  Shares(const Member& member, int size, int heaviest)
-      : graph(*member.graph),
-        weight(member.weight),
-        entries_(member.plan),
-        first_(size + 1),
-        heaviest_(heaviest) {
-    std::vector<double> totals(size);
-    for (const PlanEntry& entry : entries_) {
-      ++first_[entry.row + 1];
-      totals[entry.row] += entry.mass;
-    }
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (PlanEntry& entry : entries_) entry.mass /= totals[entry.row];
-  }
-
-  std::span<const PlanEntry> of(int node) const {
-    if (first_[node] == first_[node + 1]) node = heaviest_;
-    return {entries_.data() + first_[node], entries_.data() + first_[node + 1]};
-  }
-
-  const PreparedGraph& graph;
-  double weight;
-
- private:
-  Plan entries_;
-  std::vector<int> first_;
-  int heaviest_;
-};
 
 void add_mean_row(std::span<const Shares> members, int i, std::span<double> row) {
   std::vector<double> mixed;
@@ -188,8 +157,13 @@ Graph update(const Graph& graph, std::span<const Member> members, const Objectiv
                          ? graph.structure()
                          : best_structure(shares, size, objective.structure.q, workers);
   if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
+  const bool has_loops = std::ranges::any_of(
+      graph.edge_data().edges, [](const Edge& edge) { return edge.source == edge.target; });
+  AttributedEdges edges =
+      fixed == Fixed::structure ? graph.edge_data() : best_edges(shares, size, has_loops);
   // Past the public constructor, which would normalise the weights again and change their bits.
-  return Graph(std::make_shared<Graph::Data>(Graph::Data{std::move(structure), std::move(nodes)}));
+  return Graph(std::make_shared<Graph::Data>(
+      Graph::Data{std::move(structure), std::move(nodes), std::move(edges)}));
 }
 
 }  // namespace gromov

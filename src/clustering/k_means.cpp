@@ -42,8 +42,7 @@ KMeansResult result_of(const Clusters& clusters, const Collection& collection, i
 
 KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeansOptions& options) {
   refuse_variants(options.fgw, "k_means");
-  const Objective objective =
-      resolve_for_lists({options.fgw, options.n_jobs}, graphs, "graphs", {}, "");
+  const Objective objective = checked_for_all_pairs({options.fgw, options.n_jobs}, graphs, {});
   const SearchOptions search = resolve_search(options.fgw);
   const auto count = static_cast<int>(graphs.size());
   const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);

@@ -18,7 +18,8 @@ int propose_column(const EditPair& pair, const NodeMapping& mapping, int row, Ra
     return neighbours[random.below(static_cast<int>(neighbours.size()))].node;
   };
   if (!pair.rows.neighbours[row].empty() && random.below(4) != 0) {
-    const auto& near = pair.columns.neighbours[mapping.column_of(any_of(pair.rows.neighbours[row]))];
+    const auto& near =
+        pair.columns.neighbours[mapping.column_of(any_of(pair.rows.neighbours[row]))];
     if (!near.empty()) return any_of(near);
   }
   return random.below(pair.columns.size());

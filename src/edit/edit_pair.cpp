@@ -13,7 +13,9 @@
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "graph/edge_data.h"
 #include "graph/graph_data.h"
+#include "problem/edge_checks.h"
 #include "problem/prepare.h"
 
 namespace gromov {
@@ -28,7 +30,7 @@ void check_editable(const Graph& graph, const std::string& name) {
           " was given by a matrix or by points, but the edit distance needs edges");
   require(graph.size() <= kMostEditedNodes, name, " has ", graph.size(),
           " nodes, but the edit distance takes at most ", kMostEditedNodes);
-  require(graph.features().size() == 0, name,
+  require(graph.features().size() == 0 && graph.edge_data().data.features.size() == 0, name,
           " has real-valued features, but the edit distance counts changed labels; leave the "
           "features out, or give them as labels");
 }
@@ -40,9 +42,24 @@ void check_editable(const Graph& g, const Graph& h) {
   check_editable(h, second);
   require(g.labels().cols() == h.labels().cols(), first, " has ", g.labels().cols(),
           " column(s) of labels, but ", second, " has ", h.labels().cols());
+  require(are_edges_comparable(g, h), first, " has ", g.edge_data().data.labels.cols(),
+          " column(s) of edge labels, but ", second, " has ", h.edge_data().data.labels.cols());
   const auto largest = static_cast<double>(std::max(g.size(), h.size()));
   require_memory(4 * sizeof(double) * largest * largest,
                  concatenate("editing graphs of ", g.size(), " and ", h.size(), " nodes"));
+}
+
+/// A row for each of the graph's edges, or no columns.
+LabelMatrix labels_along_edges(const Graph& graph, const std::string& name) {
+  const AttributedEdges& labelled = graph.edge_data();
+  if (labelled.edges.empty()) return {};
+  std::vector<Index> rows;
+  for (const Edge& edge : edges_of(graph).edges) {
+    rows.push_back(row_between(labelled, edge.source, edge.target));
+    require(rows.back() != kNoEdge, name, " has edge labels, but none for the edge (", edge.source,
+            ", ", edge.target, ")");
+  }
+  return rows_of(labelled.data, rows).labels;
 }
 
 /// For each matrix, the rank from 1 of each of its `count` rows among the distinct rows of both.
@@ -135,9 +152,10 @@ EditPair prepare_edit_pair(const Graph& g, const Graph& h) {
   const EdgeList& second = edges_of(h);
   const bool directed = first.options.directed || second.options.directed;
   const auto labels = ranks_of_rows({&g.labels(), &h.labels()}, {g.size(), h.size()});
-  const LabelMatrix none;
+  const LabelMatrix along_g = labels_along_edges(g, describe(g, "g"));
+  const LabelMatrix along_h = labels_along_edges(h, describe(h, "h"));
   const auto edge_labels =
-      ranks_of_rows({&none, &none}, {std::ssize(first.edges), std::ssize(second.edges)});
+      ranks_of_rows({&along_g, &along_h}, {std::ssize(first.edges), std::ssize(second.edges)});
   EditPair pair{in_canonical_order(first, labels[0], edge_labels[0], directed),
                 in_canonical_order(second, labels[1], edge_labels[1], directed)};
   pair.swapped = std::tuple(pair.columns.size(), pair.columns.fingerprint) <

@@ -5,9 +5,11 @@
 #include "base/checks.h"
 #include "base/memory.h"
 #include "gradients/batch.h"
+#include "gradients/edge_gradients.h"
 #include "gradients/linear_terms.h"
 #include "gradients/structure_gradients.h"
 #include "gromov/gradients.h"
+#include "problem/edge_checks.h"
 #include "problem/feature_space.h"
 #include "problem/objective.h"
 
@@ -87,13 +89,28 @@ FgwGradients fgw_gradients(const GraphPair& pair, const Plan& plan,
     result.feature_cost.setZero(g.size(), h.size());
     for (const auto& [i, j, mass] : plan) result.feature_cost(i, j) = (1 - alpha) * mass;
   }
+  // At alpha = 0 the edge term has no weight, but the slope in alpha needs it.
+  Objective of_edges = objective;
+  of_edges.alpha = 1;
+  const bool has_edges =
+      (has_edge_term(of_edges, g) || has_edge_term(of_edges, h)) && are_edges_comparable(g, h);
+  const EdgeGradients edges = has_edges ? edge_gradients(g, h, plan) : EdgeGradients{};
+  const auto by_edge_features = [&](const Graph& graph, const Matrix& by) -> Matrix {
+    const Matrix& features = graph.edge_data().data.features;
+    if (has_edges) return alpha * objective.beta * by;
+    return Matrix::Zero(features.rows(), features.cols());
+  };
+  result.g.edge_features = by_edge_features(g, edges.by_g);
+  result.h.edge_features = by_edge_features(h, edges.by_h);
+  const double structure_term = structure.value + objective.beta * edges.value;
   double feature_term = 0;
   for (const auto& [i, j, mass] : plan) feature_term += mass * feature_cost(i, j);
-  result.cost = std::max(0.0, (1 - alpha) * feature_term + alpha * structure.value);
-  result.alpha = structure.value - feature_term;
+  result.cost = std::max(0.0, (1 - alpha) * feature_term + alpha * structure_term);
+  result.alpha = structure_term - feature_term;
   if (!options.weight_gradients) return result;
 
   Matrix by_plan = alpha * structure_term_by_plan(c, d, plan, objective.structure);
+  if (has_edges) by_plan += alpha * objective.beta * edge_term_by_plan(g, h, plan);
   for (Index i = 0; alpha < 1 && i < g.size(); ++i) {
     checkpoint();
     for (Index j = 0; j < h.size(); ++j) by_plan(i, j) += (1 - alpha) * feature_cost(i, j);

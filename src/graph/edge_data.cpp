@@ -8,6 +8,7 @@
 
 #include "base/array_checks.h"
 #include "base/checks.h"
+#include "base/random.h"
 
 namespace gromov {
 
@@ -58,6 +59,56 @@ bool is_less(const EdgeData& data, Index a, Index b) {
       return data.features(a, c) < data.features(b, c);
   }
   return false;
+}
+
+double edge_cost(const EdgeData& first, Index a, const EdgeData& second, Index b) {
+  if (a == kNoEdge && b == kNoEdge) return 0;
+  const EdgeData& present = a == kNoEdge ? second : first;
+  double cost = 0;
+  for (Index c = 0; c < present.labels.cols(); ++c) {
+    if (a == kNoEdge || b == kNoEdge || first.labels(a, c) != second.labels(b, c)) ++cost;
+  }
+  for (Index c = 0; c < present.features.cols(); ++c) {
+    const double gap =
+        (a == kNoEdge ? 0 : first.features(a, c)) - (b == kNoEdge ? 0 : second.features(b, c));
+    cost += gap * gap;
+  }
+  return cost;
+}
+
+Index row_between(const AttributedEdges& edges, int source, int target) {
+  if (!edges.directed && source > target) std::swap(source, target);
+  const auto ends = [](const Edge& edge) { return std::pair<int, int>(edge.source, edge.target); };
+  const auto found = std::ranges::lower_bound(edges.edges, std::pair(source, target), {}, ends);
+  const bool is_there = found != edges.edges.end() && ends(*found) == std::pair(source, target);
+  return is_there ? found - edges.edges.begin() : kNoEdge;
+}
+
+AttributedEdges edges_among(const Graph& graph, const std::vector<Index>& nodes) {
+  const AttributedEdges& all = graph.edge_data();
+  std::vector<int> place(graph.size(), -1);
+  for (int k = 0; k < std::ssize(nodes); ++k) place[nodes[k]] = k;
+  std::vector<Edge> edges;
+  std::vector<Index> rows;
+  for (Index row = 0; row < std::ssize(all.edges); ++row) {
+    const auto [source, target, length] = all.edges[row];
+    if (place[source] < 0 || place[target] < 0) continue;
+    edges.push_back({place[source], place[target], length});
+    rows.push_back(row);
+  }
+  return {std::move(edges), rows_of(all.data, rows), all.directed};
+}
+
+Fingerprint hash_of_row(const EdgeData& data, Index row) {
+  Fingerprint hash;
+  for (Index c = 0; c < data.labels.cols(); ++c) {
+    hash.coarse = hash.exact = extend_hash(hash.exact, scramble(data.labels(row, c)));
+  }
+  for (Index c = 0; c < data.features.cols(); ++c) {
+    hash = {extend_hash(hash.coarse, coarse_key(data.features(row, c))),
+            extend_hash(hash.exact, exact_key(data.features(row, c)))};
+  }
+  return hash;
 }
 
 EdgeData rows_of(const EdgeData& data, const std::vector<Index>& rows) {

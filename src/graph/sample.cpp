@@ -13,6 +13,7 @@
 #include "base/random.h"
 #include "graph/canonical_order.h"
 #include "graph/diameter.h"
+#include "graph/edge_data.h"
 #include "graph/graph_data.h"
 #include "graph/point_distances.h"
 #include "graph/shortest_paths.h"
@@ -42,6 +43,9 @@ Keys keys_of_node_data(const Graph& graph) {
   extend_keys(keys, graph.features());
   extend_keys(keys, graph.labels());
   extend_keys(keys, graph.weights());
+  for_each_arc(graph.edge_data(), [&](int source, int, Index row) {
+    keys[source] += hash_of_row(graph.edge_data().data, row).exact;
+  });
   return keys;
 }
 
@@ -224,8 +228,12 @@ SampleResult sample(const Graph& graph, Index size) {
     std::iota(nodes.begin(), nodes.end(), 0);
     return {graph, std::move(nodes)};
   }
-  return std::visit([&](const auto& source) { return sample_of(graph, source, size); },
-                    graph.data().source);
+  SampleResult result = std::visit(
+      [&](const auto& source) { return sample_of(graph, source, size); }, graph.data().source);
+  if (has_columns(graph.edge_data().data)) {
+    result.graph = result.graph.with_edge_data(edges_among(graph, result.nodes));
+  }
+  return result;
 }
 
 }  // namespace gromov

@@ -30,16 +30,21 @@ Collection prepare_collection(std::span<const Graph> graphs, const Objective& ob
   return collection;
 }
 
-Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Graph> graphs,
+Objective resolve_for_lists(const FgwOptions& options, std::span<const Graph> graphs,
                             const char* graphs_name, std::span<const Graph> others,
                             const char* others_name) {
   require(!graphs.empty(), graphs_name, " is empty");
   std::vector<Graph> all(graphs.begin(), graphs.end());
   all.insert(all.end(), others.begin(), others.end());
-  const Objective objective = resolve_objective(options.fgw, all, [&](std::size_t k) {
+  return resolve_objective(options, all, [&](std::size_t k) {
     return k < graphs.size() ? concatenate(graphs_name, "[", k, "]")
                              : concatenate(others_name, "[", k - graphs.size(), "]");
   });
+}
+
+Objective checked_for_all_pairs(const PairwiseOptions& options, std::span<const Graph> graphs,
+                                std::span<const Graph> others) {
+  const Objective objective = resolve_for_lists(options.fgw, graphs, "graphs", others, "others");
   const auto count = std::ssize(graphs);
   const auto pairs = others.empty() ? count * (count - 1) / 2 : count * std::ssize(others);
   require_memory_to_solve(graphs, others, objective, worker_count(options.n_jobs, pairs));

@@ -20,9 +20,13 @@ struct Collection {
 Collection prepare_collection(std::span<const Graph> graphs, const Objective& objective,
                               Summaries summaries, int n_jobs);
 
-/// Checks the options against both lists, and the memory. `others` is empty if there is one list.
-Objective resolve_for_lists(const PairwiseOptions& options, std::span<const Graph> graphs,
+/// Checks the options against both lists. `others` is empty if there is one list.
+Objective resolve_for_lists(const FgwOptions& options, std::span<const Graph> graphs,
                             const char* graphs_name, std::span<const Graph> others,
                             const char* others_name);
+
+/// The same, with a check of the memory for preparing all graphs and solving their pairs.
+Objective checked_for_all_pairs(const PairwiseOptions& options, std::span<const Graph> graphs,
+                                std::span<const Graph> others);
 
 }  // namespace gromov

@@ -78,7 +78,7 @@ PairwiseResult solve_all(const Collection& rows, const Collection& columns,
 PairwiseResult pairwise(std::span<const Graph> graphs, const PairwiseOptions& options) {
   require_memory_for_result(graphs.size(), graphs.size());
   const SearchOptions search = resolve_search(options.fgw);
-  const Objective objective = resolve_for_lists(options, graphs, "graphs", {}, "");
+  const Objective objective = checked_for_all_pairs(options, graphs, {});
   const Collection collection =
       prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs);
   return solve_all(collection, collection, objective, search, options.n_jobs);
@@ -89,7 +89,7 @@ PairwiseResult pairwise(std::span<const Graph> graphs, std::span<const Graph> ot
   require(!others.empty(), "others is empty");
   require_memory_for_result(graphs.size(), others.size());
   const SearchOptions search = resolve_search(options.fgw);
-  const Objective objective = resolve_for_lists(options, graphs, "graphs", others, "others");
+  const Objective objective = checked_for_all_pairs(options, graphs, others);
   return solve_all(
       prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs),
       prepare_collection(others, objective, search.summaries(objective), options.n_jobs), objective,

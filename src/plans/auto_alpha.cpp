@@ -10,8 +10,11 @@
 #include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/random.h"
+#include "graph/edge_data.h"
 #include "multiscale/distance_rows.h"
 #include "multiscale/sampling.h"
+#include "problem/edge_checks.h"
+#include "problem/edge_shares.h"
 #include "problem/feature_space.h"
 #include "problem/objective.h"
 
@@ -183,6 +186,21 @@ double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& t
   });
 }
 
+/// That with the edge term.
+double mean_structure_cost(std::span<const Graph> graphs, const Objective& objective) {
+  EdgeShares shares;
+  for (const Graph& graph : graphs) {
+    if (!has_edge_term(objective, graph)) continue;
+    checkpoint();
+    const Vector& weights = graph.weights();
+    for_each_arc(graph.edge_data(), [&](int source, int target, Index row) {
+      shares.add(graph.edge_data().data, row,
+                 weights[source] * weights[target] / static_cast<double>(graphs.size()));
+    });
+  }
+  return mean_structure_cost(graphs, objective.structure) + objective.beta * shares.mean_cost();
+}
+
 /// The rounding hides the order of the sums, and gives a number that a user can type.
 double balanced(double node_cost, double structure_cost) {
   const double total = node_cost + structure_cost;
@@ -207,8 +225,7 @@ double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options) {
   const Objective objective = resolve_objective(
       without_alpha(options), graphs, [](std::size_t k) { return concatenate("graphs[", k, "]"); });
   if (objective.node.kind == NodeCost::none) return 1;
-  return balanced(mean_node_cost(graphs, objective.node),
-                  mean_structure_cost(graphs, objective.structure));
+  return balanced(mean_node_cost(graphs, objective.node), mean_structure_cost(graphs, objective));
 }
 
 double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options,
@@ -225,7 +242,7 @@ double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options,
       total += g.weights()[i] * h.weights()[j];
     }
   }
-  return balanced(sum / total, mean_structure_cost(std::array{g, h}, objective.structure));
+  return balanced(sum / total, mean_structure_cost(std::array{g, h}, objective));
 }
 
 }  // namespace gromov

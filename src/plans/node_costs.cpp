@@ -6,10 +6,12 @@
 
 #include "base/cancellation.h"
 #include "base/random.h"
+#include "gradients/edge_gradients.h"
 #include "gradients/structure_gradients.h"
 #include "gromov/plan_uses.h"
 #include "multiscale/distance_rows.h"
 #include "plans/plan_checks.h"
+#include "problem/edge_checks.h"
 #include "problem/feature_space.h"
 #include "problem/objective.h"
 
@@ -116,6 +118,9 @@ NodeCosts node_costs(const Graph& g, const Graph& h, const Plan& plan, const Fgw
     result.estimated = !has_few_entries;
     const Plan others = has_few_entries ? entries : drawn_from(entries, options.seed);
     losses = losses_with(others, entries, g, h, term);
+  }
+  if (has_edge_term(objective, g) || has_edge_term(objective, h)) {
+    losses += objective.beta / 2 * edge_term_by_plan(g, h, entries, entries);
   }
   require(losses.allFinite(), "the structure cost is not finite: the structures overflow, or are ",
           "negative under the loss 'kl'");

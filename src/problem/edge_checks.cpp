@@ -10,13 +10,6 @@
 namespace gromov {
 namespace {
 
-/// A matrix or a cloud does not say where its edges are, unless it was given edge data.
-bool is_edgeless(const Graph& graph) {
-  if (has_columns(graph.edge_data().data)) return graph.edge_data().edges.empty();
-  const auto* list = std::get_if<EdgeList>(&graph.data().source);
-  return list != nullptr && list->edges.empty();
-}
-
 std::string in_words(const EdgeData& data) {
   if (!has_columns(data)) return "no edge labels or edge features";
   const auto part = [](Index columns, const char* name) {
@@ -30,6 +23,19 @@ std::string in_words(const EdgeData& data) {
 
 }  // namespace
 
+bool is_edgeless(const Graph& graph) {
+  if (has_columns(graph.edge_data().data)) return graph.edge_data().edges.empty();
+  const auto* list = std::get_if<EdgeList>(&graph.data().source);
+  return list != nullptr && list->edges.empty();
+}
+
+bool are_edges_comparable(const Graph& g, const Graph& h) {
+  const EdgeData& a = g.edge_data().data;
+  const EdgeData& b = h.edge_data().data;
+  return (a.labels.cols() == b.labels.cols() && a.features.cols() == b.features.cols()) ||
+         is_edgeless(g) || is_edgeless(h);
+}
+
 void require_comparable_edges(const Objective& objective, std::span<const Graph> graphs,
                               const GraphNamer& namer) {
   const auto first = std::ranges::find_if(
@@ -38,9 +44,7 @@ void require_comparable_edges(const Objective& objective, std::span<const Graph>
   const EdgeData& wanted = first->edge_data().data;
   for (std::size_t k = 0; k < graphs.size(); ++k) {
     const EdgeData& data = graphs[k].edge_data().data;
-    const bool fits = data.labels.cols() == wanted.labels.cols() &&
-                      data.features.cols() == wanted.features.cols();
-    if (fits || is_edgeless(graphs[k])) continue;
+    if (are_edges_comparable(*first, graphs[k])) continue;
     refuse(describe(graphs[k], namer(k)), " has ", in_words(data), ", but ",
            describe(*first, namer(first - graphs.begin())), " has ", in_words(wanted),
            "; beta=0 compares them without edge data");

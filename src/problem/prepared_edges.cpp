@@ -11,27 +11,6 @@
 namespace gromov {
 namespace {
 
-double squared_gap(const Matrix& a, Index row, const Matrix& b, Index other_row) {
-  double sum = 0;
-  for (Index c = 0; c < a.cols(); ++c) {
-    const double gap = a(row, c) - b(other_row, c);
-    sum += gap * gap;
-  }
-  return sum;
-}
-
-Fingerprint hash_of_row(const EdgeData& data, Index row) {
-  Fingerprint hash;
-  for (Index c = 0; c < data.labels.cols(); ++c) {
-    hash.coarse = hash.exact = extend_hash(hash.exact, scramble(data.labels(row, c)));
-  }
-  for (Index c = 0; c < data.features.cols(); ++c) {
-    hash = {extend_hash(hash.coarse, coarse_key(data.features(row, c))),
-            extend_hash(hash.exact, exact_key(data.features(row, c)))};
-  }
-  return hash;
-}
-
 /// A finite number above every structure value, whose coarse key holds only the coarse hash.
 double as_entry(Fingerprint hash) {
   constexpr std::uint64_t kLarge = std::uint64_t{6} << 60;
@@ -107,9 +86,7 @@ EdgeKinds edge_kinds(const Graph& graph, std::span<const int> nodes) {
   kinds.norms.push_back(0);
   std::vector<Index> distinct;
   for (const Index e : rows) {
-    auto norm = static_cast<double>(data.labels.cols());
-    for (Index c = 0; c < data.features.cols(); ++c)
-      norm += data.features(e, c) * data.features(e, c);
+    const double norm = edge_cost(data, e, data, kNoEdge);
     if (norm == 0) continue;  // Such features are those of no edge.
     if (distinct.empty() || is_less(data, distinct.back(), e)) {
       distinct.push_back(e);
@@ -125,12 +102,7 @@ EdgeKinds edge_kinds(const Graph& graph, std::span<const int> nodes) {
 }
 
 double edge_cost(const EdgeKinds& g, int a, const EdgeKinds& h, int b) {
-  if (a == 0 || b == 0) return g.norms[a] + h.norms[b];
-  double differing = 0;
-  for (Index c = 0; c < g.data.labels.cols(); ++c) {
-    differing += g.data.labels(a - 1, c) != h.data.labels(b - 1, c) ? 1 : 0;
-  }
-  return differing + squared_gap(g.data.features, a - 1, h.data.features, b - 1);
+  return a == 0 || b == 0 ? g.norms[a] + h.norms[b] : edge_cost(g.data, a - 1, h.data, b - 1);
 }
 
 std::vector<Fingerprint> mark_edges(const EdgeKinds& kinds, Matrix& matrix, int offset) {

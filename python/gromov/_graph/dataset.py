@@ -25,6 +25,7 @@ class Dataset(Sequence[Graph]):
         native_graphs(self._graphs, "graphs")
         self._attributes: dict[str, dict[str, str | None]] = {}  # For `gromov info`.
         self._notes: list[str] = []  # What `read` inferred, for the command line.
+        self._holds_molecules = False
         self._targets = None if targets is None else read_only(np.array(targets, ndmin=1))
         if self._targets is not None and len(self._targets) != len(self):
             raise ValueError(f"targets has {len(self._targets)} entries for {len(self)} graphs")

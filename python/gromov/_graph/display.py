@@ -29,6 +29,10 @@ def graph_html(graph: "Graph") -> str:
             rows = values.reshape(len(graph), -1)
             facts[kind] = _described(rows, graph._columns.get(kind), are_labels=kind == "labels")
             columns[kind] = [*map(first_of, rows[:MOST_ROWS])]
+    for kind in ("edge_labels", "edge_features"):
+        if (values := getattr(graph, kind)) is not None and len(values):
+            rows, names = values.reshape(len(values), -1), graph._columns.get(kind)
+            facts[kind.replace("_", " ")] = _described(rows, names, are_labels="labels" in kind)
     return card(
         "Graph" if graph.name is None else f"Graph {shown(graph.name)}",
         {key: fact for key, fact in facts.items() if fact},

@@ -18,10 +18,17 @@ class Edges(NamedTuple):
 
     def distinct(self) -> "Edges":
         """Each edge once, with its least length."""
-        ends = self.ends if self.directed else np.sort(self.ends, axis=1)
+        rows = self.distinct_rows()
+        return self._replace(ends=self._ordered_ends()[rows], lengths=self.lengths[rows])
+
+    def distinct_rows(self) -> NDArray[np.intp]:
+        """Where those are among the edges."""
         shortest_first = np.argsort(self.lengths, kind="stable")
-        ends, first = np.unique(ends[shortest_first], axis=0, return_index=True)
-        return self._replace(ends=ends, lengths=self.lengths[shortest_first[first]])
+        _, first = np.unique(self._ordered_ends()[shortest_first], axis=0, return_index=True)
+        return shortest_first[first]
+
+    def _ordered_ends(self) -> NDArray[np.int32]:
+        return self.ends if self.directed else np.sort(self.ends, axis=1)
 
     def adjacency(self) -> scipy.sparse.csr_array:
         _, ends, lengths, _ = self

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_optional_number, as_rows, read_only, type_name
-from gromov._graph import anndata, molecules, networkx, pyg
+from gromov._graph import anndata, networkx, pyg, rdkit
 from gromov._graph.display import graph_html
+from gromov._graph.edge_data import edge_data_of_matrices
 from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.neighbors import neighbor_edges
 from gromov._graph.source import Source
@@ -17,7 +18,9 @@ from gromov._graph.state import GraphState
 
 
 class Graph(GraphState):
-    """A structure matrix with weights, features and labels on its nodes. Immutable and picklable.
+    """A structure matrix with weights, features and labels on its nodes, and perhaps on edges.
+
+    A graph is immutable and can be pickled.
 
     Args:
         structure: An n × n matrix of finite values, symmetric or not, such as distances.
@@ -27,6 +30,8 @@ class Graph(GraphState):
         weights: Non-negative node weights, normalised to sum to 1. Uniform by default.
         name: The graph's name, for results and messages.
         node_names: One name per node. By default 0 to n − 1.
+        edge_labels, edge_features: n × n arrays, or n × n × c for rows. Two nodes whose entries
+            are all 0, "" or None have no edge. See `beta` in `fused_gromov_wasserstein`.
 
     Where features or labels are data frames, two graphs' columns are paired by name. Of features,
     those that all the graphs have are compared.
@@ -43,8 +48,11 @@ class Graph(GraphState):
         weights: ArrayLike | None = None,
         name: str | None = None,
         node_names: Iterable[Hashable] | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
     ) -> None:
-        self._build(structure, features, labels, weights, name, node_names)
+        edge_data = edge_data_of_matrices(edge_labels, edge_features, None)
+        self._build(structure, features, labels, weights, name, node_names, **edge_data)
 
     @classmethod
     def from_adjacency(
@@ -59,6 +67,8 @@ class Graph(GraphState):
         weights: ArrayLike | None = None,
         name: str | None = None,
         node_names: Iterable[Hashable] | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
     ) -> Self:
         """From a dense or sparse matrix whose nonzero entries are edge lengths.
 
@@ -69,9 +79,13 @@ class Graph(GraphState):
             structure: "shortest_path", or "adjacency" for the matrix itself.
             unreachable: The distance between nodes that no path joins. By default the largest
                 finite distance plus the mean edge length, or 1 without edges.
+            edge_labels, edge_features: n × n arrays, or n × n × c, which are read at the edges.
         """
         source = _edge_source(edges_of_adjacency(adjacency, directed), structure, unreachable)
-        return cls.__new__(cls)._build(source, features, labels, weights, name, node_names)
+        edge_data = edge_data_of_matrices(edge_labels, edge_features, source.edges)
+        return cls.__new__(cls)._build(
+            source, features, labels, weights, name, node_names, **edge_data
+        )
 
     @classmethod
     def from_edges(
@@ -88,6 +102,8 @@ class Graph(GraphState):
         weights: ArrayLike | None = None,
         name: str | None = None,
         node_names: Iterable[Hashable] | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
     ) -> Self:
         """From pairs of nodes. Of repeated edges the shortest counts. See also `from_adjacency`.
 
@@ -96,11 +112,22 @@ class Graph(GraphState):
                 0, and anything else is a name, with nodes in the order of first appearance.
             lengths: One per edge. By default 1.
             size: The number of nodes, where the last ones have no edges.
+            edge_labels, edge_features: One category, or one real number, or a row of those, for
+                each edge. See `beta` in `fused_gromov_wasserstein`.
         """
         names = None if node_names is None else tuple(node_names)
         numbered, found_names = edges_of_pairs(edges, lengths, size, names, directed)
         source = _edge_source(numbered, structure, unreachable)
-        return cls.__new__(cls)._build(source, features, labels, weights, name, found_names)
+        return cls.__new__(cls)._build(
+            source,
+            features,
+            labels,
+            weights,
+            name,
+            found_names,
+            edge_labels=edge_labels,
+            edge_features=edge_features,
+        )
 
     @classmethod
     def from_networkx(
@@ -114,12 +141,15 @@ class Graph(GraphState):
         labels: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         name: str | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
     ) -> Self:
         """From any NetworkX graph, whose nodes become the node names. See also `from_adjacency`.
 
         `features`, `labels` and `weights` each name a node attribute or a list of them, or give the
-        values in the order of `graph.nodes`. `length` names an edge attribute. No attribute is used
-        unless it is named: an edge's "weight" is often a strength and not a length.
+        values in the order of `graph.nodes`. `edge_labels` and `edge_features` do so for edges,
+        and `length` names an edge attribute. No attribute is used unless it is named: an edge's
+        "weight" is often a strength and not a length.
         """
         if not hasattr(graph, "is_multigraph"):
             raise TypeError(f"graph must be a NetworkX graph, not {type_name(graph)}")
@@ -134,6 +164,8 @@ class Graph(GraphState):
             weights=networkx.node_values(graph, weights, "weights"),
             name=(graph.name or None) if name is None else name,
             node_names=graph.nodes,
+            edge_labels=networkx.edge_values(graph, edge_labels, "edge_labels"),
+            edge_features=networkx.edge_values(graph, edge_features, "edge_features"),
         )
 
     @classmethod
@@ -141,32 +173,78 @@ class Graph(GraphState):
         cls,
         molecule: Any,
         *,
+        preset: str | None = None,
+        length: ArrayLike | None = None,
         structure: str = "shortest_path",
         unreachable: float | None = None,
         features: ArrayLike | None = None,
         labels: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         name: str | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
     ) -> Self:
         """From an RDKit molecule: its atoms in their order, labelled by element, and its bonds.
 
-        `features`, `labels` and `weights` each give the values, or name one or more of the atoms'
-        attributes: "element", "atomic_number", "charge", "aromatic", "in_ring" and "hydrogens".
+        Args:
+            preset: "chemistry" keeps the largest fragment without its hydrogens, and labels the
+                atoms with all the attributes below but "atomic_number", and the bonds with their
+                "type". Nodes are named by RDKit's indices.
+            features, labels, weights: The values, or one or more of the atoms' attributes:
+                "element", "charge", "aromatic", "hydrogens", "degree", "in_ring", "stereo",
+                "environment" and "atomic_number".
+            edge_labels, edge_features, length: The values, or the bonds' attributes "type",
+                "stereo" and "order". [] gives none.
+            structure: As in `from_adjacency`, or a metric of `from_points` for the coordinates.
         """
-        if not hasattr(molecule, "GetBonds"):
-            hint = ", which is what RDKit returns for bad input" if molecule is None else ""
-            raise TypeError(f"molecule must be an RDKit Mol, not {type_name(molecule)}{hint}")
-        return cls.from_edges(
-            molecules.bonds(molecule),
-            size=molecule.GetNumAtoms(),
+        return rdkit.graph_of(
+            cls,
+            *rdkit.of_molecule(molecule, preset),
+            preset,
+            length=length,
             structure=structure,
             unreachable=unreachable,
-            features=molecules.atom_values(molecule, features, "features"),
-            labels=molecules.atom_values(
-                molecule, "element" if labels is None else labels, "labels"
-            ),
-            weights=molecules.atom_values(molecule, weights, "weights"),
-            name=molecules.title(molecule) if name is None else name,
+            features=features,
+            labels=labels,
+            weights=weights,
+            name=name,
+            edge_labels=edge_labels,
+            edge_features=edge_features,
+        )
+
+    @classmethod
+    def from_smiles(
+        cls,
+        text: str,
+        *,
+        preset: str | None = "chemistry",
+        length: ArrayLike | None = None,
+        structure: str = "shortest_path",
+        unreachable: float | None = None,
+        features: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        name: str | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
+    ) -> Self:
+        """From a SMILES string, as `read` takes it from a file. See also `from_rdkit`.
+
+        The graph is named by the text, and its atoms by element and place, as in "C1".
+        """
+        return rdkit.graph_of(
+            cls,
+            *rdkit.of_smiles(text, preset),
+            preset,
+            length=length,
+            structure=structure,
+            unreachable=unreachable,
+            features=features,
+            labels=labels,
+            weights=weights,
+            name=name,
+            edge_labels=edge_labels,
+            edge_features=edge_features,
         )
 
     @classmethod
@@ -181,19 +259,26 @@ class Graph(GraphState):
         labels: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         name: str | None = None,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
     ) -> Self:
         """From a PyTorch Geometric `Data` object: its `edge_index`, `adj_t`, `adj` or else `pos`.
 
-        `features`, `labels`, `weights` and `length` each name an attribute or give the values.
+        `features`, `labels`, `weights`, `length`, `edge_labels` and `edge_features` each name an
+        attribute, such as "edge_attr", or give the values.
         Unless `features` or `labels` is given, `x` becomes features if it holds real numbers and
         labels if it holds integers. The graph is directed unless every edge has its reverse.
         The values of `adj_t` or `adj` are lengths only if `length` names it.
         """
         nodes: dict[str, Any] = pyg.node_arguments(data, features, labels, weights) | {"name": name}
         points = pyg.points(data, structure)
+        edge_data = pyg.edge_arguments(data, edge_labels, edge_features)
         if points is not None:
-            return cls.from_points(points, structure=structure or "euclidean", **nodes)
-        size, ends, lengths, directed = pyg.edges(data, length)
+            cloud = cls.from_points(points, structure=structure or "euclidean", **nodes)
+            if not edge_data:
+                return cloud
+            return cloud._replace(edge_list=pyg.edges(data, None, edge_data), **edge_data)
+        size, ends, lengths, directed = pyg.edges(data, length, edge_data)
         return cls.from_edges(
             ends,
             lengths=lengths,
@@ -202,6 +287,7 @@ class Graph(GraphState):
             structure=structure or "shortest_path",
             unreachable=unreachable,
             **nodes,
+            **edge_data,
         )
 
     @classmethod
@@ -295,6 +381,22 @@ class Graph(GraphState):
         return self._labels
 
     @property
+    def edges(self) -> NDArray[Any] | None:
+        """A row with the positions of two nodes for each edge, as given, or None."""
+        edges = self._edge_data.edges if self._edge_data else self._edges
+        return None if edges is None else read_only(edges.ends.view())
+
+    @property
+    def edge_labels(self) -> NDArray[Any] | None:
+        """One value or row for each of `edges`, or None."""
+        return self._edge_data.labels if self._edge_data else None
+
+    @property
+    def edge_features(self) -> FloatArray | None:
+        """One row for each of `edges`, or None."""
+        return self._edge_data.features if self._edge_data else None
+
+    @property
     def weights(self) -> FloatArray:
         return read_only(self._native.weights)
 
@@ -308,7 +410,8 @@ class Graph(GraphState):
 
     def to_networkx(self) -> Any:
         """A NetworkX graph whose nodes have "weight" and, where they exist, "features", "label" and
-        "position", and whose edges have "length". A graph of points or a matrix has no edges.
+        "position", and whose edges have "length" and perhaps "features" and "label". A graph of
+        points or a matrix has only the edges that carry such data.
         """
         return networkx.to_networkx(self)
 
@@ -355,6 +458,8 @@ def _advice(value: Any) -> str:
         "num_nodes": "pyg",
         "obsm": "anndata",
     }
+    if isinstance(value, str):
+        return "convert a SMILES string with gromov.Graph.from_smiles(), or read a file with read()"
     for mark, maker in marks.items():
         if hasattr(type(value), mark):
             return f"convert it with gromov.Graph.from_{maker}()"

@@ -8,28 +8,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def as_labels(labels: Any, name: str) -> NDArray[Any]:
+def as_labels(labels: Any, name: str, owner: str = "node") -> NDArray[Any]:
     """A copy with one row per node: int64 if all are integers, else integer and string objects."""
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "biu":
         array = labels.astype(np.int64)
     else:
         array = np.array(labels, dtype=object)
-        for place, label in np.ndenumerate(array):
-            array[place] = _as_category(label, name, place)
+        if not _are_categories(array.ravel().tolist()):
+            for place, label in np.ndenumerate(array):
+                array[place] = _as_category(label, name, place)
         if not any(isinstance(label, str) for label in array.flat):
             array = array.astype(np.int64)
     if array.ndim not in (1, 2) or array.size == 0:
-        raise ValueError(f"{name} must have one value or row per node, but has shape {array.shape}")
+        raise ValueError(
+            f"{name} must have one value or row per {owner}, but has shape {array.shape}"
+        )
     return array
 
 
 def label_codes(labels: NDArray[Any]) -> NDArray[np.int64]:
     """Integers stand for themselves and strings for a 64-bit digest, so all graphs agree."""
-    rows = labels.reshape(len(labels), -1)
+    rows = labels[:, None] if labels.ndim == 1 else labels
     if rows.dtype == object:
-        codes = {label: _code(label) for label in set(rows.flat)}
-        rows = np.array([codes[label] for label in rows.flat]).reshape(rows.shape)
+        flat = rows.ravel().tolist()
+        codes = {label: _code(label) for label in set(flat)}
+        rows = np.array([codes[label] for label in flat], dtype=np.int64).reshape(rows.shape)
     return np.ascontiguousarray(rows, dtype=np.int64)
+
+
+def _are_categories(labels: list[Any]) -> bool:
+    """Whether `_as_category` would change nothing, which is much faster to find out."""
+    return set(map(type, labels)) <= {int, str} and all(
+        isinstance(label, str) or -(2**63) <= label < 2**63 for label in set(labels)
+    )
 
 
 def _as_category(label: Any, name: str, place: tuple[int, ...]) -> int | str:

@@ -1,36 +1,140 @@
-"""RDKit molecules as atoms and bonds."""
+"""RDKit molecules as atoms and bonds, and the attributes that the preset chooses among theirs."""
 
+import sys
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
-ATOM_ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
-    "element": lambda atom: atom.GetSymbol() if atom.GetAtomicNum() else "*",  # R in an SDF.
-    "atomic_number": lambda atom: atom.GetAtomicNum(),
-    "charge": lambda atom: atom.GetFormalCharge(),
-    "aromatic": lambda atom: int(atom.GetIsAromatic()),
-    "in_ring": lambda atom: int(atom.IsInRing()),
-    "hydrogens": lambda atom: atom.GetTotalNumHs(),
+from gromov._base.convert import FloatArray
+from gromov._graph.stereo import Stereo, cip_codes
+
+PRESETS = ("chemistry",)
+ATOM_LABELS = (
+    "element",
+    "charge",
+    "aromatic",
+    "hydrogens",
+    "degree",
+    "in_ring",
+    "stereo",
+    "environment",
+)
+# The stereochemistry of a double bond is in the labels of its atoms.
+BOND_LABELS = ("type",)
+
+
+def as_preset(preset: Any) -> str | None:
+    if preset is not None and str(preset).lower() not in PRESETS:
+        raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
+    return preset and str(preset).lower()
+
+
+class Molecule:
+    """An RDKit molecule's attributes, each computed once and only if it is asked for."""
+
+    def __init__(self, molecule: Any) -> None:
+        self.rdkit = molecule
+        # By index, which is several times faster than RDKit's iterators.
+        self.atoms = [*map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))]
+        self.bonds = [*map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))]
+        self.ends = [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in self.bonds]
+        self._of_atoms: dict[str, list[Any]] = {}
+
+    def of_atoms(self, name: str) -> list[Any]:
+        if name not in self._of_atoms:
+            self._of_atoms[name] = ATOM_ATTRIBUTES[name](self)
+        return self._of_atoms[name]
+
+    def of_bonds(self, name: str) -> list[Any]:
+        return BOND_ATTRIBUTES[name](self)
+
+    @cached_property
+    def stereo(self) -> Stereo:
+        return cip_codes(self.rdkit, self.atoms, self.bonds)
+
+    @property
+    def points(self) -> FloatArray | None:
+        if not self.rdkit.GetNumConformers():
+            return None
+        points = self.rdkit.GetConformer().GetPositions()
+        # A file without coordinates has zeros in their place.
+        return points if len(points) < 2 or points.any() else None
+
+
+def element(atom: Any) -> str:
+    return sys.intern(atom.GetSymbol()) if atom.GetAtomicNum() else "*"  # R in an SDF.
+
+
+def _environments(molecule: Molecule) -> list[str]:
+    """One Weisfeiler-Lehman round, spelled out: ethanol's oxygen is "OH1D1(CH2D2)"."""
+    own = [
+        f"{symbol.lower() if aromatic else symbol}H{hydrogens}D{degree}{'R' * in_ring}"
+        + (f"{charge:+}" if charge else "")
+        for symbol, charge, aromatic, hydrogens, degree, in_ring in zip(
+            *map(molecule.of_atoms, ATOM_LABELS[:6]), strict=True
+        )
+    ]
+    around: list[list[str]] = [[] for _ in own]
+    for a, b in molecule.ends:
+        around[a].append(own[b])
+        around[b].append(own[a])
+    return [
+        sys.intern(f"{atom}({' '.join(sorted(others))})")
+        for atom, others in zip(own, around, strict=True)
+    ]
+
+
+_Attribute = Callable[[Molecule], list[Any]]
+
+ATOM_ATTRIBUTES: dict[str, _Attribute] = {
+    "element": lambda of: [*map(element, of.atoms)],
+    "atomic_number": lambda of: [atom.GetAtomicNum() for atom in of.atoms],
+    "charge": lambda of: [atom.GetFormalCharge() for atom in of.atoms],
+    "aromatic": lambda of: [int(atom.GetIsAromatic()) for atom in of.atoms],
+    "in_ring": lambda of: [int(atom.IsInRing()) for atom in of.atoms],
+    "hydrogens": lambda of: [atom.GetTotalNumHs() for atom in of.atoms],
+    "degree": lambda of: [atom.GetDegree() for atom in of.atoms],
+    "stereo": lambda of: of.stereo.atoms,
+    "environment": _environments,
+}
+BOND_ATTRIBUTES: dict[str, _Attribute] = {
+    "order": lambda of: [bond.GetBondTypeAsDouble() for bond in of.bonds],
+    "type": lambda of: [sys.intern(bond.GetBondType().name.lower()) for bond in of.bonds],
+    "stereo": lambda of: of.stereo.bonds,
 }
 
 
-def bonds(molecule: Any) -> list[tuple[int, int]]:
-    return [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in molecule.GetBonds()]
-
-
-def atom_values(molecule: Any, source: Any, argument: str) -> Any:
+def atom_values(molecule: Molecule, source: Any, argument: str) -> Any:
     """One value or row per atom: `source` itself, unless it names attributes of atoms."""
+    return _values(source, argument, "atoms", ATOM_ATTRIBUTES, molecule.of_atoms)
+
+
+def bond_values(molecule: Molecule, source: Any, argument: str) -> Any:
+    return _values(source, argument, "bonds", BOND_ATTRIBUTES, molecule.of_bonds)
+
+
+def _values(
+    source: Any,
+    argument: str,
+    owners: str,
+    known: dict[str, _Attribute],
+    column: Callable[[str], list[Any]],
+) -> Any:
     names = [source] if isinstance(source, str) else source
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         return source
-    unknown = [name for name in names if name not in ATOM_ATTRIBUTES]
-    if argument == "labels" and not isinstance(source, str) and len(unknown) == len(names):
+    if not names:
+        return None
+    unknown = [name for name in names if name not in known]
+    if argument.endswith("labels") and not isinstance(source, str) and len(unknown) == len(names):
         return source  # The labels themselves.
     if unknown:
         raise ValueError(
-            f"{argument}: atoms have no attribute {unknown[0]!r}; they have {list(ATOM_ATTRIBUTES)}"
+            f"{argument}: {owners} have no attribute {unknown[0]!r}; they have {list(known)}"
         )
-    rows = [[ATOM_ATTRIBUTES[name](atom) for name in names] for atom in molecule.GetAtoms()]
-    return ([row[0] for row in rows] if len(names) == 1 else rows) or None
+    if "stereo" in names and None in column("stereo"):
+        raise ValueError(f"{argument}: RDKit cannot tell the CIP codes, so leave out 'stereo'")
+    return column(names[0]) if len(names) == 1 else [*zip(*map(column, names), strict=True)]
 
 
 def title(molecule: Any) -> str | None:

@@ -30,7 +30,12 @@ def points(data: Any, structure: str | None) -> Any:
     return None
 
 
-def edges(data: Any, length: Any) -> Edges:
+def edge_arguments(data: Any, labels: Any, features: Any) -> dict[str, Any]:
+    given = {"edge_labels": labels, "edge_features": features}
+    return {key: _values(data, source, key) for key, source in given.items() if source is not None}
+
+
+def edges(data: Any, length: Any, edge_data: dict[str, Any]) -> Edges:
     if data.edge_index is None and (name := _adjacency_name(data)):
         rows, columns, values = _entries(getattr(data, name))
         index = np.stack([columns, rows] if name == "adj_t" else [rows, columns])
@@ -42,9 +47,15 @@ def edges(data: Any, length: Any) -> Edges:
     if lengths is not None and np.shape(lengths)[1:] == (1,):
         lengths = np.ravel(lengths)
     arcs, _ = edges_of_pairs([] if index is None else index.T, lengths, data.num_nodes, None, True)
-    forward, backward = arcs.distinct(), arcs._replace(ends=arcs.ends[:, ::-1]).distinct()
+    turned = arcs._replace(ends=arcs.ends[:, ::-1])
+    forward, backward = arcs.distinct(), turned.distinct()
     same_ends = np.array_equal(forward.ends, backward.ends)
     is_symmetric = same_ends and np.array_equal(forward.lengths, backward.lengths)
+    for values in map(np.asarray, edge_data.values()):
+        if is_symmetric and len(values) == len(arcs.ends):  # Graph reports another length.
+            is_symmetric = np.array_equal(
+                values[arcs.distinct_rows()], values[turned.distinct_rows()]
+            )
     return arcs._replace(directed=not is_symmetric)
 
 

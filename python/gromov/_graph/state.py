@@ -10,19 +10,31 @@ from numpy.typing import ArrayLike, NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray, as_matrix, as_rows, as_weights, read_only
 from gromov._graph.columns import Columns, column_names
+from gromov._graph.edge_data import EDGE_DATA, EdgeData, as_edge_data
 from gromov._graph.edges import Edges
 from gromov._graph.labels import as_labels, label_codes
 from gromov._graph.source import Source, restored_source, stored_source
 
-_PICKLE_VERSION = 1
+# Version 2 adds edge data. A graph without any is stored in version 1, which all releases read.
+_PICKLE_VERSION = 2
 
 
 class GraphState:
     """The private half of `Graph`."""
 
-    __slots__ = ("_columns", "_labels", "_name", "_native", "_node_names", "_source", "_weights")
+    __slots__ = (
+        "_columns",
+        "_edge_data",
+        "_labels",
+        "_name",
+        "_native",
+        "_node_names",
+        "_source",
+        "_weights",
+    )
 
-    _columns: dict[str, Columns]  # Of "features" and "labels", where those have names.
+    _columns: dict[str, Columns]  # By argument of `_build`, where its columns have names.
+    _edge_data: EdgeData | None
     _labels: NDArray[Any] | None
     _name: str | None
     _native: _core.Graph
@@ -36,7 +48,9 @@ class GraphState:
         source = stored_source(arguments["source"])
         if not self._columns:
             del arguments["columns"]
-        return {"version": _PICKLE_VERSION, **arguments, "source": source}
+        if self._edge_data:
+            arguments["edge_list"] = tuple(self._edge_data.edges)
+        return {"version": 2 if self._edge_data else 1, **arguments, "source": source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         arguments = dict(state)
@@ -44,6 +58,8 @@ class GraphState:
             raise ValueError(
                 f"this graph was stored in format {version}; upgrade gromov to read it"
             )
+        if "edge_list" in arguments:
+            arguments["edge_list"] = Edges(*arguments["edge_list"])
         self._build(restored_source(arguments.pop("source")), **arguments)
 
     @property
@@ -67,6 +83,7 @@ class GraphState:
             "name": self._name,
             "node_names": self._node_names,
             "columns": self._columns,
+            **dict(zip(("edge_list", *EDGE_DATA), self._edge_data or (), strict=False)),
         }
 
     def _build(
@@ -78,11 +95,17 @@ class GraphState:
         name: str | None,
         node_names: Iterable[Hashable] | None,
         columns: dict[str, Columns] | None = None,
+        *,
+        edge_labels: ArrayLike | None = None,
+        edge_features: ArrayLike | None = None,
+        edge_list: Edges | None = None,
     ) -> Self:
-        """`source` may be the structure matrix, of which only the extension keeps a copy."""
+        """`source` may be the structure matrix, of which only the extension keeps a copy. The edge
+        data belongs to `edge_list`, or by default to the source's edges."""
         self._name = None if name is None else str(name)
         graph = "" if name is None else f"graph {self._name!r}: "
         found = {"features": column_names(features), "labels": column_names(labels)}
+        found |= zip(EDGE_DATA, map(column_names, (edge_labels, edge_features)), strict=True)
         self._columns = (columns or {}) | {data: names for data, names in found.items() if names}
         self._labels = None if labels is None else read_only(as_labels(labels, f"{graph}labels"))
         self._weights = None if weights is None else as_weights(weights, f"{graph}weights").copy()
@@ -104,8 +127,23 @@ class GraphState:
         else:
             self._source = Source()
             self._native = _core.Graph(as_matrix(source, f"{graph}structure"), nodes)
+        carriers = edge_list or self._edges
+        self._edge_data = as_edge_data(carriers, edge_labels, edge_features, graph)
+        if carriers and carriers is self._edges and len(carriers.ends) == 0:
+            self._edge_data = None
+        if self._edge_data:
+            if (size := self._edge_data.edges.size) != len(self._native):
+                raise ValueError(
+                    f"{graph}the edge data is for {size} nodes, not {len(self._native)}"
+                )
+            self._native = self._edge_data.added_to(self._native)
+        return self._name_nodes(node_names)
+
+    def _name_nodes(self, node_names: Iterable[Hashable] | None) -> Self:
+        """The last step of building, which is cheaper than a `_replace` of the names."""
         self._node_names = None if node_names is None else tuple(node_names)
         if self._node_names is not None and len(self._node_names) != len(self._native):
+            graph = "" if self._name is None else f"graph {self._name!r}: "
             raise ValueError(
                 f"{graph}node_names has {len(self._node_names)} entries "
                 f"for {len(self._native)} nodes"

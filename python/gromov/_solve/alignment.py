@@ -1,11 +1,13 @@
 """Puts the named columns of the inputs to one call into one order."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_rows
 from gromov._graph.columns import Columns, column_names, common_order, positions, shared_columns
+from gromov._graph.edge_data import EDGE_DATA
 from gromov._graph.graph import Graph, graph_list, native_graph
 from gromov._solve.options import Options, as_feature_cost
 
@@ -16,8 +18,8 @@ def aligned_pair(
     """The options for the arguments g and h, the extension's graphs, and the feature cost."""
     native_graph(g, "g"), native_graph(h, "h")
     cost = as_feature_cost(feature_cost)
-    if feature_cost is None:
-        g, h = aligned(options, [g, h])
+    # A given cost takes the place of the node data.
+    g, h = aligned(options if feature_cost is None else replace(options, alpha=1), [g, h])
     return options.for_graphs([g, h], cost), (g._native, h._native), cost
 
 
@@ -38,7 +40,15 @@ def aligned(options: Options, graphs: Sequence[Graph], *, like_first: bool = Fal
         like_first: Keep the first graph's order, for a result that has columns itself. Otherwise
             the order of the graphs decides nothing, not even a last bit.
     """
-    if options.alpha == 1 or not any(graph._columns for graph in graphs):
+    if not any(graph._columns for graph in graphs):
+        return list(graphs)
+    for data in EDGE_DATA if options.beta > 0 else ():
+        columns = [g._columns.get(data) for g in graphs if _has_rows(g, data)]
+        order = common_order(
+            columns if like_first else sorted(columns, key=lambda c: c or ()), data
+        )
+        graphs = [_in_order(g, data, order) if _has_rows(g, data) else g for g in graphs]
+    if options.alpha == 1:
         return list(graphs)
     metric = options.feature_metric
     lacks_features = any(graph.features is None for graph in graphs)
@@ -62,6 +72,10 @@ def aligned_clouds(
         (as_rows(as_rows(cloud, name)[:, index], name), index)
         for (name, cloud), index in zip(clouds.items(), indices, strict=True)
     ]
+
+
+def _has_rows(graph: Graph, data: str) -> bool:
+    return getattr(graph, data) is not None and len(getattr(graph, data)) > 0
 
 
 def _in_order(graph: Graph, data: str, order: Columns | None) -> Graph:

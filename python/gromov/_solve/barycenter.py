@@ -1,8 +1,7 @@
 """The average of several graphs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import scipy.sparse
@@ -14,6 +13,7 @@ from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, graph_list, native_graph, native_graphs
 from gromov._solve.alignment import aligned
 from gromov._solve.display import Displayed
+from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 
 
@@ -22,8 +22,8 @@ class BarycenterResult(Displayed):
     """A barycenter, and how it was reached.
 
     Attributes:
-        graph: A structure matrix, with the features or the labels that the cost compares. Its
-            diagonal is zero if all the inputs' are. `recover_edges` gives it edges.
+        graph: A structure matrix, with the features or the labels and the edge data that the cost
+            compares. Its diagonal is zero if all the inputs' are. `recover_edges` gives it edges.
         cost: The weighted mean of the plans' costs.
         plans: One for each input, with a row per node of the barycenter.
         history: The cost at the best start and after each of its rounds. It never rises.
@@ -43,6 +43,7 @@ def barycenter(
     *,
     alpha: Alpha = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     effort: str = "balanced",
@@ -69,7 +70,8 @@ def barycenter(
         graph_weights: The λ_s, which are normalised. Uniform by default.
         weights: Of the barycenter's nodes. By default those of `init`, else uniform.
         init: The only start. If it has no features or labels, its structure is matched first.
-        fixed: "structure" or "features" (which covers labels): the part of `init` to keep.
+        fixed: The part of `init` to keep: "structure", which covers edge data, or "features",
+            which covers labels.
         max_rounds: Per start. A round updates the barycenter and then every plan.
         tolerance: The relative fall of the cost at which a round ends the descent.
         n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
@@ -109,49 +111,3 @@ def barycenter(
         history=np.array(history),
         converged=converged,
     )
-
-
-def recover_edges(graph: Graph, *, structure: str = "shortest_path") -> Graph:
-    """The same nodes, joined by the edges that best explain the graph's structure matrix.
-
-    Args:
-        structure: What the matrix is an average of. For "shortest_path", the edges are the pairs
-            below the threshold whose graph has the shortest paths nearest to the matrix. For
-            "adjacency", they are the entries that stand out from 0.
-    """
-    kind = as_choice(structure, _core.EdgeStructure, "structure")
-    ends, lengths, directed = _core.recover_edges(native_graph(graph, "graph"), kind)
-    return Graph.from_edges(
-        ends,
-        lengths=lengths,
-        size=len(graph),
-        directed=directed,
-        structure=structure,
-        features=graph.features,
-        labels=graph.labels,
-        weights=graph.weights,
-        name=graph.name,
-    )._replace(node_names=graph._node_names, columns=graph._columns)
-
-
-def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
-    """The Graph for one that the extension made, with its label codes read back from `sources`."""
-    labels = None
-    if native.labels.size:
-        labelled = [(g._native.labels, g.labels) for g in sources if g.labels is not None]
-        named: dict[Any, Any] = {}
-        for codes, values in labelled:
-            if values.dtype == object:
-                named.update(zip(codes.flat, values.flat, strict=True))
-        labels = np.array([named.get(code, code) for code in native.labels.flat], dtype=object)
-        labels = labels.reshape(len(native), *labelled[0][1].shape[1:])
-    graph = Graph(
-        native.structure(),
-        features=native.features if native.features.size else None,
-        labels=labels,
-        weights=native.weights,
-    )
-    columns = {
-        k: names for k, names in sources[0]._columns.items() if getattr(graph, k) is not None
-    }
-    return graph._replace(columns=columns) if columns else graph

@@ -23,6 +23,7 @@ def fused_gromov_wasserstein(
     *,
     alpha: Alpha = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
@@ -55,6 +56,10 @@ def fused_gromov_wasserstein(
             (Gromov-Wasserstein). By default 0.5, or 1 for graphs without features or labels.
             "auto" gives the two terms the same say; the result has the number.
         q: The order, at least 1.
+        beta: The weight of edge data. For graphs that have some, β e(E_ik, E'_jl) is added to
+            |C_ik − C'_jl|^q. For edge labels e counts the columns that differ, and "no edge" is a
+            label of its own. For edge features it is the squared Euclidean distance, and no edge is
+            the zero vector. 0 ignores edge data.
         feature_metric: "euclidean" compares features and "hamming" labels. "auto" takes features
             where the graphs have them, else labels. "cosine" and "correlation" are 1 minus that
             between features. "kl" is the Kullback-Leibler divergence from g's counts to h's, with
@@ -129,6 +134,7 @@ def gromov_wasserstein(
     h: Graph,
     *,
     q: float = 2,
+    beta: float = 1,
     landmarks: Landmarks | None = None,
     method: str = "dense",
     effort: str = "balanced",
@@ -157,6 +163,7 @@ def lower_bound(
     *,
     alpha: Alpha = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,

@@ -45,6 +45,7 @@ def match(
     *,
     alpha: Alpha = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,

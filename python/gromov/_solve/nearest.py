@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray, as_integer, as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph, native_graphs
+from gromov._graph.graph import Graph, graph_list, native_graphs
 from gromov._solve.alignment import aligned_lists
 from gromov._solve.display import Displayed
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.queries import Queries, as_queries
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,12 +33,13 @@ class NearestResult(Displayed):
 
 
 def nearest(
-    queries: Graph | Iterable[Graph] | None,
+    queries: Queries | None,
     graphs: Iterable[Graph],
     k: int,
     *,
     alpha: Alpha = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     effort: str = "balanced",
@@ -50,11 +52,13 @@ def nearest(
     """The k least entries in each row of `pairwise(queries, graphs)`, found with far fewer solves.
 
     Args:
-        queries: One graph or several. None takes each of `graphs` and leaves itself out.
+        queries: One graph or several. None takes each of `graphs` and leaves itself out. Among
+            molecules, a query may be a SMILES string.
     """
     options = Options.among(locals())
-    queries = [queries] if isinstance(queries, Graph) else queries
-    columns, rows = aligned_lists(options, graphs, queries, "queries")
+    graphs = graph_list(graphs, "graphs")
+    asked = None if queries is None else as_queries(queries, graphs)
+    columns, rows = aligned_lists(options, graphs, asked, "queries")
     options = options.for_graphs([*columns, *(rows or ())])
     with progress_callback(progress, "Searching") as callback:
         indices, cost, distance, solves = _core.nearest(

@@ -77,6 +77,7 @@ class Options:
     q: float = _option(2, as_number)
     feature_metric: FeatureMetric = _choice("auto", _core.FeatureMetric)  # noqa: RUF009
     feature_power: float | None = _option(None, as_optional_number)
+    beta: float = _option(1, as_number)
     effort: Literal["fast", "balanced", "thorough"] = _choice("balanced", _core.Effort)
     seed: int = _option(0, as_seed)
     max_iterations: int = _option(MAX_ITERATIONS, as_integer)

@@ -6,14 +6,15 @@ from typing import Any
 from gromov import _core
 from gromov._base.convert import as_integer
 from gromov._graph.graph import Graph, native_graph
+from gromov._solve.made_graphs import edge_arguments
 
 
 def sample(graph: Graph, size: int) -> Graph:
     """`size` nodes of a graph, each the farthest from those before it.
 
-    They keep their names, their data and the structure that they have in the whole graph, whose
-    matrix is never built. Nodes without weight come last. A graph of at most `size` nodes is
-    returned as it is.
+    They keep their names, their data, that of the edges between them, and the structure that they
+    have in the whole graph, whose matrix is never built. Nodes without weight come last. A graph of
+    at most `size` nodes is returned as it is.
     """
     native, nodes = _core.sample(native_graph(graph, "graph"), as_integer(size, "size"))
     if len(nodes) == len(graph):
@@ -31,4 +32,5 @@ def sample(graph: Graph, size: int) -> Graph:
         columns=graph._columns,
         weights=kept(graph._weights),
         node_names=[graph.node_names[node] for node in nodes],
+        **edge_arguments(*native.edge_data(), len(nodes), [graph]),
     )

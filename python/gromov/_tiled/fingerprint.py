@@ -38,3 +38,9 @@ def _parts(graph: Graph) -> Iterator[tuple[str, Any]]:
     yield "features", graph.features
     yield "labels", None if graph.labels is None else label_codes(graph.labels)
     yield "weights", graph._weights
+    if graph._edge_data:
+        carriers, labels, features = graph._edge_data.distinct()
+        yield "edges with data", carriers.ends
+        yield "directed", carriers.directed
+        yield "edge labels", None if labels is None else label_codes(labels)
+        yield "edge features", features

@@ -67,6 +67,7 @@ def pairwise(
     *,
     alpha: Alpha = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     effort: str = "balanced",

@@ -68,7 +68,8 @@ def barycenter(
             if start is not None and fixed == "structure":
                 average = average._replace(source=start._arguments()["source"])
             elif edges:
-                average = with_edges_like(graphs, average)
+                are_elements = reading.labels is None and dataset._holds_molecules
+                average = with_edges_like(graphs, average, reading.preset if are_elements else None)
             if file:
                 gromov.write(average, file)
         if axes:
@@ -76,6 +77,8 @@ def barycenter(
     fields: dict[str, object] = {"graphs": len(graphs), "nodes": len(average)}
     if average.adjacency is not None:
         fields["edges"] = average.to_networkx().number_of_edges()
+    if average.name != "barycenter":
+        fields["SMILES"] = average.name
     print_fields(fields | {"cost": f"{result.cost:.6g}", "rounds": len(result.history) - 1})
     if not result.converged:
         note("warning: the search stopped at --max-rounds or --max-iterations before it settled")
@@ -83,9 +86,13 @@ def barycenter(
         note("to keep the barycenter, add --output FILE.graphml or --plot FILE.png")
 
 
-def with_edges_like(graphs: Sequence[gromov.Graph], average: gromov.Graph) -> gromov.Graph:
+def with_edges_like(
+    graphs: Sequence[gromov.Graph], average: gromov.Graph, preset: str | None = None
+) -> gromov.Graph:
     """An average of points or matrices stays a matrix."""
     kinds = {graph._source.structure for graph in graphs}
+    if preset and kinds == {"shortest_path"} and average.labels is not None:
+        return gromov.recover_edges(average, valences=preset)
     for kind in ("shortest_path", "adjacency"):
         if kinds == {kind}:
             return gromov.recover_edges(average, structure=kind)

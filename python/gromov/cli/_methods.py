@@ -26,7 +26,7 @@ MarginalPenalty = Annotated[
     _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
 ]
 _FEATURES = ("alpha", "feature_metric", "feature_power")
-_SEARCH = ("q", "effort", "seed", "max_iterations", "tolerance")
+_SEARCH = ("q", "beta", "effort", "seed", "max_iterations", "tolerance")
 _VARIANTS = ("mass", "semirelaxed", "loss", "regularization", "marginal_penalty")
 _OPTIONS_OF = {
     "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,10 @@ from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write
 from gromov.cli._reading import Reading
 
 _NEIGHBOURS = 5
+_OF_MOLECULES = (
+    *("preset", "structure", "unreachable", "length"),
+    *("labels", "features", "weights", "edge_labels", "edge_features"),
+)
 
 
 def nearest(
@@ -20,6 +25,9 @@ def nearest(
     queries: Annotated[
         list[Path] | None,
         typer.Option("--query", help="Graphs to look up. By default each of PATHS among the rest."),
+    ] = None,
+    smiles: Annotated[
+        list[str] | None, typer.Option("--smiles", help="A molecule to look up, as SMILES.")
     ] = None,
     names: Annotated[
         list[str] | None, typer.Option("--graph", "-g", help="Look up only the graph of this name.")
@@ -34,14 +42,15 @@ def nearest(
     """The graphs nearest to each query."""
     with output_file(output, TABLE_SUFFIXES, [*paths, *(queries or []), *reading.tables]) as file:
         graphs = reading.read(paths)
-        asked = reading.without_targets().read(queries) if queries else graphs
+        asked = _asked(reading, queries or [], smiles or [], graphs._holds_molecules) or graphs
+        are_own = asked is graphs
         if names:
             asked = gromov.Dataset(graphs_named(asked, names))
-        available = len(graphs) if queries else len(graphs) - 1
+        available = len(graphs) - are_own
         k = k or min(_NEIGHBOURS, available)
         if not 1 <= k <= available:
             raise ValueError(f"cannot find {k or 1} nearest among {available} other graphs")
-        finds_itself = bool(names) and not queries
+        finds_itself = bool(names) and are_own
         result = gromov.nearest(
             None if asked is graphs else asked,
             graphs,
@@ -52,6 +61,17 @@ def nearest(
         )
         write_rows(file, _rows(asked, graphs, result, k))
         note_alpha(fgw, result)
+
+
+def _asked(
+    reading: Reading, paths: list[Path], smiles: list[str], are_molecules: bool
+) -> gromov.Dataset:
+    for path in (path for path in paths if are_molecules and not os.path.exists(path)):
+        raise ValueError(f"{path}: there is no such file; a SMILES string goes after --smiles")
+    graphs = [*reading.without_targets().read(paths)] if paths else []
+    keywords = {key: value for key, value in reading.keywords.items() if key in _OF_MOLECULES}
+    keywords["structure"] = keywords["structure"] or "shortest_path"
+    return gromov.Dataset(graphs + [gromov.Graph.from_smiles(s, **keywords) for s in smiles])
 
 
 def _rows(

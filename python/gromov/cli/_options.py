@@ -59,6 +59,9 @@ class Fgw:
         ),
     ] = None
     q: Annotated[float, _distance("--q", help="The order, at least 1.")] = Options.q
+    beta: Annotated[
+        float, _distance(help="The weight of edge labels and edge features. 0 ignores them.")
+    ] = Options.beta
     feature_metric: Annotated[
         FeatureMetric,
         _distance(help="hamming compares labels, the others features; auto prefers euclidean."),

@@ -42,11 +42,21 @@ class Reading:
         bool | None,
         _reading("--directed/--undirected", help="By default as the file says, or undirected."),
     ] = None
+    preset: Annotated[
+        str | None,
+        _reading(help="chemistry labels molecules in full, and keeps their largest fragment."),
+    ] = None
     labels: Annotated[
         str | None, _reading(help="Node attributes that are categories, as in a,b. '' for none.")
     ] = None
     features: Annotated[
         str | None, _reading(help="Node attributes that are real values, as in x,y. '' for none.")
+    ] = None
+    edge_labels: Annotated[
+        str | None, _reading(help="Edge attributes that are categories, as in a,b. '' for none.")
+    ] = None
+    edge_features: Annotated[
+        str | None, _reading(help="Edge attributes that are real values, as in a,b. '' for none.")
     ] = None
     weights: Annotated[str | None, _reading(help="The node attribute of weights.")] = None
     length: Annotated[str | None, _reading(help="The edge attribute of lengths.")] = None
@@ -69,7 +79,7 @@ class Reading:
 
     @property
     def keywords(self) -> dict[str, Any]:
-        lists = ("coordinates", "labels", "features")
+        lists = ("coordinates", "labels", "features", "edge_labels", "edge_features")
         return asdict(self) | {name: _split(getattr(self, name)) for name in lists}
 
     @property
@@ -84,6 +94,7 @@ class Reading:
     def read(self, paths: Sequence[Path]) -> gromov.Dataset:
         dataset = gromov.read(paths, **self.keywords)
         say_what_was_read(dataset, _MOST_NOTES)
+        self.mention_the_preset(dataset)
         of_nodes, of_edges = dataset._attributes["node"], dataset._attributes["edge"]
         is_bare = all(graph.labels is None and graph.features is None for graph in dataset)
         unused = [name for name, use in of_nodes.items() if not use]
@@ -92,6 +103,13 @@ class Reading:
         if "weight" in map(str.lower, of_edges) and not any(of_edges.values()):
             note("edge weights are not used; if they are lengths, add --length weight")
         return dataset
+
+    def mention_the_preset(self, dataset: gromov.Dataset) -> None:
+        if dataset._holds_molecules and self.preset is None and self.labels is None:
+            note(
+                "atoms are compared by element alone; --preset chemistry adds bonds, charges, "
+                "rings and stereochemistry, and strips salts"
+            )
 
 
 def say_what_was_read(dataset: gromov.Dataset, limit: int | None = None) -> None:

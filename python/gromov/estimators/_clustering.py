@@ -20,7 +20,7 @@ from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
-from gromov._solve.barycenter import averaged_graph
+from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
 from gromov._solve.result import PairwiseResult
 from gromov.estimators._inputs import Store, as_graphs, compare, settled_for_fit, stored_objective
@@ -31,6 +31,7 @@ class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMix
 
     cluster_centers_: list[Graph]
     labels_: NDArray[np.intp]
+    beta: float = 1  # For pickles that are older than this argument.
     _fitted_options: dict[str, Any]
 
     def predict(self, X: Iterable[Graph]) -> NDArray[np.intp]:
@@ -89,7 +90,7 @@ class GraphKMeans(_CenterModel):
         max_rounds: Per start. A round moves the centroids and assigns the graphs.
         tolerance: The relative fall of the cost at which a round ends the descent.
         progress: Whether to show a bar on standard error.
-        alpha, q, feature_metric, feature_power, effort, seed, max_iterations, n_jobs: As in
+        alpha, q, beta, feature_metric, feature_power, effort, seed, max_iterations, n_jobs: As in
             `barycenter`.
 
     Attributes:
@@ -109,6 +110,7 @@ class GraphKMeans(_CenterModel):
         tolerance: float = 1e-4,
         alpha: Alpha = None,
         q: float = 2,
+        beta: float = 1,
         feature_metric: str = "auto",
         feature_power: float | None = None,
         effort: str = "balanced",
@@ -124,6 +126,7 @@ class GraphKMeans(_CenterModel):
         self.tolerance = tolerance
         self.alpha = alpha
         self.q = q
+        self.beta = beta
         self.feature_metric = feature_metric
         self.feature_power = feature_power
         self.effort = effort
@@ -173,7 +176,8 @@ class GraphKMedoids(_CenterModel):
         progress: Whether to show a bar on standard error.
         store: A folder that keeps the matrix for later fits. Or one ".zarr" store of `pairwise`,
             whose `alpha` and `feature_power` are then the defaults.
-        alpha, q, feature_metric, feature_power, effort, max_iterations, n_jobs: As in `pairwise`.
+        alpha, q, beta, feature_metric, feature_power, effort, max_iterations, n_jobs: As in
+            `pairwise`.
 
     Attributes:
         labels_: Each graph's nearest medoid.
@@ -189,6 +193,7 @@ class GraphKMedoids(_CenterModel):
         n_init: int = 10,
         alpha: Alpha = None,
         q: float = 2,
+        beta: float = 1,
         feature_metric: str = "auto",
         feature_power: float | None = None,
         effort: str = "balanced",
@@ -202,6 +207,7 @@ class GraphKMedoids(_CenterModel):
         self.n_init = n_init
         self.alpha = alpha
         self.q = q
+        self.beta = beta
         self.feature_metric = feature_metric
         self.feature_power = feature_power
         self.effort = effort

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from gromov._graph.edges import Edges, edges_of_adjacency
+from gromov._graph.edge_data import EDGE_DATA, EdgeData
+from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.graph import Graph
 from gromov.io._options import Options
 from gromov.io._record import Record
 
-VERSION = 1
+# Version 2 adds edge data. Without any, version 1 is written, which all releases read.
+VERSION = 2
 
 
 def stored_edges(graph: Graph) -> Edges:
@@ -25,10 +27,29 @@ def stored_edges(graph: Graph) -> Edges:
     return edges_of_adjacency(graph.structure)
 
 
+def data_on_stored_edges(graph: Graph) -> EdgeData | None:
+    """The graph's edge data, if it has a row for each of `stored_edges`."""
+    data, edges = graph._edge_data, graph._edges
+    if data is None or edges is None or not all(map(np.array_equal, data.edges, edges)):
+        return None
+    return data.distinct()
+
+
 def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> dict[str, Any]:
-    """`attributes` names those that hold the labels, the features and the edge length."""
+    """`attributes` names those that hold the labels, the features, the edge length and the edge
+    data. Edge data that no attribute holds goes into the description itself."""
+    named = {key: attributes.pop(key) for key in EDGE_DATA}
+    if graph._edge_data and any(named.values()):
+        attributes |= named
+    elif graph._edge_data:
+        carriers, *data = graph._edge_data.distinct()
+        attributes["edge_data"] = {
+            "ends": carriers.ends.tolist(),
+            "directed": bool(carriers.directed),
+            **{k: None if v is None else v.tolist() for k, v in zip(EDGE_DATA, data, strict=True)},
+        }
     return {
-        "version": VERSION,
+        "version": 2 if graph._edge_data else 1,
         "name": graph.name,
         "target": target,
         "structure": graph._source.structure,
@@ -59,6 +80,7 @@ def restored(record: Record, stored: Mapping[str, Any]) -> Record:
 
 def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     attributes = [*(stored["labels"] or ()), *(stored["features"] or ()), stored["length"] or ""]
+    attributes += [name for key in EDGE_DATA for name in stored.get(key) or ()]
     if not all(isinstance(name, str) for name in attributes):
         raise TypeError("the names of its attributes")
     record.name, record.is_exact = stored["name"], True
@@ -79,8 +101,13 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     )
     if is_matrix:
         record.matrix, record.ends = record.graph("", Options()).structure, None
+    if apart := stored.get("edge_data"):
+        carriers, _ = edges_of_pairs(apart["ends"], None, record.size, None, apart["directed"])
+        record.edge_data = {"edge_list": carriers} | {key: apart[key] for key in EDGE_DATA}
     record.defaults = replace(
         record.defaults,
+        edge_labels=stored.get("edge_labels"),
+        edge_features=stored.get("edge_features"),
         labels=stored["labels"],
         features=stored["features"],
         weights=None if stored["weights"] is None else "weight",

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape, quoteattr
 from numpy.typing import NDArray
 
 from gromov._graph.graph import Graph
-from gromov.io._description import description, stored_edges
+from gromov.io._description import data_on_stored_edges, description, stored_edges
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _TYPES = {int: "long", float: "double", str: "string"}
@@ -40,12 +40,23 @@ def _lines(graph: Graph, target: Any, keys: _Keys) -> Iterator[str]:
         ids = [f'"{k}"' for k in range(len(graph))]
     labels = _scalar_columns("label", graph.labels)
     features = _scalar_columns("feature", graph.features)
-    for label in (label for column in labels.values() for label in column):
+    _, *on_edges = data_on_stored_edges(graph) or (None, None, None)
+    edge_labels, edge_features = map(_scalar_columns, ("label", "feature"), on_edges)
+    for label in (
+        label for column in (*labels.values(), *edge_labels.values()) for label in column
+    ):
         if label == "" or _NOT_XML.search(str(label)):
             raise ValueError(f"GraphML cannot hold the label {label!r}; write a TU folder")
     edges = stored_edges(graph)
     stored = description(
-        graph, edges, target, labels=[*labels], features=[*features], length="length"
+        graph,
+        edges,
+        target,
+        labels=[*labels],
+        features=[*features],
+        length="length",
+        edge_labels=[*edge_labels],
+        edge_features=[*edge_features],
     )
     yield f'<graph edgedefault="{"directed" if edges.directed else "undirected"}">\n'
     yield _data("graph", {"gromov": json.dumps(stored)}, keys) + "\n"
@@ -53,8 +64,9 @@ def _lines(graph: Graph, target: Any, keys: _Keys) -> Iterator[str]:
     for k, node in enumerate(ids):
         data = _data("node", {name: values[k] for name, values in columns.items()}, keys)
         yield f"<node id={node}>{data}</node>\n"
-    for (source, end), length in zip(edges.ends.tolist(), edges.lengths.tolist(), strict=True):
-        data = _data("edge", {"length": length}, keys)
+    columns = {"length": edges.lengths.tolist()} | edge_labels | edge_features
+    for k, (source, end) in enumerate(edges.ends.tolist()):
+        data = _data("edge", {name: values[k] for name, values in columns.items()}, keys)
         yield f"<edge source={ids[source]} target={ids[end]}>{data}</edge>\n"
     yield "</graph>\n"
 

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from gromov._base.extras import import_extra
-from gromov._graph.molecules import ATOM_ATTRIBUTES, bonds, title
+from gromov._graph.molecules import (
+    ATOM_ATTRIBUTES,
+    ATOM_LABELS,
+    BOND_ATTRIBUTES,
+    BOND_LABELS,
+    title,
+)
+from gromov._graph.standardize import parse_smiles, silence, standardized
 from gromov.io._cells import Table, find_word, value_of
 from gromov.io._members import Member
 from gromov.io._options import Options
@@ -30,7 +37,7 @@ def read_sdf(member: Member, options: Options) -> Iterator[Record | ValueError]:
         # RDKit cannot give back a property without a name, nor read past it.
         lines = [re.sub(r"^(>.*)<\s*>", r"\1<unnamed>", line) for line in lines]
         supplier = chem.SDMolSupplier()
-        with _silence():
+        with silence():
             supplier.SetData("\n".join([*lines, "", "$$$$", ""]), sanitize=False, removeHs=False)
             molecule = next(iter(supplier), None)
         place = f"molecule {number}" + (f" ({lines[0].strip()})" if lines[0].strip() else "")
@@ -40,32 +47,32 @@ def read_sdf(member: Member, options: Options) -> Iterator[Record | ValueError]:
             properties = {
                 key: value_of(molecule.GetProp(key).strip()) for key in molecule.GetPropNames()
             }
-            yield _record(molecule, place, title(molecule), properties)
+            yield _record(molecule, place, title(molecule), properties, options)
 
 
 def read_smiles(member: Member, options: Options) -> Iterator[Record | ValueError]:
     """Lines of a SMILES and perhaps a name, or a table with a column of SMILES."""
     text = member.text()
-    if molecules := smiles_with_spaced_names(text):
+    if molecules := smiles_with_spaced_names(text, options):
         yield from molecules
     elif table := _as_table(text, options, member.suffix in (".smi", ".smiles")):
-        yield from smiles_records(table)
+        yield from smiles_records(table, options)
     else:
-        yield from _from_lines(text)
+        yield from _from_lines(text, options)
 
 
-def smiles_with_spaced_names(text: str) -> list[Record | ValueError]:
+def smiles_with_spaced_names(text: str, options: Options) -> list[Record | ValueError]:
     """The molecules below RDKit's header "SMILES Name", whose names may hold spaces, or none."""
     header = re.match(r"(?i)\s*smiles +(\w+) *\n", text)
     if not header or header[1].lower() not in _TITLE_NAMES or '"' in text:
         return []
-    records = list(_from_lines("\n" * header[0].count("\n") + text[header.end() :]))
+    records = list(_from_lines("\n" * header[0].count("\n") + text[header.end() :], options))
     for record in (record for record in records if isinstance(record, Record)):
         record.graph_attributes = {header[1]: value_of(record.name or "")}
     return records
 
 
-def smiles_records(table: Table) -> Iterator[Record | ValueError]:
+def smiles_records(table: Table, options: Options) -> Iterator[Record | ValueError]:
     column, title_column = table.find(SMILES_NAMES), table.find(_TITLE_NAMES)
     column = (smiles_column(table) or 0) if column is None else column
     notes = [f"molecules from the column {table.described([column])}"]
@@ -77,7 +84,8 @@ def smiles_records(table: Table) -> Iterator[Record | ValueError]:
     columns = {name: table.values(k) for k, name in enumerate(table.names) if name and k != column}
     for k, (row, line) in enumerate(zip(table.grid, table.lines.tolist(), strict=True)):
         name = None if title_column is None else row[title_column] or None
-        record = _from_smiles(row[column], line, name, {key: of[k] for key, of in columns.items()})
+        properties = {key: of[k] for key, of in columns.items()}
+        record = _from_smiles(row[column], line, name, properties, options)
         yield replace(record, notes=notes) if isinstance(record, Record) else record
 
 
@@ -101,57 +109,46 @@ def _as_table(text: str, options: Options, is_smi_file: bool) -> Table | None:
     return table if is_data else table.with_header(0)
 
 
-def _from_lines(text: str) -> Iterator[Record | ValueError]:
+def _from_lines(text: str, options: Options) -> Iterator[Record | ValueError]:
     for number, line in enumerate(text.split("\n"), 1):
         smiles, *name = re.split(r"[\s,;]+", line.strip(), maxsplit=1)
         if smiles and not smiles.startswith("#"):
             # CXSMILES puts |extensions| before the name, and tabs start further columns.
             plain = re.sub(r"^\|.*?\|\s*|\t.*", "", "".join(name))
-            yield _from_smiles(smiles, number, plain or None, {})
+            yield _from_smiles(smiles, number, plain or None, {}, options)
 
 
 def _from_smiles(
-    smiles: str, line: int, name: str | None, properties: dict[str, Any]
+    smiles: str, line: int, name: str | None, properties: dict[str, Any], options: Options
 ) -> Record | ValueError:
-    with _silence():
-        molecule = import_extra("rdkit.Chem", "molecules").MolFromSmiles(smiles, sanitize=False)
-    # RDKit skips characters that are not ASCII at either end.
-    if molecule is None or not smiles or not smiles.isascii():
-        return ValueError(f"line {line}: {smiles!r} is not valid SMILES")
-    return _record(molecule, f"line {line}", name, properties)
+    try:
+        molecule = parse_smiles(smiles)
+    except ValueError as error:
+        return ValueError(f"line {line}: {error}")
+    return _record(molecule, f"line {line}", name, properties, options)
 
 
 def _record(
-    molecule: Any, place: str, name: str | None, properties: dict[str, Any]
+    given: Any, place: str, name: str | None, properties: dict[str, Any], options: Options
 ) -> Record | ValueError:
-    for atom in molecule.GetAtoms():
-        atom.SetProp("name", f"{ATOM_ATTRIBUTES['element'](atom)}{atom.GetIdx() + 1}")
-    chem = import_extra("rdkit.Chem", "molecules")
-    which = chem.RemoveHsParameters()
-    which.removeIsotopes = which.removeDefiningBondStereo = True
     try:
-        with _silence():
-            molecule = chem.RemoveHs(molecule, which, sanitize=True)
-    except (ValueError, RuntimeError) as error:
+        kept = standardized(given, largest_fragment=options.preset is not None)
+    except ValueError as error:
         return ValueError(f"{place}: {error}")
-    atoms = list(molecule.GetAtoms())
-    points = molecule.GetConformer().GetPositions() if molecule.GetNumConformers() else None
-    if points is not None and len(atoms) > 1 and not points.any():
-        points = None  # A file without coordinates has zeros in their place.
+    molecule = kept.molecule
     return Record(
-        len(atoms),
-        np.array(bonds(molecule), dtype=np.int32).reshape(-1, 2),
-        points=points,
+        len(molecule.atoms),
+        np.array(molecule.ends, dtype=np.int32).reshape(-1, 2),
+        points=molecule.points,
         name=name,
-        name_is_reliable=not molecule.GetNumConformers(),
-        node_names=[atom.GetProp("name") for atom in atoms],
-        node_attributes={key: list(map(value, atoms)) for key, value in ATOM_ATTRIBUTES.items()},
-        edge_attributes={"order": [bond.GetBondTypeAsDouble() for bond in molecule.GetBonds()]},
+        name_is_reliable=not given.GetNumConformers(),
+        node_names=kept.atom_names,
+        node_attributes={key: molecule.of_atoms(key) for key in ATOM_ATTRIBUTES},
+        edge_attributes={key: molecule.of_bonds(key) for key in BOND_ATTRIBUTES},
         graph_attributes=properties,
-        defaults=Options(labels=["element"]),
+        defaults=Options(labels=ATOM_LABELS, edge_labels=BOND_LABELS)
+        if options.preset
+        else Options(labels=["element"]),
+        is_molecule=True,
+        has_lost_fragments=kept.has_lost_fragments,
     )
-
-
-def _silence() -> Any:
-    """RDKit would print what the errors here already say."""
-    return import_extra("rdkit.rdBase", "molecules").BlockLogs()

@@ -17,11 +17,14 @@ class Options:
     directed: bool | None = None
     labels: Sequence[str] | None = None
     features: Sequence[str] | None = None
+    edge_labels: Sequence[str] | None = None
+    edge_features: Sequence[str] | None = None
     weights: str | None = None
     length: str | None = None
     structure: str | None = None
     unreachable: float | None = None
     target: str | None = None
+    preset: str | None = None
     reserved: Sequence[str] | None = None
     """Node attributes that the caller will take from the record, and so are no coordinates."""
     chains: Sequence[str] | None = None
@@ -33,6 +36,8 @@ class Options:
             self.coordinates,
             self.labels,
             self.features,
+            self.edge_labels,
+            self.edge_features,
             self.reserved,
             [self.weights, self.length],
         )

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gromov._base.convert import as_integer
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
+from gromov._graph.molecules import as_preset
 from gromov._solve.sample import sample as sample_graph
 from gromov.io._formats import FORMATS, Source, find_sources, with_sheets
 from gromov.io._members import Member, members_of
@@ -50,6 +51,9 @@ def read(
     skip_unreadable: bool = False,
     coordinates: str | Sequence[str] | None = None,
     encoding: str | None = None,
+    preset: str | None = None,
+    edge_labels: str | Sequence[str] | None = None,
+    edge_features: str | Sequence[str] | None = None,
 ) -> Dataset:
     """Reads the graphs of a file, a folder, a zip, or a list of those.
 
@@ -80,6 +84,10 @@ def read(
             all columns of numbers but ids, classes and those that another option names. In
             .h5ad, an entry of obsm or columns of obs; see `Graph.from_anndata`, also for features.
         encoding: That of the text files, such as "windows-1252" or "utf-16". By default UTF-8.
+        preset: "chemistry" keeps each molecule's largest fragment, and labels its atoms and bonds
+            with what tells compounds apart. See `Graph.from_rdkit`.
+        edge_labels, edge_features: One or more edge attributes, or [] for none. Those of a TU
+            dataset are "labels" and "attributes". They are used only when named.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if not isinstance(paths, Iterable):
@@ -91,11 +99,14 @@ def read(
         directed=directed,
         labels=_as_names(labels, "labels"),
         features=_as_names(features, "features"),
+        edge_labels=_as_names(edge_labels, "edge_labels"),
+        edge_features=_as_names(edge_features, "edge_features"),
         weights=_as_name(weights, "weights"),
         length=_as_name(length, "length"),
         structure=as_choice(structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
         unreachable=unreachable,
         target=_as_name(target, "target"),
+        preset=as_preset(preset),
     )
     size = None if sample is None else as_integer(sample, "sample", 1)
     require_text_encoding(encoding)
@@ -125,8 +136,11 @@ def read(
             notes += more
         else:
             targets = _own_or_folder_targets(entries)
-    dataset = Dataset(_with_labels_of_one_type(entries), targets=targets)
+    for data in ("labels", "edge_labels"):
+        entries = [*_with_labels_of_one_type(entries, data)]
+    dataset = Dataset([entry.graph for entry in entries], targets=targets)
     dataset._attributes, dataset._notes = reader.attributes, notes
+    dataset._holds_molecules = reader.found_molecules
     return dataset
 
 
@@ -140,6 +154,8 @@ class Reader:
         self.attributes: dict[str, dict[str, str | None]] = {"node": {}, "edge": {}, "graph": {}}
         self._noted: dict[str, list[tuple[str, int]]] = {}
         self._doubts: dict[tuple[str, str], None] = {}
+        self._mixtures: list[str] = []
+        self.found_molecules = False
 
     def notes(self) -> list[str]:
         """What was inferred, in a line for all the files that were read alike."""
@@ -171,6 +187,9 @@ class Reader:
             warnings.warn(f"left out {failure}", stacklevel=3)
         for shown, doubt in self._doubts:
             warnings.warn(f"{shown}: {doubt}", stacklevel=3)
+        if self._mixtures:
+            count, names = counted(len(self._mixtures), "molecule"), listed(self._mixtures, 3)
+            warnings.warn(f"kept only the largest fragment of {count}: {names}", stacklevel=3)
         return entries
 
     def _read(self, source: Source, place: PurePath) -> Iterator[Entry | Exception]:
@@ -194,6 +213,9 @@ class Reader:
                 cause = str(error).removeprefix(f"graph {name!r}: ")
                 yield ValueError(f"graph {name!r}: {cause}" if len(records) > 1 else cause)
                 continue
+            self.found_molecules |= record.is_molecule
+            if record.has_lost_fragments:
+                self._mixtures.append(name)
             if record.notes:
                 graphs = self._noted.setdefault("; ".join(record.notes), [])
                 graphs.append((source.shown, record.size))
@@ -221,17 +243,17 @@ def _own_or_folder_targets(entries: Sequence[Entry]) -> NDArray[Any] | None:
     return as_written(own) if are_exact and any(target is not None for target in own) else None
 
 
-def _with_labels_of_one_type(entries: Sequence[Entry]) -> Iterator[Graph]:
+def _with_labels_of_one_type(entries: Sequence[Entry], data: str) -> Iterator[Entry]:
     """A table has the label 7 where GraphML or JSON may have "7". Read together, they agree."""
-    own = [None if entry.is_exact else entry.graph.labels for entry in entries]
+    own = [None if entry.is_exact else getattr(entry.graph, data) for entry in entries]
     distinct = {label for labels in own if labels is not None for label in labels.ravel().tolist()}
     number_of = {str(n): n for n in distinct if isinstance(n, int) and str(n) in distinct}
     for entry, labels in zip(entries, own, strict=True):
         if labels is None or not number_of:
-            yield entry.graph
+            yield entry
         else:
             same = np.array([number_of.get(label, label) for label in labels.flat], dtype=object)
-            yield entry.graph._replace(labels=same.reshape(labels.shape))
+            yield entry._replace(graph=entry.graph._replace(**{data: same.reshape(labels.shape)}))
 
 
 def require_text_encoding(encoding: str | None) -> None:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray
+from gromov._graph.edge_data import EDGE_DATA
+from gromov._graph.edges import edges_of_pairs
 from gromov._graph.graph import Graph
 from gromov._graph.measurements import Measurements
 from gromov.io._messages import errors_about, listed
@@ -50,6 +52,10 @@ class Record:
     """Whether a graph of its edges carries its coordinates too."""
     is_model: bool = False
     """Whether it is one of several states of the same thing in its file."""
+    edge_data: dict[str, Any] | None = None
+    """Stored arguments of the graph, for edge data that does not lie on `ends`."""
+    is_molecule: bool = False
+    has_lost_fragments: bool = False
     notes: list[str] = field(default_factory=list)
     """What was inferred or passed over."""
     doubts: list[str] = field(default_factory=list)
@@ -62,26 +68,32 @@ class Record:
 
     def graph(self, name: str, options: Options) -> Graph:
         chosen = self.settled(options)
+        if options.preset and not (self.is_molecule or self.is_exact):
+            raise ValueError(
+                f"the preset {options.preset!r} applies only to molecules in SDF, MOL or SMILES"
+            )
         table = self.node_table
         with errors_about(f"its node table {table}") if table else nullcontext():
             nodes: dict[str, Any] = {
                 "features": self._features(chosen.features),
-                "labels": self._labels(chosen.labels),
+                "labels": self._labels("node", chosen.labels),
                 "weights": self._numbers("node", chosen.weights, flat=True),
                 "name": name,
                 "node_names": self.node_names,
             }
             if chosen.weights is not None:
                 self._refuse_any("node", nodes["weights"] < 0, f"a negative {chosen.weights!r}")
+        edge_data = self._edge_data(chosen)
         if self.matrix is not None:
             _refuse(options, ["structure", "length", "unreachable"], "a structure matrix")
-            return Graph(self.matrix, **nodes)
+            return self._with_edge_data(Graph(self.matrix, **nodes), edge_data, chosen)
         structure = chosen.structure or ("euclidean" if self.ends is None else "shortest_path")
         if structure in POINT_STRUCTURES:
             _refuse(options, ["length", "unreachable"], f"the structure {structure!r}")
             if self.points is None:
                 raise ValueError(f"it has no coordinates, which the structure {structure!r} needs")
-            return Graph.from_points(self.points, structure=structure, **nodes)
+            cloud = Graph.from_points(self.points, structure=structure, **nodes)
+            return self._with_edge_data(cloud, edge_data, chosen)
         if self.ends is None:
             raise ValueError(f"it has no edges, which the structure {structure!r} needs")
         lengths = self._numbers("edge", chosen.length, flat=True) if len(self.ends) else None
@@ -95,11 +107,13 @@ class Record:
             structure=structure,
             unreachable=chosen.unreachable if structure == "shortest_path" else options.unreachable,
             **(nodes | {"node_names": None}),
+            **edge_data,
         )
+        graph = self._with_edge_data(graph, {}, chosen)
         if self.keeps_points:
             source = replace(graph._source, points=self.points)
             return graph._replace(source=source, node_names=self.node_names)
-        return graph if self.node_names is None else graph._replace(node_names=self.node_names)
+        return graph._name_nodes(self.node_names)
 
     def target(self, options: Options) -> Any:
         if (name := self.settled(options).target) is None:
@@ -126,9 +140,37 @@ class Record:
                 features=chosen.features,
                 weights=[chosen.weights],
             ),
-            "edge": uses(self.edge_attributes, length=[chosen.length]),
+            "edge": uses(
+                self.edge_attributes,
+                length=[chosen.length],
+                edge_labels=chosen.edge_labels,
+                edge_features=chosen.edge_features,
+            ),
             "graph": uses(self.graph_attributes, target=[chosen.target]),
         }
+
+    def _edge_data(self, chosen: Options) -> dict[str, Any]:
+        if not (chosen.edge_labels or chosen.edge_features):
+            return {}
+        if self.ends is None:
+            raise ValueError("it has no edges, which edge_labels and edge_features need")
+        if len(self.ends) == 0:
+            return {"edge_labels": []}
+        columns: list[Any] = [self._numbers("edge", name) for name in chosen.edge_features or ()]
+        return {
+            "edge_labels": self._labels("edge", chosen.edge_labels),
+            "edge_features": np.column_stack(columns) if columns else None,
+        }
+
+    def _with_edge_data(self, graph: Graph, edge_data: dict[str, Any], chosen: Options) -> Graph:
+        """For edge data that the graph's structure does not come from."""
+        if edge_data:
+            edges, _ = edges_of_pairs(self.ends, None, self.size, None, bool(chosen.directed))
+            return graph._replace(edge_list=edges, **edge_data)
+        if self.edge_data is None:
+            return graph
+        unwanted = {key: None for key in EDGE_DATA if getattr(chosen, key) == []}
+        return graph._replace(**self.edge_data | unwanted)
 
     def _features(self, names: Sequence[str] | None) -> FloatArray | Measurements | None:
         if self.measurements is not None:
@@ -136,12 +178,13 @@ class Record:
         columns: list[Any] = [self._numbers("node", name) for name in names or ()]
         return np.column_stack(columns) if columns else None
 
-    def _labels(self, names: Sequence[str] | None) -> NDArray[Any] | None:
+    def _labels(self, owner: str, names: Sequence[str] | None) -> NDArray[Any] | None:
+        is_tidy = self.is_exact or (self.is_molecule and self.node_table is None)
         columns = [
             values
             if isinstance(values, np.ndarray)
-            else np.array(values if self.is_exact else [*map(_tidy, values)], dtype=object)
-            for values in (self._values("node", name) for name in names or ())
+            else np.array(values if is_tidy else [*map(_tidy, values)], dtype=object)
+            for values in (self._values(owner, name) for name in names or ())
         ]
         return np.column_stack(columns) if len(columns) > 1 else next(iter(columns), None)
 

@@ -30,7 +30,7 @@ def read_table(
     nodes = None if node_table is None else NodeTable.read(node_table)
     if options.format in (None, Kind.EDGES) and is_networkx_edge_list(text):
         yield _with_nodes(networkx_edge_list(text), nodes)
-    elif options.format is None and (molecules := smiles_with_spaced_names(text)):
+    elif options.format is None and (molecules := smiles_with_spaced_names(text, options)):
         yield from molecules
     elif nodes is None and (cloud := _long_plain_cloud(text, options)):
         yield cloud
@@ -39,7 +39,7 @@ def read_table(
         del text
         kind = Kind(options.format or kind_of_table(table, nodes is not None))
         if kind is Kind.SMILES:
-            yield from smiles_records(table)
+            yield from smiles_records(table, options)
         elif kind in (Kind.EDGES, Kind.POINTS):
             yield from _each_graph(table, kind, options, nodes)
         else:

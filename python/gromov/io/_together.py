@@ -12,6 +12,7 @@ import numpy as np
 
 from gromov._graph import measurements
 from gromov._graph.graph import Graph
+from gromov._graph.molecules import as_preset
 from gromov.io._count_tables import COUNTS, coordinate_tables
 from gromov.io._formats import (
     FORMATS,
@@ -56,6 +57,7 @@ def read_together(
         options,
         format=as_choice(options.format, FORMATS, "format"),
         structure=as_choice(options.structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
+        preset=as_preset(options.preset),
     )
     require_text_encoding(keywords["encoding"])
     with ExitStack() as archives:

@@ -23,6 +23,7 @@ PART = re.compile(
 )
 
 Parts = dict[str, Member]
+Attributes = dict[str, NDArray[Any]]
 
 
 def find_datasets(members: Iterable[Member]) -> dict[PurePath, Parts]:
@@ -53,7 +54,7 @@ def read_tu(name: str, parts: Parts) -> Iterator[Record]:
     of_nodes = _attributes(parts, "node", [len(graph_of)])
     of_edges = _attributes(parts, "edge", [len(ends)])
     of_graphs = _graph_attributes(name, parts, ids)
-    stored = _stored(parts.get("gromov"), len(ids), of_nodes)
+    stored = _stored(parts.get("gromov"), len(ids), of_nodes, of_edges)
     defaults = Options(
         labels=["labels"] if "labels" in of_nodes else None,
         features=["attributes"] if "attributes" in of_nodes else None,
@@ -114,8 +115,8 @@ def _graph_attributes(name: str, parts: Parts, ids: NDArray[Any]) -> dict[str, N
     return {key: values[ids - 1] for key, values in _attributes(parts, "graph", [rows]).items()}
 
 
-def _stored(member: Member | None, count: int, of_nodes: dict[str, NDArray[Any]]) -> Any:
-    """The description of each graph. Turns the codes in `of_nodes` back into labels."""
+def _stored(member: Member | None, count: int, of_nodes: Attributes, of_edges: Attributes) -> Any:
+    """The description of each graph. Turns codes back into labels, and sets the lengths apart."""
     if member is None:
         return None
     with errors_about(member.path.name):
@@ -123,11 +124,17 @@ def _stored(member: Member | None, count: int, of_nodes: dict[str, NDArray[Any]]
         check_version(stored)
         if len(stored.get("graphs", ())) != count:
             raise ValueError(f"it does not describe these {count} graphs; remove it")
-        if stored.get("label_values") and "labels" in of_nodes:
-            values, codes = np.array(stored["label_values"], object, ndmin=1), of_nodes["labels"]
-            if codes.min() < 0 or codes.max() >= len(values):
-                raise ValueError("it does not describe these node labels; remove it")
-            of_nodes["labels"] = values[codes]
+        for owner, key, own in [
+            ("node", "label_values", of_nodes),
+            ("edge", "edge_label_values", of_edges),
+        ]:
+            if stored.get(key) and "labels" in own:
+                values, codes = np.array(stored[key], object, ndmin=1), own["labels"]
+                if codes.min() < 0 or codes.max() >= len(values):
+                    raise ValueError(f"it does not describe these {owner} labels; remove it")
+                own["labels"] = values[codes]
+        if stored.get("length_comes_first") and np.ndim(of_edges.get("attributes", 0)) == 2:
+            of_edges["length"], of_edges["attributes"] = np.hsplit(of_edges["attributes"], [1])
     return stored["graphs"]
 
 

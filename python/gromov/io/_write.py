@@ -14,7 +14,7 @@ from gromov._base.atomic import atomic_path, scratch_beside
 from gromov._graph.dataset import Dataset
 from gromov._graph.edges import Edges
 from gromov._graph.graph import Graph
-from gromov.io._description import VERSION, description, stored_edges
+from gromov.io._description import data_on_stored_edges, description, stored_edges
 from gromov.io._graphml_writer import write_graphml
 from gromov.io._options import StrPath
 from gromov.io._tu import PART
@@ -73,18 +73,24 @@ def _replace_tu_folder(dataset: Dataset, folder: Path) -> None:
 
 def _write_tu(dataset: Dataset, folder: Path) -> None:
     edges = [stored_edges(graph) for graph in dataset]
-    arcs = [e if e.directed else _in_both_directions(e) for e in edges]
+    arcs = [e if e.directed else _in_both_directions(e).distinct() for e in edges]
     sizes = [len(graph) for graph in dataset]
     first_ids = np.cumsum([1, *sizes[:-1]])
     labels, label_values = _as_codes(_stacked([graph.labels for graph in dataset], "labels"))
     features = _stacked([graph.features for graph in dataset], "features")
     lengths = np.concatenate([e.lengths for e in arcs])
+    edge_labels, edge_features = _edge_tables(dataset)
+    edge_labels, edge_label_values = _as_codes(edge_labels)
+    has_lengths = bool(np.any(lengths != 1))
+    has_both = has_lengths and edge_features is not None
+    numbers = [lengths] * has_lengths + ([] if edge_features is None else [edge_features])
     tables = {
         "A": np.vstack([e.ends + first for e, first in zip(arcs, first_ids, strict=True)]),
         "graph_indicator": np.repeat(np.arange(1, len(dataset) + 1), sizes),
         "node_labels": labels,
         "node_attributes": features,
-        "edge_attributes": None if np.all(lengths == 1) else lengths,
+        "edge_labels": edge_labels,
+        "edge_attributes": np.column_stack(numbers) if numbers else None,
     }
     if dataset.targets is not None:
         is_real = dataset.targets.dtype.kind == "f"
@@ -94,14 +100,16 @@ def _write_tu(dataset: Dataset, folder: Path) -> None:
     attributes: dict[str, Any] = {
         "labels": None if labels is None else ["labels"],
         "features": None if features is None else ["attributes"],
-        "length": None if tables["edge_attributes"] is None else "attributes",
+        "length": "length" if has_both else "attributes" if has_lengths else None,
+        "edge_labels": None if edge_labels is None else ["labels"],
+        "edge_features": None if edge_features is None else ["attributes"],
     }
     described = zip(dataset, edges, _targets(dataset), strict=True)
-    stored = {
-        "version": VERSION,
-        "label_values": label_values,
-        "graphs": [description(*each, **attributes) for each in described],
-    }
+    graphs = [description(*each, **attributes) for each in described]
+    version = max(graph["version"] for graph in graphs)
+    stored = {"version": version, "label_values": label_values, "graphs": graphs}
+    if version > 1:
+        stored |= {"edge_label_values": edge_label_values, "length_comes_first": has_both}
     folder.mkdir(parents=True)
     (folder / f"{folder.name}_gromov.json").write_text(json.dumps(stored), encoding="ascii")
     for part, values in tables.items():
@@ -110,9 +118,26 @@ def _write_tu(dataset: Dataset, folder: Path) -> None:
             np.savetxt(folder / f"{folder.name}_{part}.txt", values, style, delimiter=", ")
 
 
+def _edge_tables(dataset: Dataset) -> list[NDArray[Any] | None]:
+    """The labels and the features of all arcs, if all arcs have such rows."""
+    found = []
+    for graph in dataset:
+        if data := data_on_stored_edges(graph):
+            rows = np.arange(len(data.edges.ends))
+            if not data.edges.directed:
+                rows = _in_both_directions(data.edges).distinct_rows() % len(rows)
+            found.append(data.taken(data.edges, rows))
+        elif graph._edge_data or len(stored_edges(graph).ends):
+            return [None, None]
+    return [
+        _stacked([data.labels for data in found], "edge labels") if found else None,
+        _stacked([data.features for data in found], "edge features") if found else None,
+    ]
+
+
 def _in_both_directions(edges: Edges) -> Edges:
     both = np.vstack([edges.ends, edges.ends[:, ::-1]])
-    return Edges(edges.size, both, np.tile(edges.lengths, 2), directed=True).distinct()
+    return Edges(edges.size, both, np.tile(edges.lengths, 2), directed=True)
 
 
 def _stacked(arrays: Sequence[Any], name: str) -> NDArray[Any] | None:

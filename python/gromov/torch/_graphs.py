@@ -3,10 +3,12 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
 import torch
 
 from gromov import _core
 from gromov._base.convert import as_jobs, type_name
+from gromov._graph.edges import edges_of_pairs
 from gromov._graph.graph import Graph as ConstantGraph
 from gromov._graph.graph import native_graph
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
@@ -23,6 +25,8 @@ class Graph:
     features: Any = None
     labels: Any = None
     weights: Any = None
+    edge_labels: Any = None
+    edge_features: Any = None
 
 
 def fused_gromov_wasserstein(
@@ -31,6 +35,7 @@ def fused_gromov_wasserstein(
     *,
     alpha: float | torch.Tensor | None = None,
     q: float = 2,
+    beta: float = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: Any = None,
@@ -42,8 +47,8 @@ def fused_gromov_wasserstein(
 ) -> torch.Tensor:
     """The cost of `gromov.fused_gromov_wasserstein`.
 
-    It is differentiable in the graphs' structures, features and weights, in `feature_cost` and in
-    `alpha`, which is one number for the whole batch.
+    It is differentiable in the graphs' structures, features, edge features and weights, in
+    `feature_cost` and in `alpha`, which is one number for the whole batch.
 
     Args:
         g, h: Each a `gromov.torch.Graph`, a tensor that is a structure matrix, or a `gromov.Graph`,
@@ -77,6 +82,7 @@ def gromov_wasserstein(
     h: Any,
     *,
     q: float = 2,
+    beta: float = 1,
     effort: str = "balanced",
     seed: int = 0,
     max_iterations: int = MAX_ITERATIONS,
@@ -100,6 +106,8 @@ def _native(item: Item) -> Any:
     if isinstance(graph, Graph):
         parts = {name: as_numpy(value) for name, value in vars(graph).items()}
         graph = ConstantGraph(**parts, name=item.name)
+        if needs_gradient(item_features := getattr(item.value, "edge_features", None)):
+            graph = _on_all_pairs(graph, item_features)
     if not isinstance(graph, ConstantGraph):
         raise TypeError(
             f"{item.name} must be a gromov.torch.Graph, a tensor or a gromov.Graph, "
@@ -108,13 +116,24 @@ def _native(item: Item) -> Any:
     return native_graph(graph, item.name)
 
 
+def _on_all_pairs(graph: ConstantGraph, features: Any) -> ConstantGraph:
+    """With a row of edge features for every two nodes, so that the zeros get gradients too."""
+    if graph.edge_labels is not None and len(graph.edge_labels):
+        raise ValueError(f"{graph.name} has edge labels, so its edge features cannot be learned")
+    ends = np.argwhere(np.ones((len(graph), len(graph))))
+    edges, _ = edges_of_pairs(ends, None, len(graph), None, True)
+    rows = as_numpy(features).reshape(len(ends), -1)
+    return graph._replace(edge_list=edges, edge_labels=None, edge_features=rows)
+
+
 def _parts(graph: Any, gradients: Any) -> list[tuple[Any, Any]]:
     """What of a graph may be a tensor, each with its gradient."""
-    by_structure, by_features, by_weights = gradients
+    by_structure, by_features, by_edge_features, by_weights = gradients
     if not isinstance(graph, Graph):
         return [(graph, by_structure)]
     return [
         (graph.structure, by_structure),
         (graph.features, by_features),
+        (graph.edge_features, by_edge_features),
         (graph.weights, by_given_weights(graph.weights, by_weights)),
     ]

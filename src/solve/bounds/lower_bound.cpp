@@ -4,11 +4,27 @@
 #include "base/cancellation.h"
 #include "gromov/gromov_wasserstein.h"
 #include "gromov/transport.h"
+#include "problem/edge_shares.h"
+#include "problem/prepared_edges.h"
 #include "problem/problem.h"
 #include "problem/profiles.h"
 #include "solve/prepared_pair.h"
 
 namespace gromov {
+namespace {
+
+/// For each node, the data of its edges to a random node.
+std::vector<EdgeShares> edges_by_node(const PreparedGraph& graph) {
+  std::vector<EdgeShares> shares(graph.size());
+  for (int i = 0; i < graph.size() && graph.edges; ++i) {
+    for (const auto [k, kind] : graph.edges->forward.from(i)) {
+      shares[i].add(graph.edges->kinds.data, kind - 1, graph.weights[k]);
+    }
+  }
+  return shares;
+}
+
+}  // namespace
 
 double lower_bound(const Graph& g, const Graph& h, const FgwOptions& options,
                    const Matrix& feature_cost) {
@@ -25,13 +41,16 @@ double lower_bound(const Graph& g, const Graph& h, const FgwOptions& options,
     checkpoint();
     row_profiles.push_back(profile_of(rows, i));
   }
+  const std::vector<EdgeShares> row_edges = edges_by_node(rows);
+  const std::vector<EdgeShares> column_edges = edges_by_node(columns);
   Matrix cost(rows.size(), columns.size());
   for (int j = 0; j < columns.size(); ++j) {
     const Profile column_profile = profile_of(columns, j);
     for (int i = 0; i < rows.size(); ++i) {
       if (i % 64 == 0) checkpoint();
-      cost(i, j) = problem.linear()[i][j] +
-                   pair.objective.alpha * profile_cost(row_profiles[i], column_profile, options.q);
+      const double structure = profile_cost(row_profiles[i], column_profile, options.q) +
+                               options.beta * row_edges[i].least_cost(column_edges[j]);
+      cost(i, j) = problem.linear()[i][j] + pair.objective.alpha * structure;
     }
   }
   const double bound = transport(cost, Vector::Map(rows.weights.data(), rows.size()),

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/cancellation.h"
+#include "problem/edge_term.h"
 
 // The figures in the comments are mean excesses over the best known costs, on other samples than
 // those of benchmarks/search.py.
@@ -81,6 +82,7 @@ void ExactSearch::run(Problem& problem, const SearchOptions& options, const Plan
     best.earlier_plans[0] = best.plan;
     pace.head_for(options.effort == Effort::balanced ? 1 : 0.15, 50);
     search_widely();
+    if (edge_term_decides()) search_anchored(kAllAnchors);
     best.optimal = best.cost < before && is_proven();
   }
   if (!best.optimal && options.effort == Effort::thorough) {
@@ -232,6 +234,12 @@ bool ExactSearch::node_term_decides() {
     allowed += i != k && j != l && change <= low_rank_.unit() / 6 ? 1 : 0;
   }
   return allowed <= kDraws / 10;
+}
+
+/// Alignments and annealing read only the structures, but anchors see the edge data too.
+bool ExactSearch::edge_term_decides() {
+  const EdgeTerm* edges = problem_->edge_term();
+  return edges != nullptr && is_sketched() && edges->value(best_->plan) > best_->cost / 4;
 }
 
 void ExactSearch::start_aligned(int rank) {

@@ -30,6 +30,7 @@ class ExactSearch {
   bool is_network();
   bool are_near_copies() const;
   bool node_term_decides();
+  bool edge_term_decides();
 
   void start_aligned(int rank);
   bool is_visited(const Alignment& alignment) const;

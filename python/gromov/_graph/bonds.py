@@ -1,0 +1,93 @@
+"""Makes a valid molecule of labelled atoms and of edges between them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gromov._base.extras import import_extra
+from gromov._graph.molecules import ATOM_LABELS
+from gromov._graph.standardize import silence
+
+# More neighbours than this are rare even where an element's valences allow them.
+_MOST_NEIGHBOURS = 4
+_Bonds = dict[int, str]  # Types by the bonds' positions.
+
+
+def most_neighbours(atoms: Sequence[Sequence[Any]]) -> list[int]:
+    """For each row of labels, what its element and charge allow."""
+    table, limits = _chem().GetPeriodicTable(), []
+    for atom in _skeleton(atoms, []).GetAtoms():
+        # An ion binds like the element that has as many electrons.
+        number = max(atom.GetAtomicNum() - atom.GetFormalCharge(), 0)
+        allowed = table.GetValenceList(number)
+        # Iodine has higher valences too, but hardly outside of its oxides.
+        most = max(allowed) if allowed[0] != 1 else 1
+        limits.append(min(most, _MOST_NEIGHBOURS) if min(allowed) >= 0 else _MOST_NEIGHBOURS)
+    return limits
+
+
+def as_molecule(
+    atoms: Sequence[Sequence[Any]], ends: NDArray[Any], edge_labels: NDArray[Any] | None
+) -> tuple[str, NDArray[Any] | None]:
+    """Its SMILES and its edge labels. Where those name types of bonds, a bond keeps its type if
+    the valences allow that, and else becomes single."""
+    chem, molecule = _chem(), _skeleton(atoms, ends.tolist())
+    try:
+        with silence():
+            chem.SanitizeMol(molecule)
+    except ValueError as error:
+        raise ValueError(f"these atoms make no valid molecule: {error}") from None
+    if edge_labels is None:
+        return chem.MolToSmiles(molecule), None
+    labels = np.array(edge_labels, dtype=object)
+    types = labels if labels.ndim == 1 else labels[:, 0]
+    if not all(str(name).upper() in chem.BondType.names for name in types):
+        return chem.MolToSmiles(molecule), edge_labels
+    accepted: _Bonds = {}
+    for group in _groups(molecule, types):
+        if _with_types(atoms, ends, accepted | group) is not None:
+            accepted |= group
+    molecule = _with_types(atoms, ends, accepted)
+    types[:] = [bond.GetBondType().name.lower() for bond in molecule.GetBonds()]
+    return chem.MolToSmiles(molecule), labels
+
+
+def _groups(molecule: Any, types: Sequence[str]) -> Iterator[_Bonds]:
+    """Bonds that can only get their type together: each ring that is mostly aromatic, and then
+    each other bond that is more than single."""
+    for ring in molecule.GetRingInfo().BondRings():
+        if 2 * sum(types[k] == "aromatic" for k in ring) > len(ring) >= 5:
+            yield dict.fromkeys(ring, "aromatic")
+    yield from ({k: name} for k, name in enumerate(types) if name in ("double", "triple"))
+
+
+def _with_types(atoms: Sequence[Sequence[Any]], ends: NDArray[Any], types: _Bonds) -> Any:
+    """The sanitised molecule, or None if there is none."""
+    chem, molecule = _chem(), _skeleton(atoms, ends.tolist())
+    for k, name in types.items():
+        molecule.GetBondWithIdx(k).SetBondType(chem.BondType.names[name.upper()])
+    with silence():
+        return None if chem.SanitizeMol(molecule, catchErrors=True) else molecule
+
+
+def _skeleton(atoms: Sequence[Sequence[Any]], ends: Sequence[Sequence[int]]) -> Any:
+    chem = _chem()
+    molecule = chem.RWMol()
+    for labels in atoms:
+        with silence():
+            parsed = chem.MolFromSmiles(f"[{labels[0]}]", sanitize=False)
+        if parsed is None or not str(labels[0]).replace("*", "C").istitle():
+            raise ValueError(f"valences='chemistry' needs elements as labels, not {labels[0]!r}")
+        atom = chem.Atom(parsed.GetAtomWithIdx(0).GetAtomicNum())
+        if len(labels) == len(ATOM_LABELS):
+            atom.SetFormalCharge(int(labels[ATOM_LABELS.index("charge")]))
+        molecule.AddAtom(atom)
+    for source, target in ends:
+        molecule.AddBond(source, target, chem.BondType.SINGLE)
+    return molecule
+
+
+def _chem() -> Any:
+    return import_extra("rdkit.Chem", "molecules")

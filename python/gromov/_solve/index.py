@@ -1,0 +1,128 @@
+"""Graphs that are prepared once for many searches."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from gromov import _core
+from gromov._base.convert import as_integer, as_jobs
+from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._graph.graph import Graph, graph_list, native_graphs
+from gromov._solve.alignment import aligned
+from gromov._solve.nearest import NearestResult
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.queries import Queries, as_queries
+
+_PICKLE_VERSION = 1
+
+
+class Index:
+    """Graphs among which `nearest` is asked again and again, with the answers of `pairwise`.
+
+    `index[k]` is the k-th graph. An index can be pickled, and prepares its graphs again when it is
+    loaded. What the options leave open, such as alpha="auto", is settled by the first graphs.
+
+    Args:
+        n_jobs: The threads for preparing graphs and for each query.
+        alpha, q, beta, feature_metric, feature_power, effort, seed, max_iterations, tolerance,
+            progress: As in `pairwise`.
+    """
+
+    def __init__(
+        self,
+        graphs: Iterable[Graph],
+        *,
+        alpha: Alpha = None,
+        q: float = 2,
+        beta: float = 1,
+        feature_metric: str = "auto",
+        feature_power: float | None = None,
+        effort: str = "balanced",
+        seed: int = 0,
+        max_iterations: int = MAX_ITERATIONS,
+        tolerance: float | None = None,
+        n_jobs: int = -1,
+        progress: bool | ProgressCallback = False,
+    ) -> None:
+        options = Options.among(locals())
+        self._graphs = graph_list(graphs, "graphs")
+        prepared = aligned(options, self._graphs)
+        self._options, self._n_jobs = options.for_graphs(prepared), as_jobs(n_jobs)
+        self._adding = threading.Lock()
+        with progress_callback(progress, "Indexing") as report:
+            self._native = _core.GraphIndex.of(
+                native_graphs(prepared, "graphs"),
+                self._options.native(),
+                n_jobs=self._n_jobs,
+                progress=report,
+            )
+        self._example = max(prepared, key=lambda graph: len(graph._columns))
+        self._first_count = len(prepared)
+
+    def add(
+        self, graphs: Graph | Iterable[Graph], *, progress: bool | ProgressCallback = False
+    ) -> None:
+        """Puts graphs after the present ones. If that fails, the index stays as it was."""
+        given = graph_list([graphs] if isinstance(graphs, Graph) else graphs, "graphs")
+        with self._adding, progress_callback(progress, "Indexing") as report:
+            larger = self._native.extended(
+                self._like_own(given, "graphs"), n_jobs=self._n_jobs, progress=report
+            )
+            self._graphs += given
+            self._native = larger
+
+    def nearest(
+        self, queries: Queries, k: int, *, progress: bool | ProgressCallback = False
+    ) -> NearestResult:
+        """As `gromov.nearest`. Among molecules, a query may be a SMILES string."""
+        asked = graph_list(as_queries(queries, self._graphs), "queries")
+        with progress_callback(progress, "Searching") as report:
+            indices, cost, distance, solves = self._native.nearest(
+                self._like_own(asked, "queries"),
+                as_integer(k, "k"),
+                n_jobs=self._n_jobs,
+                progress=report,
+            )
+        alpha = self._options.alpha_used(self._example)
+        return NearestResult(
+            indices=indices, cost=cost, distance=distance, solves=solves, alpha=alpha
+        )
+
+    def __len__(self) -> int:
+        return len(self._graphs)
+
+    def __getitem__(self, position: int) -> Graph:
+        return self._graphs[position]
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self)} graphs>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "version": _PICKLE_VERSION,
+            "graphs": self._graphs[: self._first_count],
+            "added": self._graphs[self._first_count :],
+            "options": {key: getattr(self._options, key) for key in _STORED},
+            "n_jobs": self._n_jobs,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if (version := state["version"]) > _PICKLE_VERSION:
+            raise ValueError(
+                f"this index was stored in format {version}; upgrade gromov to read it"
+            )
+        Index.__init__(self, state["graphs"], **state["options"], n_jobs=state["n_jobs"])
+        self.add(state["added"])
+
+    def _like_own(self, graphs: list[Graph], name: str) -> list[_core.Graph]:
+        """With named columns in the order of the index's."""
+        own, *others = aligned(self._options, [self._example, *graphs], like_first=True)
+        if own is not self._example:
+            raise ValueError(f"{name} lack some of the features that the index compares")
+        return native_graphs(others, name)
+
+
+_STORED = (
+    *("alpha", "q", "beta", "feature_metric", "feature_power"),
+    *("effort", "seed", "max_iterations", "tolerance"),
+)

@@ -1,0 +1,52 @@
+"""Graphs that the extension has made from others, with their labels read back from its codes."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gromov._graph.edges import Edges
+from gromov._graph.graph import Graph
+from gromov._graph.labels import label_codes
+
+
+def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
+    graph = Graph.__new__(Graph)._build(
+        native.structure(),
+        features=native.features if native.features.size else None,
+        labels=_labels(native.labels, (source.labels for source in sources)),
+        weights=native.weights,
+        name=None,
+        node_names=None,
+        **edge_arguments(*native.edge_data(), len(native), sources),
+    )
+    columns = {
+        k: names for k, names in sources[0]._columns.items() if getattr(graph, k) is not None
+    }
+    return graph._replace(columns=columns) if columns else graph
+
+
+def edge_arguments(
+    ends: Any, directed: bool, codes: Any, features: Any, size: int, sources: Sequence[Graph]
+) -> dict[str, Any]:
+    """The arguments of `Graph._build` for the extension's edge data."""
+    labels: Any = _labels(codes, (source.edge_labels for source in sources))
+    if len(ends) == 0 and codes.shape[1] + features.shape[1] > 0:
+        labels = []
+    return {
+        "edge_list": Edges(size, ends, np.ones(len(ends)), directed),
+        "edge_labels": labels,
+        "edge_features": features if features.size else None,
+    }
+
+
+def _labels(codes: Any, sources: Iterable[NDArray[Any] | None]) -> NDArray[Any] | None:
+    if not codes.size:
+        return None
+    labelled = [labels for labels in sources if labels is not None and len(labels)]
+    named: dict[Any, Any] = {}
+    for labels in (labels for labels in labelled if labels.dtype == object):
+        named.update(zip(label_codes(labels).flat, labels.flat, strict=True))
+    values = np.array([named.get(code, code) for code in codes.flat], dtype=object)
+    return values.reshape(len(codes), *labelled[0].shape[1:])

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "barycenter/shares.h"
+
+namespace gromov {
+
+/// The edge data of least cost between `size` nodes for the members' plans, in the form of
+/// Graph::edge_data(). It has no loops unless a member has some or `keeps_loops` is set.
+AttributedEdges best_edges(std::span<const Shares> members, int size, bool keeps_loops);
+
+}  // namespace gromov

@@ -1,0 +1,168 @@
+"""The preset for molecules: what it tells apart, and what it takes for the same."""
+
+import numpy as np
+import pytest
+from conftest import require_extra
+
+import gromov
+from gromov import Graph
+
+Chem = require_extra("rdkit.Chem")
+
+PROPRANOLOL = "CC(C)NCC(O)COc1cccc2ccccc12"
+STEREO = [
+    "C[C@H](N)C(=O)O",
+    r"C/C=C\[C@@H](O)/C=C/Cl",
+    "C[C@H]1CC[C@@H](C)CC1",
+    "C[S@](=O)c1ccccc1",
+    "C[C@]12CC[C@H]3[C@@H](CCc4cc(O)ccc34)[C@@H]1CC[C@@H]2O",
+]
+
+
+def distance(g, h):
+    graphs = (Graph.from_smiles(each) if isinstance(each, str) else each for each in (g, h))
+    return gromov.fused_gromov_wasserstein(*graphs).distance
+
+
+def read_text(path, text, **options):
+    path.write_text(text)
+    return gromov.read(path, **options)
+
+
+def test_the_labels_of_each_atom():
+    graph = Graph.from_smiles("[NH3+][C@@H](C)c1cccs1")
+    assert graph.name == "[NH3+][C@@H](C)c1cccs1"
+    assert graph.node_names[:3] == ("N1", "C2", "C3")
+    assert graph.labels[[0, 1, 7]].tolist() == [
+        ["N", 1, 0, 3, 1, 0, "none", "NH3D1+1(CH1D3)"],
+        ["C", 0, 0, 1, 3, 0, "S", "CH1D3(CH3D1 NH3D1+1 cH0D3R)"],
+        ["S", 0, 1, 0, 2, 1, "none", "sH0D2R(cH0D3R cH1D2R)"],
+    ]
+
+
+def test_the_environment_is_one_weisfeiler_lehman_round():
+    graphs = [Graph.from_smiles(text) for text in [PROPRANOLOL, *STEREO, "C[N+](=O)[O-]"]]
+    plain = [graph._replace(labels=graph.labels[:, :6]) for graph in graphs]
+    colours = [c for graph in gromov.weisfeiler_lehman(plain, 1) for c in graph.labels[:, 1]]
+    environments = [each for graph in graphs for each in graph.labels[:, 7]]
+    pairs = set(zip(colours, environments, strict=True))
+    assert len(pairs) == len(set(colours)) == len(set(environments)) > 20
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("c1ccccc1", "C1CCCCC1"),
+        ("CCO", "CC=O"),
+        ("CC(=O)O", "CC(=O)[O-]"),
+        ("C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O"),
+        ("C[C@H](N)C(=O)O", "CC(N)C(=O)O"),
+        ("C/C=C/C", r"C/C=C\C"),
+        ("C[C@H]1CC[C@@H](C)CC1", "C[C@H]1CC[C@H](C)CC1"),
+    ],
+)
+def test_the_preset_tells_apart_what_elements_do_not(a, b):
+    assert distance(Graph.from_smiles(a, preset=None), Graph.from_smiles(b, preset=None)) == 0
+    assert distance(a, b) > 0.1
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("c1ccccc1", "C1=CC=CC=C1"),
+        ("[H]OC([H])([H])[2H]", "CO"),
+        ("C[C@H](N)C(=O)O", "N[C@@H](C)C(=O)O"),
+        ("C[C@H](C)O", "CC(C)O"),
+        (r"C1/C=C\CCC1", "C1C=CCCC1"),
+        ("[H]/C(C)=C/C", r"C/C=C\C"),
+    ],
+)
+def test_spellings_of_one_molecule_are_equal(a, b):
+    assert distance(a, b) == 0
+
+
+@pytest.mark.parametrize("smiles", STEREO)
+def test_stereo_labels_survive_every_order_and_format(smiles, tmp_path):
+    expected, molecule = Graph.from_smiles(smiles), Chem.MolFromSmiles(smiles)
+    assert set(expected.labels[:, 6]) > {"none"}
+    solid = Chem.AddHs(molecule)
+    require_extra("rdkit.Chem.AllChem").EmbedMolecule(solid, randomSeed=1)
+    blocks = [Chem.MolToMolBlock(molecule), Chem.MolToMolBlock(solid)]
+    order = np.random.default_rng(0).permutation(solid.GetNumAtoms()).tolist()
+    molecules = [
+        Chem.RenumberAtoms(solid, order),
+        Chem.MolFromInchi(Chem.MolToInchi(molecule)),
+        *map(Chem.MolFromMolBlock, blocks),
+    ]
+    graphs = [
+        *map(Graph.from_smiles, Chem.MolToRandomSmilesVect(molecule, 8, randomSeed=1)),
+        *(Graph.from_rdkit(each, preset="chemistry") for each in molecules),
+        *read_text(tmp_path / "m.sdf", "$$$$\n".join(blocks), preset="chemistry"),
+        *read_text(tmp_path / "m.smi", smiles, preset="chemistry"),
+    ]
+    assert [distance(expected, graph) for graph in graphs] == [0] * len(graphs)
+
+
+def test_a_salt_is_its_largest_fragment(tmp_path):
+    with pytest.warns(UserWarning, match="largest fragment") as caught:
+        salt = Graph.from_smiles(f"Cl.{PROPRANOLOL}")
+        ionic = Graph.from_smiles(PROPRANOLOL.replace("N", "[NH2+]") + ".[Cl-]")
+    assert caught[0].filename == __file__
+    assert salt.node_names[0] == "C2" and distance(PROPRANOLOL, salt) == 0
+    assert (
+        0 < distance(PROPRANOLOL, ionic) < distance(PROPRANOLOL, "CC(C)CCC(C)CCC1CCCC2CCCCC12") / 2
+    )
+    text = f"{PROPRANOLOL} base\n{PROPRANOLOL}.Cl salt\n"
+    with pytest.warns(UserWarning, match="largest fragment of 1 molecule: salt"):
+        assert distance(*read_text(tmp_path / "m.smi", text, preset="chemistry")) == 0
+    assert [len(graph) for graph in gromov.read(tmp_path / "m.smi")] == [19, 20]
+
+
+@pytest.mark.filterwarnings("ignore:kept only")
+@pytest.mark.parametrize(
+    ("a", "b"), [("CCO", "CCN"), ("OCC", "COC"), ("C[C@H](N)O", "C[C@@H](N)O"), ("[Na+]", "[Cl-]")]
+)
+def test_fragments_of_one_size_are_chosen_whatever_their_order(a, b):
+    assert distance(f"{a}.{b}", f"{b}.{a}") == 0
+
+
+def test_from_rdkit_keeps_the_indices_and_leaves_the_molecule_alone():
+    molecule = Chem.AddHs(Chem.MolFromSmiles("O.C[C@H](N)O"))
+    before = molecule.ToBinary(Chem.PropertyPickleOptions.AllProps)
+    with pytest.warns(UserWarning, match="largest fragment"):
+        assert Graph.from_rdkit(molecule, preset="chemistry").node_names == (1, 2, 3, 4)
+    assert len(Graph.from_rdkit(molecule, labels="stereo")) == molecule.GetNumAtoms()
+    assert molecule.ToBinary(Chem.PropertyPickleOptions.AllProps) == before
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preset": "chemistry"},
+        {"preset": "chemistry", "labels": ["element", "degree"], "weights": "atomic_number"},
+        {"preset": "Chemistry", "structure": "euclidean"},
+        {"length": "order", "structure": "adjacency", "labels": []},
+    ],
+)
+def test_from_rdkit_takes_what_read_takes(options, tmp_path):
+    block = Chem.MolToMolBlock(Chem.MolFromSmiles("C/C=C/c1ccccc1"))
+    [expected] = read_text(tmp_path / "m.mol", block, **options)
+    found = Graph.from_rdkit(Chem.MolFromMolBlock(block), **options)
+    for part in ("structure", "labels", "features", "weights"):
+        np.testing.assert_array_equal(getattr(found, part), getattr(expected, part))
+
+
+def test_bad_input_is_named(tmp_path):
+    for text, message in [("C1CC", "not valid SMILES"), ("", "not valid"), ("FF(F)F", "valence")]:
+        with pytest.raises(ValueError, match=message):
+            Graph.from_smiles(text)
+    with pytest.raises(TypeError, match="SMILES string, not list"):
+        Graph.from_smiles(["C"])
+    with pytest.raises(TypeError, match="from_smiles"):
+        Graph.from_rdkit("C")
+    with pytest.raises(ValueError, match="preset must be one of chemistry, not 'chem'"):
+        Graph.from_smiles("C", preset="chem")
+    with pytest.raises(ValueError, match="needs a molecule with coordinates"):
+        Graph.from_smiles("CC", structure="euclidean")
+    with pytest.raises(ValueError, match="applies only to molecules"):
+        read_text(tmp_path / "edges.csv", "source,target\n0,1\n", preset="chemistry")
