@@ -21,6 +21,7 @@ from gromov.cli._match import match
 from gromov.cli._nearest import nearest
 from gromov.cli._output import note
 from gromov.cli._pairwise import pairwise
+from gromov.cli._regress import regress
 
 COMMANDS: list[Callable[..., None]] = [
     info,
@@ -32,6 +33,7 @@ COMMANDS: list[Callable[..., None]] = [
     barycenter,
     cluster,
     classify,
+    regress,
     demo,
 ]
 

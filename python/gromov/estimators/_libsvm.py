@@ -19,7 +19,7 @@ _STEPS_PER_GRAPH = 1000
 _LEAST_STEP_LIMIT = 1_000_000
 
 
-def fit_svm(gram: FloatArray, targets: NDArray[Any], C: float) -> SVC:
+def fit_svm(gram: FloatArray, targets: NDArray[Any], C: float, weights: FloatArray | None) -> SVC:
     """LIBSVM looks for no signals, so it runs in a thread that Ctrl-C leaves to end by itself."""
     limit = max(_LEAST_STEP_LIMIT, _STEPS_PER_GRAPH * len(gram))
     # Without a random_state, each fit would draw from NumPy's global generator.
@@ -29,7 +29,7 @@ def fit_svm(gram: FloatArray, targets: NDArray[Any], C: float) -> SVC:
     def fit() -> None:
         try:
             with config_context(assume_finite=True, skip_parameter_validation=True):
-                fitted.set_result(svm.fit(gram, targets))
+                fitted.set_result(svm.fit(gram, targets, weights))
         except BaseException as error:
             fitted.set_exception(error)
 

@@ -1,5 +1,6 @@
-"""Nested cross-validation: the accuracy of an SVM together with the search for its setting."""
+"""Nested cross-validation: a learner's predictions together with the search for its setting."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,41 +9,34 @@ from numpy.typing import NDArray
 from gromov._base.progress import progress_callback
 from gromov.estimators._search import (
     CostMatrices,
+    Learner,
+    Positions,
     Search,
     Setting,
-    count_hits,
-    kernel,
-    stratified_splits,
+    Split,
+    block,
+    kernel_of,
 )
 
 
 class Fold(NamedTuple):
-    size: int
-    accuracy: float
+    test: Positions
+    predictions: NDArray[Any]
+    decisions: NDArray[Any] | None
+    """A classifier's decision values."""
     setting: Setting
+    inner_score: float
 
 
 def nested_cross_validation(
     costs: CostMatrices,
-    targets: NDArray[Any],
+    learner: Learner,
     search: Search,
+    splits: Sequence[Split],
     *,
-    folds: int = 10,
-    repeats: int = 1,
     progress: bool = False,
 ) -> list[Fold]:
-    """Each fold's graphs are classified by a search and an SVM that saw only the other folds."""
-    _, classes, sizes = np.unique(targets, return_inverse=True, return_counts=True)
-    if np.sum(sizes >= 2) < 2:
-        raise ValueError(
-            "cross-validation needs two classes of at least two graphs each, but the "
-            f"{len(targets)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that size"
-        )
-    splits = [
-        split
-        for repeat in range(repeats)
-        for split in stratified_splits(classes, folds, search.seed + repeat)
-    ]
+    """Each fold's graphs are predicted by a search and a model that saw only the other folds."""
     # The matrices come first, so that their progress bars end before the next one starts.
     for train, _ in splits:
         for objective in search.objectives(costs, train):
@@ -53,8 +47,13 @@ def nested_cross_validation(
         for train, test in splits:
             if report:
                 report(len(results), len(splits))
-            setting = search.best_setting(costs, classes, train)
-            gram = kernel(costs(setting.alpha, setting.feature_power), setting.gamma)
-            [hits] = count_hits(gram, classes, (train, test), (setting.C,))
-            results.append(Fold(len(test), hits / len(test), setting))
+            setting, score = search.best_setting(costs, learner, train)
+            cost = costs(setting.alpha, setting.feature_power)
+            within, across = (
+                kernel_of(block(cost, rows, train), setting, search.q) for rows in (train, test)
+            )
+            model = learner.among(train).fit(within, setting.C)
+            decide = getattr(model, "decision_function", None)
+            decisions = decide(across) if decide else None
+            results.append(Fold(test, np.asarray(model.predict(across)), decisions, setting, score))
     return results

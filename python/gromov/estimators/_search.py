@@ -1,23 +1,20 @@
-"""Chooses the setting of an SVM on exp(−γ · cost) by cross-validation on stored cost matrices."""
+"""Chooses a kernel and a learner's penalty by cross-validation on stored cost matrices."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.parallel import Parallel, delayed
 
 from gromov._base.convert import FloatArray
-from gromov.estimators._libsvm import fit_svm
 
 Positions = NDArray[np.intp]
 Split = tuple[Positions, Positions]
 # From α and the feature power to the costs between all graphs. It keeps what it has computed.
 CostMatrices = Callable[[float, float], FloatArray]
 
-# On fewer graphs a fit is mostly Python, which threads only slow down.
-_LEAST_GRAPHS_FOR_THREADS = 500
+KERNELS = ("cost", "distance")
 
 
 class Setting(NamedTuple):
@@ -25,47 +22,69 @@ class Setting(NamedTuple):
     feature_power: float
     gamma: float
     C: float
+    kernel: str
+
+
+class Learner(Protocol):
+    """Fits models to the targets of some graphs. A kernel matrix has a row and column for each."""
+
+    @property
+    def penalties(self) -> tuple[float, ...]:
+        """The values of C to choose from."""
+
+    def among(self, graphs: Positions) -> "Learner":
+        """The same for only these graphs."""
+
+    def scores(self, gram: FloatArray) -> FloatArray:
+        """For each penalty, its score in cross-validation. Higher is better."""
+
+    def fit(self, gram: FloatArray, C: float) -> Any:
+        """A scikit-learn model that takes rows of the kernel."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
-    """The settings to try, and how. `alphas` or `gammas` of None follow the training costs.
+    """The kernels to try. `alphas` or `gammas` of None follow the training costs.
 
     Attributes:
         structure_ratios: Powers of ten: the structure term's size over the feature term's.
-        gamma_factors: γ times the typical cost.
+        gamma_factors: γ times the typical cost or distance.
     """
 
     alphas: tuple[float, ...] | None = None
     feature_powers: tuple[float, ...] = (1.0,)
+    kernels: tuple[str, ...] = ("cost",)
     gammas: tuple[float, ...] | None = None
-    Cs: tuple[float, ...] = (1.0, 10.0, 100.0)
     structure_ratios: tuple[float, ...] = (0.01, 0.1, 1, 10)
     gamma_factors: tuple[float, ...] = (0.3, 1, 3, 10)
-    folds: int = 5
-    seed: int = 0
-    n_jobs: int = -1
+    q: float = 2
 
-    def best_setting(self, costs: CostMatrices, targets: NDArray[Any], train: Positions) -> Setting:
-        """Reads only the rows, columns and targets of `train`. Of equally good ones, the first."""
-        objectives = self.objectives(costs, train)
-        classes = np.unique(targets[train], return_inverse=True)[1]
-        splits = stratified_splits(classes, self.folds, self.seed)
-        n_jobs = self.n_jobs if len(train) >= _LEAST_GRAPHS_FOR_THREADS else 1
-        hits: dict[Setting, int] = {}
+    def best_setting(
+        self, costs: CostMatrices, learner: Learner, train: Positions
+    ) -> tuple[Setting, float]:
+        """With its score, which is NaN if there was no choice. Of equally good ones, the first.
+
+        It reads only the rows, columns and targets of `train`.
+        """
+        objectives, learner = self.objectives(costs, train), learner.among(train)
+        scores: dict[Setting, float] = {}
         for objective in objectives:
             cost = block(costs(*objective), train, train)
-            gammas = self._gammas_for(cost)
-            if len(objectives) == len(gammas) == len(self.Cs) == 1:
-                return Setting(*objective, gammas[0], self.Cs[0])
-            for gamma in gammas:
-                gram = kernel(cost, gamma)
-                per_split = Parallel(n_jobs, prefer="threads")(
-                    delayed(count_hits)(gram, classes, split, self.Cs) for split in splits
-                )
-                for C, count in zip(self.Cs, np.sum(per_split, axis=0), strict=True):
-                    hits[Setting(*objective, gamma, C)] = count
-        return max(hits, key=hits.__getitem__)
+            for kernel in self.kernels:
+                values = exponent(cost, kernel, self.q)
+                gammas = self._gammas_for(values)
+                if len(objectives) * len(self.kernels) * len(gammas) * len(learner.penalties) == 1:
+                    return Setting(*objective, gammas[0], learner.penalties[0], kernel), np.nan
+                for gamma in gammas:
+                    found = learner.scores(np.exp(-gamma * values))
+                    for C, score in zip(learner.penalties, found, strict=True):
+                        if not np.isnan(score):
+                            scores[Setting(*objective, gamma, C, kernel)] = float(score)
+        if not scores:
+            raise ValueError(
+                "the scoring is undefined in every fold; give more graphs or fewer folds"
+            )
+        return max(scores.items(), key=lambda item: item[1])
 
     def objectives(self, costs: CostMatrices, train: Positions) -> list[tuple[float, float]]:
         """The pairs of α and feature power to try. At α = 1 one power stands for all."""
@@ -103,20 +122,21 @@ def stratified_splits(targets: NDArray[Any], folds: int, seed: int) -> list[Spli
     return [(np.setdiff1d(dealt, test), test) for test in tests]
 
 
-def count_hits(
-    gram: FloatArray, classes: Positions, split: Split, Cs: tuple[float, ...]
-) -> list[int]:
-    """For each C, how many test graphs an SVM on the training graphs gets right."""
-    train, test = split
-    known, hidden = classes[train], classes[test]
-    if np.all(known == known[0]):
-        return [int(np.sum(hidden == known[0]))] * len(Cs)
-    within, across = block(gram, train, train), block(gram, test, train)
-    return [int(np.sum(fit_svm(within, known, C).predict(across) == hidden)) for C in Cs]
+def mean_score(scores: list[list[float]], weights: list[float]) -> FloatArray:
+    """For each penalty, the mean over the folds in which its score is defined."""
+    defined = np.ma.masked_invalid(scores)
+    # The rounding keeps equal numbers of hits equal, however they fall into folds.
+    means = np.ma.average(defined, axis=0, weights=weights).filled(np.nan)
+    return np.array([float(f"{mean:.12g}") for mean in means])
 
 
-def kernel(cost: FloatArray, gamma: float) -> FloatArray:
-    return np.exp(-gamma * cost)
+def exponent(cost: FloatArray, kernel: str, q: float) -> FloatArray:
+    """What −γ multiplies."""
+    return cost if kernel == "cost" else cost ** (1 / q)
+
+
+def kernel_of(cost: FloatArray, setting: Setting, q: float) -> FloatArray:
+    return np.exp(-setting.gamma * exponent(cost, setting.kernel, q))
 
 
 def typical_cost(cost: FloatArray) -> float:

@@ -1,36 +1,33 @@
 """Classification of graphs."""
 
-import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
-from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_seed
-from gromov._base.progress import progress_callback
+from gromov._base.convert import FloatArray, as_flag, as_jobs, as_number
 from gromov._graph.graph import Graph
-from gromov._solve.options import MAX_ITERATIONS, Options
-from gromov.estimators._inputs import (
-    Store,
-    as_graphs,
-    compare,
-    holds_one_matrix,
-    settled_for_fit,
-    stored_objective,
+from gromov._solve.options import MAX_ITERATIONS
+from gromov.estimators._inputs import Store
+from gromov.estimators._kernel_model import (
+    Candidates,
+    KernelModel,
+    as_training_set,
+    weighted_positions,
 )
-from gromov.estimators._libsvm import fit_svm, without_libsvm_advice
-from gromov.estimators._nested import Fold, nested_cross_validation
-from gromov.estimators._search import CostMatrices, Search, kernel
+from gromov.estimators._libsvm import without_libsvm_advice
+from gromov.estimators._nested import Fold
+from gromov.estimators._search import stratified_splits
+from gromov.estimators._svms import Svms
 
-Candidates = float | Iterable[float] | str
 
-
-class GraphSVC(ClassifierMixin, BaseEstimator):
+class GraphSVC(ClassifierMixin, KernelModel):
     """A support vector classifier of graphs on the kernel exp(−γ · FGW cost) (Vayer et al. 2019).
 
     `alpha`, `feature_power`, `gamma` and `C` each take a number, several numbers or "auto". Where
@@ -43,18 +40,28 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         feature_power: "auto" tries 1 and 2 on features, and takes 1 on labels.
         gamma: "auto" tries 0.3, 1, 3 and 10 over the median cost between training graphs.
         C: The SVM's penalty on errors. "auto" tries 1, 10 and 100.
+        kernel: "cost", "distance" for exp(−γ · distance), or "auto" to try both.
+        scoring: What the choice goes by: a scorer of scikit-learn or its name, such as "roc_auc".
+            By default the accuracy, in which graphs count by their sample and class weights.
+        class_weight: "balanced", or a dict from classes to factors of their graphs' weights.
+        probability: Whether `fit` prepares `predict_proba`, by cross-validation.
         folds: The number of stratified folds for that choice.
         seed: For the folds, and for the solver.
         progress: Whether to show bars on standard error.
         store: A folder that keeps the training matrices for later fits. Or one ".zarr" store of
             `pairwise`, whose `alpha` and `feature_power` then stand for "auto".
-        q, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
+        q, beta, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
-        alpha_, feature_power_, gamma_, C_: The setting in use.
+        alpha_, feature_power_, gamma_, C_, kernel_: The setting in use.
         classes_: The classes, sorted.
         support_: The positions of the training graphs with which new graphs are compared.
     """
+
+    # These values are for pickles that are older than the arguments.
+    class_weight: Any = None
+    probability: bool = False
+    _calibration: Any = None
 
     def __init__(
         self,
@@ -63,8 +70,13 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         feature_power: Candidates = "auto",
         gamma: Candidates = "auto",
         C: Candidates = "auto",
+        kernel: str = "cost",
+        scoring: Any = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        probability: bool = False,
         folds: int = 5,
         q: float = 2,
+        beta: float = 1,
         feature_metric: str = "auto",
         effort: str = "balanced",
         seed: int = 0,
@@ -77,8 +89,13 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         self.feature_power = feature_power
         self.gamma = gamma
         self.C = C
+        self.kernel = kernel
+        self.scoring = scoring
+        self.class_weight = class_weight
+        self.probability = probability
         self.folds = folds
         self.q = q
+        self.beta = beta
         self.feature_metric = feature_metric
         self.effort = effort
         self.seed = seed
@@ -87,18 +104,19 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         self.progress = progress
         self.store = store
 
-    def fit(self, X: Iterable[Graph], y: ArrayLike) -> Self:
-        """Learns the classes `y` of the graphs `X`."""
-        graphs, targets = _as_training_set(X, y)
-        search, costs = self._search(graphs), self._cost_matrices(graphs)
+    def fit(self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learns the classes `y` of the graphs `X`. A graph of weight 0 is left out."""
+        graphs, learner = self._learner(X, y, sample_weight)
+        train = weighted_positions(len(graphs), learner.weights)
+        own, is_calibrated = learner.among(train), as_flag(self.probability, "probability")
+        if np.all(own.targets == own.targets[0]):
+            raise ValueError(f"there is only one class to learn: all graphs have {own.targets[0]}")
         with without_libsvm_advice():
-            setting = search.best_setting(costs, targets, np.arange(len(graphs)))
-            gram = kernel(costs(setting.alpha, setting.feature_power), setting.gamma)
-            self._svm = fit_svm(gram, targets, setting.C)
-        self.alpha_, self.feature_power_, self.gamma_, self.C_ = setting
-        self.classes_, self.support_ = self._svm.classes_, self._svm.support_
+            gram = self._fit_setting(graphs, learner, train)
+            self._svm = own.fit(gram, self.C_)
+            self._calibration = own.calibration(gram, self.C_) if is_calibrated else None
+        self.classes_, self.support_ = self._svm.classes_, train[self._svm.support_]
         self._support_graphs = [graphs[k] for k in self.support_]
-        self._fitted_options = self._solver_options(graphs)
         return self
 
     def predict(self, X: Iterable[Graph]) -> NDArray[Any]:
@@ -110,120 +128,63 @@ class GraphSVC(ClassifierMixin, BaseEstimator):
         gram = self._kernel_to_training_set(X)
         return self._svm.decision_function(gram)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
+    @available_if(lambda self: self.probability)
+    def predict_proba(self, X: Iterable[Graph]) -> FloatArray:
+        """A row per graph, and a column for each of `classes_`. Near a boundary, the likeliest
+        class can differ from that of `predict`."""
+        values = self.decision_function(X)
+        if self._calibration is None:
+            raise ValueError("this model was fitted without probability=True; fit it again")
+        return self._calibration.predict_proba(values.reshape(len(values), -1))
 
     def _cross_validate(self, X: Iterable[Graph], y: ArrayLike, outer_folds: int) -> list[Fold]:
-        """Like fitting and scoring a clone in each fold, but on shared cost matrices."""
-        graphs, targets = _as_training_set(X, y)
-        search, costs = self._search(graphs), self._cost_matrices(graphs)
+        graphs, learner = self._learner(X, y, None)
+        _, classes, sizes = np.unique(learner.targets, return_inverse=True, return_counts=True)
+        if len(sizes) == 1:
+            raise ValueError(
+                f"there is only one class to learn: all graphs have {learner.targets[0]}"
+            )
+        if np.sum(sizes >= 2) < 2:
+            raise ValueError(
+                "cross-validation needs two classes of at least two graphs each, but the "
+                f"{len(graphs)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that size"
+            )
         with without_libsvm_advice():
-            return nested_cross_validation(
-                costs, targets, search, folds=outer_folds, progress=self.progress
+            return self._nested(
+                graphs, learner, stratified_splits(classes, outer_folds, learner.seed)
             )
 
-    def _search(self, graphs: list[Graph]) -> Search:
-        stored = {name: (value,) for name, value in stored_objective(self.store).items()}
-        settled = self._solver_options(graphs)
-        alphas = self._alphas() or ((1.0,) if settled["alpha"] == 1 else None)
-        powers = _as_positive_candidates(self.feature_power, "feature_power")
-        uses_features = settled["feature_metric"] == "euclidean"
-        powers = powers or stored.get("feature_power") or ((1.0, 2.0) if uses_features else (1.0,))
-        if holds_one_matrix(self.store) and not len(alphas or ()) == len(powers) == 1:
-            raise ValueError(
-                f"{self.store} {'holds' if stored else 'does not exist, and can hold'} only one "
-                "matrix; to search over alpha or feature_power, give a folder as the store"
-            )
-        return Search(
-            alphas=alphas,
-            feature_powers=powers,
-            gammas=_as_positive_candidates(self.gamma, "gamma"),
-            Cs=_as_positive_candidates(self.C, "C") or Search.Cs,
-            folds=as_integer(self.folds, "folds", 2),
-            seed=as_seed(self.seed),
+    def _learner(
+        self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[list[Graph], Svms]:
+        graphs, targets, weights = as_training_set(X, y, sample_weight, "class")
+        check_classification_targets(targets)
+        return graphs, Svms(
+            targets,
+            weights,
+            _checked_class_weight(self.class_weight, targets),
+            **self._learner_arguments(Svms.penalties),
             n_jobs=as_jobs(self.n_jobs),
         )
-
-    def _alphas(self) -> tuple[float, ...] | None:
-        """Those given, or else the store's."""
-        stored = stored_objective(self.store)
-        alphas = _as_candidates(self.alpha, "alpha") or ((stored["alpha"],) if stored else None)
-        for alpha in alphas or ():
-            if not 0 <= alpha <= 1:
-                raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
-        return alphas
-
-    def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
-        """Settled for the least alpha. `_costs` replaces `alpha` and `feature_power`."""
-        alphas = self._alphas()
-        searched = {"alpha": min(alphas) if alphas else None, "feature_power": None}
-        return settled_for_fit(Options.among(vars(self) | searched), graphs).stored()
-
-    def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
-        solve = functools.partial(self._costs, graphs, None, self._solver_options(graphs))
-        return functools.cache(solve)
-
-    def _costs(
-        self,
-        graphs: list[Graph],
-        others: list[Graph] | None,
-        options: dict[str, Any],
-        alpha: float,
-        feature_power: float,
-    ) -> FloatArray:
-        options = options | {"alpha": alpha, "feature_power": feature_power, "n_jobs": self.n_jobs}
-        with progress_callback(self.progress, f"Comparing graphs at α = {alpha:.6g}") as report:
-            return compare(graphs, others, self.store, progress=report or False, **options).cost
 
     def _kernel_to_training_set(self, X: Iterable[Graph]) -> FloatArray:
         """Only the support graphs' columns are filled, since the SVM reads no others."""
         check_is_fitted(self)
-        graphs = as_graphs(X)
-        cost = self._costs(
-            graphs, self._support_graphs, self._fitted_options, self.alpha_, self.feature_power_
-        )
-        gram = np.zeros((len(graphs), self._svm.shape_fit_[0]))
-        gram[:, self.support_] = kernel(cost, self.gamma_)
+        to_support = self._kernel_to(X, self._support_graphs)
+        gram = np.zeros((len(to_support), self._svm.shape_fit_[0]))
+        gram[:, self._svm.support_] = to_support
         return gram
 
 
-def _as_training_set(X: Iterable[Graph], y: ArrayLike) -> tuple[list[Graph], NDArray[Any]]:
-    graphs, targets = as_graphs(X), column_or_1d(y, warn=True)
-    if len(targets) != len(graphs):
-        raise ValueError(f"y has {len(targets)} classes for {len(graphs)} graphs")
-    # Among text in a list, NumPy has turned NaN into "nan".
-    for k, target in enumerate(np.asarray(y, dtype=object).ravel()):
-        if _is_missing(target):
-            raise ValueError(f"y[{k}] is missing, but every training graph needs a class")
-    check_classification_targets(targets)
-    if np.all(targets == targets[0]):
-        raise ValueError(f"there is only one class to learn: all graphs have {targets[0]}")
-    return graphs, targets
-
-
-def _is_missing(target: Any) -> bool:
-    """NaN and NaT differ from themselves, and comparing pandas' NA gives NA again."""
-    is_itself = target == target
-    return target is None or not isinstance(is_itself, bool | np.bool_) or not is_itself
-
-
-def _as_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:
-    """None stands for "auto"."""
-    if isinstance(value, str):
-        if value != "auto":
-            raise ValueError(f"{name} must be a number, several numbers or 'auto', not {value!r}")
-        return None
-    values = tuple(as_number(v, name) for v in (value if isinstance(value, Iterable) else [value]))
-    if not values:
-        raise ValueError(f"{name} is empty")
-    return values
-
-
-def _as_positive_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:
-    values = _as_candidates(value, name)
-    for candidate in values or ():
-        if not 0 < candidate < math.inf:
-            raise ValueError(f"{name} must be positive and finite, not {candidate}")
-    return values
+def _checked_class_weight(class_weight: Any, targets: NDArray[Any]) -> Any:
+    if class_weight is None or (isinstance(class_weight, str) and class_weight == "balanced"):
+        return class_weight
+    if not isinstance(class_weight, Mapping):
+        raise ValueError(f"class_weight must be 'balanced' or a dict, not {class_weight!r}")
+    classes = np.unique(targets).tolist()
+    for name, weight in class_weight.items():
+        if name not in classes:
+            raise ValueError(f"class_weight names {name!r}, but the classes are {classes}")
+        if not 0 < as_number(weight, "class_weight") < math.inf:
+            raise ValueError(f"class_weight must be positive and finite, not {weight}")
+    return class_weight

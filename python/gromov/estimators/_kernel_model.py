@@ -1,0 +1,205 @@
+"""What the classifier and the regressor share: their matrices, and the search among them."""
+
+import functools
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.utils.validation import column_or_1d
+
+from gromov._base.convert import FloatArray, as_floats, as_integer, as_number, as_seed
+from gromov._base.progress import progress_callback
+from gromov._graph.graph import Graph
+from gromov._solve.options import Options
+from gromov.estimators._inputs import (
+    Store,
+    as_graphs,
+    compare,
+    holds_one_matrix,
+    settled_for_fit,
+    stored_objective,
+)
+from gromov.estimators._nested import Fold, nested_cross_validation
+from gromov.estimators._search import (
+    KERNELS,
+    CostMatrices,
+    Learner,
+    Positions,
+    Search,
+    Setting,
+    Split,
+    block,
+    kernel_of,
+)
+
+Candidates = float | Iterable[float] | str
+
+
+class KernelModel(BaseEstimator):
+    """A model on exp(−γ · cost) or exp(−γ · distance), whose setting `fit` searches for."""
+
+    alpha: Candidates
+    feature_power: Candidates
+    gamma: Candidates
+    C: Candidates
+    folds: int
+    q: float
+    seed: int
+    n_jobs: int
+    progress: bool
+    store: Store
+    # These values are for pickles that are older than the arguments.
+    beta: float = 1
+    kernel: str = "cost"
+    scoring: Any = None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _fit_setting(self, graphs: list[Graph], learner: Learner, train: Positions) -> FloatArray:
+        """Chooses and keeps the setting. Returns its kernel between the graphs of `train`."""
+        search, costs = self._search(graphs), self._cost_matrices(graphs)
+        setting, _ = search.best_setting(costs, learner, train)
+        self.alpha_, self.feature_power_, self.gamma_, self.C_, self.kernel_ = setting
+        self._fitted_options = self._solver_options(graphs)
+        cost = block(costs(setting.alpha, setting.feature_power), train, train)
+        return kernel_of(cost, setting, search.q)
+
+    def _kernel_to(self, X: Iterable[Graph], known: list[Graph]) -> FloatArray:
+        kernel = getattr(self, "kernel_", "cost")
+        setting = Setting(self.alpha_, self.feature_power_, self.gamma_, self.C_, kernel)
+        options = self._fitted_options
+        cost = self._costs(as_graphs(X), known, options, setting.alpha, setting.feature_power)
+        return kernel_of(cost, setting, options["q"])
+
+    def _nested(self, graphs: list[Graph], learner: Learner, splits: list[Split]) -> list[Fold]:
+        """Like fitting a clone in each fold, but on shared cost matrices."""
+        search, costs = self._search(graphs), self._cost_matrices(graphs)
+        return nested_cross_validation(costs, learner, search, splits, progress=self.progress)
+
+    def _learner_arguments(self, penalties: tuple[float, ...]) -> dict[str, Any]:
+        """`penalties` stands for "auto"."""
+        if not (
+            self.scoring is None or callable(self.scoring) or self.scoring in get_scorer_names()
+        ):
+            raise ValueError(
+                f"scoring must be a scorer or one of sklearn.metrics.get_scorer_names(), not "
+                f"{self.scoring!r}"
+            )
+        return {
+            "scorer": get_scorer(self.scoring),
+            "penalties": _as_positive_candidates(self.C, "C") or penalties,
+            "folds": as_integer(self.folds, "folds", 2),
+            "seed": as_seed(self.seed),
+        }
+
+    def _search(self, graphs: list[Graph]) -> Search:
+        stored = {name: (value,) for name, value in stored_objective(self.store).items()}
+        settled = self._solver_options(graphs)
+        alphas = self._alphas() or ((1.0,) if settled["alpha"] == 1 else None)
+        powers = _as_positive_candidates(self.feature_power, "feature_power")
+        uses_features = settled["feature_metric"] == "euclidean"
+        powers = powers or stored.get("feature_power") or ((1.0, 2.0) if uses_features else (1.0,))
+        if holds_one_matrix(self.store) and not len(alphas or ()) == len(powers) == 1:
+            raise ValueError(
+                f"{self.store} {'holds' if stored else 'does not exist, and can hold'} only one "
+                "matrix; to search over alpha or feature_power, give a folder as the store"
+            )
+        if self.kernel not in (*KERNELS, "auto"):
+            raise ValueError(f"kernel must be 'cost', 'distance' or 'auto', not {self.kernel!r}")
+        return Search(
+            alphas=alphas,
+            feature_powers=powers,
+            gammas=_as_positive_candidates(self.gamma, "gamma"),
+            kernels=KERNELS if self.kernel == "auto" else (self.kernel,),
+            q=settled["q"],
+        )
+
+    def _alphas(self) -> tuple[float, ...] | None:
+        """Those given, or else the store's."""
+        stored = stored_objective(self.store)
+        alphas = _as_candidates(self.alpha, "alpha") or ((stored["alpha"],) if stored else None)
+        for alpha in alphas or ():
+            if not 0 <= alpha <= 1:
+                raise ValueError(f"alpha must be between 0 and 1, not {alpha}")
+        return alphas
+
+    def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
+        """Settled for the least alpha. `_costs` replaces `alpha` and `feature_power`."""
+        alphas = self._alphas()
+        searched = {"alpha": min(alphas) if alphas else None, "feature_power": None}
+        return settled_for_fit(Options.among(vars(self) | searched), graphs).stored()
+
+    def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
+        solve = functools.partial(self._costs, graphs, None, self._solver_options(graphs))
+        return functools.cache(solve)
+
+    def _costs(
+        self,
+        graphs: list[Graph],
+        others: list[Graph] | None,
+        options: dict[str, Any],
+        alpha: float,
+        feature_power: float,
+    ) -> FloatArray:
+        options = options | {"alpha": alpha, "feature_power": feature_power, "n_jobs": self.n_jobs}
+        with progress_callback(self.progress, f"Comparing graphs at α = {alpha:.6g}") as report:
+            return compare(graphs, others, self.store, progress=report or False, **options).cost
+
+
+def as_training_set(
+    X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None, target: str
+) -> tuple[list[Graph], NDArray[Any], FloatArray | None]:
+    """`target` is what messages call an entry of y."""
+    graphs, targets = as_graphs(X), column_or_1d(y, warn=True)
+    if len(targets) != len(graphs):
+        plural = "classes" if target == "class" else f"{target}s"
+        raise ValueError(f"y has {len(targets)} {plural} for {len(graphs)} graphs")
+    # Among text in a list, NumPy has turned NaN into "nan".
+    for k, value in enumerate(np.asarray(y, dtype=object).ravel()):
+        if _is_missing(value):
+            raise ValueError(f"y[{k}] is missing, but every training graph needs a {target}")
+    if sample_weight is None:
+        return graphs, targets, None
+    weights = as_floats(sample_weight, "sample_weight")
+    if weights.shape != targets.shape:
+        raise ValueError(f"sample_weight has the shape {weights.shape} for {len(graphs)} graphs")
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise ValueError("sample_weight must be finite and not negative, and not all 0")
+    return graphs, targets, weights
+
+
+def weighted_positions(count: int, weights: FloatArray | None) -> Positions:
+    return np.arange(count) if weights is None else np.flatnonzero(weights)
+
+
+def _is_missing(target: Any) -> bool:
+    """NaN and NaT differ from themselves, and comparing pandas' NA gives NA again."""
+    is_itself = target == target
+    return target is None or not isinstance(is_itself, bool | np.bool_) or not is_itself
+
+
+def _as_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:
+    """None stands for "auto"."""
+    if isinstance(value, str):
+        if value != "auto":
+            raise ValueError(f"{name} must be a number, several numbers or 'auto', not {value!r}")
+        return None
+    values = tuple(as_number(v, name) for v in (value if isinstance(value, Iterable) else [value]))
+    if not values:
+        raise ValueError(f"{name} is empty")
+    return values
+
+
+def _as_positive_candidates(value: Candidates, name: str) -> tuple[float, ...] | None:
+    values = _as_candidates(value, name)
+    for candidate in values or ():
+        if not 0 < candidate < math.inf:
+            raise ValueError(f"{name} must be positive and finite, not {candidate}")
+    return values

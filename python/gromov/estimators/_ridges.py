@@ -1,0 +1,71 @@
+"""Ridge regression on the rows of a kernel, as the learner of a search."""
+
+import copy
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import LinAlgWarning
+from sklearn import config_context
+from sklearn.linear_model import Ridge
+
+from gromov._base.convert import FloatArray
+from gromov.estimators._search import Positions, Split, block, mean_score, stratified_splits
+
+
+@dataclass(frozen=True)
+class Ridges:
+    """A `Learner` of numbers. Without a scorer, the score is minus the mean squared error.
+
+    A graph's kernel values to the training graphs are its features. Unlike kernel ridge regression
+    or SVR, that is a convex problem also where the kernel has negative eigenvalues.
+    """
+
+    targets: FloatArray
+    weights: FloatArray | None = None
+    scorer: Any = None
+    penalties: tuple[float, ...] = (1.0, 10.0, 100.0, 1e3, 1e4)
+    folds: int = 5
+    seed: int = 0
+
+    def among(self, graphs: Positions) -> Self:
+        weights = None if self.weights is None else self.weights[graphs]
+        return replace(self, targets=self.targets[graphs], weights=weights)
+
+    def scores(self, gram: FloatArray) -> FloatArray:
+        splits = random_splits(len(gram), self.folds, self.seed)
+        weights = np.ones(len(gram)) if self.weights is None else self.weights
+        scores = [self._scores_in(gram, split) for split in splits]
+        return mean_score(scores, [weights[test].sum() for _, test in splits])
+
+    def fit(self, gram: FloatArray, C: float) -> Ridge:
+        return self._fit_each(gram, (C,))[0]
+
+    def _fit_each(self, gram: FloatArray, penalties: tuple[float, ...]) -> list[Ridge]:
+        """As one model with a target for each penalty, so that they share the matrix product."""
+        targets = np.tile(self.targets[:, None], len(penalties))
+        with warnings.catch_warnings(), config_context(assume_finite=True):
+            warnings.simplefilter("ignore", LinAlgWarning)  # Cross-validation judges such fits.
+            joint = Ridge(1 / np.array(penalties), solver="cholesky").fit(
+                gram, targets, self.weights
+            )
+        models = [copy.copy(joint) for _ in penalties]
+        rows = zip(np.atleast_2d(joint.coef_), np.atleast_1d(joint.intercept_), strict=True)
+        for model, fitted in zip(models, rows, strict=True):
+            model.coef_, model.intercept_ = fitted
+        return models
+
+    def _scores_in(self, gram: FloatArray, split: Split) -> list[float]:
+        train, test = split
+        models = self.among(train)._fit_each(block(gram, train, train), self.penalties)
+        across, hidden = block(gram, test, train), self.among(test)
+        if self.scorer is None:
+            errors = (model.predict(across) - hidden.targets for model in models)
+            return [-float(np.average(error**2, weights=hidden.weights)) for error in errors]
+        keywords = {} if hidden.weights is None else {"sample_weight": hidden.weights}
+        return [self.scorer(model, across, hidden.targets, **keywords) for model in models]
+
+
+def random_splits(count: int, folds: int, seed: int) -> list[Split]:
+    return stratified_splits(np.zeros(count), folds, seed)
