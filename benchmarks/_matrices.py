@@ -5,6 +5,7 @@ import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.sparse
@@ -65,7 +66,7 @@ def costs_by_histograms(graphs: list[gromov.Graph]) -> FloatArray:
     owners = np.repeat(np.arange(len(graphs)), [len(graph) for graph in graphs])
     weights = np.concatenate([graph.weights for graph in graphs])
     rounds = np.vstack([np.reshape(np.asarray(g.labels), (len(g), -1)) for g in graphs]).T
-    cost = len(rounds) - sum(shared_amounts(labels, owners, weights) for labels in rounds)
+    cost: Any = len(rounds) - sum(shared_amounts(labels, owners, weights) for labels in rounds)
     solved = gromov.pairwise(graphs[::20], alpha=0, feature_power=1).cost
     np.testing.assert_allclose(cost[::20, ::20], solved, rtol=0, atol=1e-12)
     return np.where(cost > 1e-12, cost, 0)

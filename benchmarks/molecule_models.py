@@ -147,6 +147,7 @@ def rows(task: Task) -> Rows:
 
 def main() -> None:
     warnings.filterwarnings("ignore", "kept only the largest fragment")
+    STORE.mkdir(parents=True, exist_ok=True)
     esol = Task("esol", "measured log solubility in mols per litre", has_classes=False)
     print_table(["solubility (ESOL)", "RMSE", "worst seed"], rows(esol))
     print_table(["inhibition (BACE)", "AUC", "worst seed"], rows(Task("bace", "Class", True)))

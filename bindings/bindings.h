@@ -73,6 +73,7 @@ void bind_weisfeiler_lehman(nb::module_& module);
 void bind_barycenter(nb::module_& module);
 void bind_clustering(nb::module_& module);
 void bind_edit_distance(nb::module_& module);
+void bind_embedding(nb::module_& module);
 void bind_gradients(nb::module_& module);
 void bind_sliced(nb::module_& module);
 void bind_transport(nb::module_& module);

@@ -17,4 +17,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_barycenter(module);
   bind_clustering(module);
   bind_edit_distance(module);
+  bind_embedding(module);
 }

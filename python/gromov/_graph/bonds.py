@@ -54,7 +54,7 @@ def as_molecule(
     return chem.MolToSmiles(molecule), labels
 
 
-def _groups(molecule: Any, types: Sequence[str]) -> Iterator[_Bonds]:
+def _groups(molecule: Any, types: NDArray[Any]) -> Iterator[_Bonds]:
     """Bonds that can only get their type together: each ring that is mostly aromatic, and then
     each other bond that is more than single."""
     for ring in molecule.GetRingInfo().BondRings():

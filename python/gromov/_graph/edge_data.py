@@ -92,7 +92,7 @@ def _as_square(values: Any, name: str, size: int | None) -> NDArray[Any]:
     return array
 
 
-def _has_entry(array: NDArray[Any]) -> NDArray[np.bool_]:
+def _has_entry(array: NDArray[Any]) -> Any:
     filled = array != "" if array.dtype.kind == "U" else array.astype(bool)
     return np.reshape(filled, (len(array), len(array), -1)).any(axis=2)
 

@@ -19,7 +19,7 @@ def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
         weights=native.weights,
         name=None,
         node_names=None,
-        **edge_arguments(*native.edge_data(), len(native), sources),
+        **edge_arguments(native.edge_data(), len(native), sources),
     )
     columns = {
         k: names for k, names in sources[0]._columns.items() if getattr(graph, k) is not None
@@ -27,10 +27,9 @@ def averaged_graph(native: Any, sources: Sequence[Graph]) -> Graph:
     return graph._replace(columns=columns) if columns else graph
 
 
-def edge_arguments(
-    ends: Any, directed: bool, codes: Any, features: Any, size: int, sources: Sequence[Graph]
-) -> dict[str, Any]:
+def edge_arguments(edge_data: Sequence[Any], size: int, sources: Sequence[Graph]) -> dict[str, Any]:
     """The arguments of `Graph._build` for the extension's edge data."""
+    ends, directed, codes, features = edge_data
     labels: Any = _labels(codes, (source.edge_labels for source in sources))
     if len(ends) == 0 and codes.shape[1] + features.shape[1] > 0:
         labels = []

@@ -33,6 +33,6 @@ def _molecule(smiles: str, graphs: Sequence[Graph]) -> Graph:
                 unreachable=like._source.unreachable,
             )
     raise ValueError(
-        f"the query {smiles!r} is text, but the graphs are not molecules as read by default or with "
-        "the preset; build it with Graph.from_smiles and their options"
+        f"the query {smiles!r} is text, but the graphs are not molecules as read by default or "
+        "with the preset; build it with Graph.from_smiles and their options"
     )

@@ -44,8 +44,7 @@ def recover_edges(
         source=Source(structure=structure, edges=edges),
         weights=graph.weights,
         columns=graph._columns,
-        **edge_arguments(ends, directed, data[0], data[1], len(graph), [graph])
-        | {"edge_list": edges},
+        **edge_arguments((ends, directed, *data), len(graph), [graph]) | {"edge_list": edges},
     )
     if not isinstance(valences, str):
         return recovered

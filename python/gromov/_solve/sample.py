@@ -32,5 +32,5 @@ def sample(graph: Graph, size: int) -> Graph:
         columns=graph._columns,
         weights=kept(graph._weights),
         node_names=[graph.node_names[node] for node in nodes],
-        **edge_arguments(*native.edge_data(), len(nodes), [graph]),
+        **edge_arguments(native.edge_data(), len(nodes), [graph]),
     )

@@ -1,10 +1,12 @@
 """scikit-learn estimators on lists of graphs. `gromov` imports them on first use."""
 
 from gromov.estimators._clustering import GraphKMeans, GraphKMedoids
+from gromov.estimators._embedding import GraphEmbedding
 from gromov.estimators._regressor import GraphRegressor
 from gromov.estimators._svc import GraphSVC
 
 __all__ = [
+    "GraphEmbedding",
     "GraphKMeans",
     "GraphKMedoids",
     "GraphRegressor",

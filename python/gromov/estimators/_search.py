@@ -126,7 +126,7 @@ def mean_score(scores: list[list[float]], weights: list[float]) -> FloatArray:
     """For each penalty, the mean over the folds in which its score is defined."""
     defined = np.ma.masked_invalid(scores)
     # The rounding keeps equal numbers of hits equal, however they fall into folds.
-    means = np.ma.average(defined, axis=0, weights=weights).filled(np.nan)
+    means = np.ma.filled(np.ma.average(defined, axis=0, weights=weights), np.nan)
     return np.array([float(f"{mean:.12g}") for mean in means])
 
 

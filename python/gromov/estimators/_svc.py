@@ -147,7 +147,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
         if np.sum(sizes >= 2) < 2:
             raise ValueError(
                 "cross-validation needs two classes of at least two graphs each, but the "
-                f"{len(graphs)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that size"
+                f"{len(graphs)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that "
+                "size"
             )
         with without_libsvm_advice():
             return self._nested(

@@ -22,7 +22,7 @@ _LEAST_GRAPHS_FOR_THREADS = 500
 
 @dataclass(frozen=True)
 class Svms:
-    """A `Learner` of classes. Without a scorer, the score is the accuracy by the weights of the fit."""
+    """A `Learner` of classes. Without a scorer, the score is the weighted accuracy."""
 
     targets: NDArray[Any]
     weights: FloatArray | None = None
@@ -50,12 +50,12 @@ class Svms:
         return fit_svm(gram, self.targets, C, self._fit_weights)
 
     def calibration(self, gram: FloatArray, C: float) -> LogisticRegression:
-        """From decision values to probabilities, fitted to those of held-out graphs (Platt 1999)."""
+        """From decision values to probabilities, fitted on held-out graphs (Platt 1999)."""
         classes, sizes = np.unique(self.targets, return_counts=True)
         if sizes.min() < 2:
             raise ValueError(
-                f"probabilities need two training graphs of each class, but {classes[sizes.argmin()]} "
-                "has one"
+                f"probabilities need two training graphs of each class, but "
+                f"{classes[sizes.argmin()]} has one"
             )
         values = [
             self.among(train)

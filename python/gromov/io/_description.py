@@ -30,9 +30,10 @@ def stored_edges(graph: Graph) -> Edges:
 def data_on_stored_edges(graph: Graph) -> EdgeData | None:
     """The graph's edge data, if it has a row for each of `stored_edges`."""
     data, edges = graph._edge_data, graph._edges
-    if data is None or edges is None or not all(map(np.array_equal, data.edges, edges)):
+    if data is None or edges is None:
         return None
-    return data.distinct()
+    pairs: Any = zip(data.edges, edges, strict=True)
+    return data.distinct() if all(np.array_equal(*pair) for pair in pairs) else None
 
 
 def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> dict[str, Any]:
