@@ -60,7 +60,8 @@ class Task:
     def by_gromov(self, **options: Any) -> list[Any]:
         estimator = gromov.GraphSVC if self.has_classes else gromov.GraphRegressor
         model = estimator(store=STORE, **options)
-        folds = model._nested(*model._learner(self.graphs, self.targets, None), self.splits)
+        graphs, learner = model._learner(self.graphs, self.targets, None)
+        folds = model._nested(graphs, learner, self.splits)
         return [fold.decisions if self.has_classes else fold.predictions for fold in folds]
 
     def by_kernels(self, grams: Sequence[FloatArray]) -> list[FloatArray]:

@@ -8,14 +8,18 @@
 #include "barycenter/hops.h"
 #include "base/cancellation.h"
 #include "graph/disjoint_sets.h"
+#include "graph/edge_data.h"
 
 namespace gromov {
 namespace {
 
 /// Only so many of the first pairs, for each node, can close a ring or replace an edge.
 constexpr std::size_t kCandidatesPerNode = 4;
-/// What a ring must save of the misfit. A pair that is one step off its best length of 1 costs 1.
-constexpr double kRingPrice = 1;
+/// What it is worth to keep a pair that has edge data, where a pair at twice its distance costs 1.
+/// Midpoints of BACE's molecules, which have 3.7 rings, get 2.2 without this and 3.2 with it.
+constexpr double kKnownWorth = 3;
+/// Blurred neighbours would otherwise close many triangles and squares.
+constexpr int kLeastRing = 5;
 
 /// Kruskal's method, where a piece is closed to further edges only if it is the last.
 std::vector<Edge> forest_within(const std::vector<Edge>& pairs, std::span<const int> valences) {
@@ -44,8 +48,9 @@ std::vector<Edge> forest_within(const std::vector<Edge>& pairs, std::span<const 
 /// Adds, removes and replaces single edges while that lowers the misfit.
 class EdgeSearch {
  public:
-  EdgeSearch(const Matrix& structure, std::span<const int> valences, std::vector<Edge> edges)
-      : valences_(valences), edges_(std::move(edges)) {
+  EdgeSearch(const Matrix& structure, const AttributedEdges& known, std::span<const int> valences,
+             std::vector<Edge> edges)
+      : known_(known), valences_(valences), edges_(std::move(edges)) {
     // Averaging blurs neighbours, so the unit is that of the typical edge, and no pair is nearer.
     std::vector<double> lengths;
     lengths.reserve(edges_.size());
@@ -53,7 +58,7 @@ class EdgeSearch {
     std::ranges::sort(lengths);
     unit_ = lengths[lengths.size() / 2] > 0 ? lengths[lengths.size() / 2] : 1;
     steps_ = (structure / unit_).cwiseMax(1.0);
-    misfit_ = misfit(hops_of(edges_), edges_.size());
+    misfit_ = misfit(hops_of(edges_)) + price(edges_);
   }
 
   std::vector<Edge> run(std::span<const Edge> candidates) {
@@ -76,8 +81,8 @@ class EdgeSearch {
     return hops;
   }
 
-  /// The squared relative errors of the hops, at their best scale, and the price of the edges.
-  double misfit(const Hops& hops, std::size_t edges) const {
+  /// The squared relative errors of the hops, at their best scale.
+  double misfit(const Hops& hops) const {
     double sum = 0;
     double squares = 0;
     for (Index i = 0; i < steps_.rows(); ++i) {
@@ -88,7 +93,15 @@ class EdgeSearch {
       }
     }
     const auto pairs = static_cast<double>(steps_.size() - steps_.rows()) / 2;
-    return pairs - sum * sum / squares + kRingPrice * static_cast<double>(edges);
+    return pairs - sum * sum / squares;
+  }
+
+  double price(std::span<const Edge> edges) const {
+    double sum = 0;
+    for (const Edge& edge : edges) {
+      if (row_between(known_, edge.source, edge.target) != kNoEdge) sum -= kKnownWorth;
+    }
+    return sum;
   }
 
   /// Takes `rest`, alone or with one more edge, if that is better. An edge that was removed is
@@ -108,16 +121,18 @@ class EdgeSearch {
       ++degrees[edge.source];
       ++degrees[edge.target];
     }
-    double best = was_bridge ? misfit_ : misfit(hops, rest.size());
+    const double paid = price(rest);
+    double best = was_bridge ? misfit_ : misfit(hops) + paid;
     std::optional<Edge> added;
     for (const Edge& pair : candidates) {
       const auto [a, b, length] = pair;
-      if (degrees[a] >= valences_[a] || degrees[b] >= valences_[b] || hops(a, b) == 1) continue;
+      if (degrees[a] >= valences_[a] || degrees[b] >= valences_[b]) continue;
+      if (are_joined(pair) && hops(a, b) + 1 < kLeastRing) continue;
       if (removed && (are_joined(pair) == was_bridge || !is_near(a) || !is_near(b))) continue;
       checkpoint();
       Hops longer = hops;
       longer.add(pair);
-      if (const double value = misfit(longer, rest.size() + 1); value < best) {
+      if (const double value = misfit(longer) + paid + price({&pair, 1}); value < best) {
         best = value;
         added = pair;
       }
@@ -129,6 +144,7 @@ class EdgeSearch {
     return true;
   }
 
+  const AttributedEdges& known_;
   std::span<const int> valences_;
   std::vector<Edge> edges_;
   double unit_ = 1;
@@ -138,12 +154,14 @@ class EdgeSearch {
 
 }  // namespace
 
-std::vector<Edge> edges_within_valences(const Matrix& structure, const std::vector<Edge>& pairs,
+std::vector<Edge> edges_within_valences(const Matrix& structure, const AttributedEdges& known,
+                                        const std::vector<Edge>& pairs,
                                         std::span<const int> valences) {
   std::vector<Edge> forest = forest_within(pairs, valences);
   if (forest.empty()) return forest;
   const std::size_t count = std::min(pairs.size(), kCandidatesPerNode * valences.size());
-  return EdgeSearch(structure, valences, std::move(forest)).run(std::span(pairs).first(count));
+  return EdgeSearch(structure, known, valences, std::move(forest))
+      .run(std::span(pairs).first(count));
 }
 
 }  // namespace gromov

@@ -259,7 +259,7 @@ RecoveredEdges recover_edges(const Graph& graph, std::span<const int> valences) 
   std::ranges::stable_partition(pairs, [&](const Edge& pair) {
     return row_between(graph.edge_data(), pair.source, pair.target) != kNoEdge;
   });
-  return {edges_within_valences(matrix, pairs, valences), {}};
+  return {edges_within_valences(matrix, graph.edge_data(), pairs, valences), {}};
 }
 
 EdgeData recover_edge_data(const Graph& graph, const RecoveredEdges& recovered) {

@@ -17,7 +17,7 @@ def random_network(rng, size, *, directed=False, density=0.4, loops=False):
     network.add_nodes_from((f"n{k}", {"kind": rng.choice(list("CNO"))}) for k in range(size))
     for a, b in itertools.product(network, repeat=2):
         if (a < b or (directed and a > b) or (loops and a == b)) and rng.random() < density:
-            network.add_edge(a, b)
+            network.add_edge(a, b, bond=rng.choice(["single", "double"]))
     return network
 
 
@@ -29,7 +29,7 @@ def shuffled(network, rng):
 
 
 def as_graph(network):
-    return Graph.from_networkx(network, labels="kind")
+    return Graph.from_networkx(network, labels="kind", edge_labels="bond")
 
 
 def edits_of(pairs, a, b):

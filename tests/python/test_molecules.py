@@ -166,3 +166,50 @@ def test_bad_input_is_named(tmp_path):
         Graph.from_smiles("CC", structure="euclidean")
     with pytest.raises(ValueError, match="applies only to molecules"):
         read_text(tmp_path / "edges.csv", "source,target\n0,1\n", preset="chemistry")
+
+
+def test_bonds_are_labelled_by_their_type():
+    assert sorted(set(Graph.from_smiles("N#CC(=O)c1ccccc1").edge_labels)) == [
+        *("aromatic", "double", "single", "triple")
+    ]
+    assert Graph.from_smiles("CCO", edge_labels=[]).edge_labels is None
+    assert distance("C", "CCO") > 0
+
+
+@pytest.mark.parametrize("smiles", [PROPRANOLOL, "C1CC1C#N", "C[N+](=O)[O-]", "CS(=O)(=O)N", "C"])
+def test_valences_give_back_a_molecule_from_its_own_average(smiles):
+    graph = Graph.from_smiles(smiles)
+    found = gromov.recover_edges(gromov.barycenter([graph]).graph, valences="chemistry")
+    assert found.name == Chem.CanonSmiles(smiles)
+    assert distance(found, graph) < 1e-9
+
+
+@pytest.mark.filterwarnings("ignore:kept only")
+def test_midpoints_are_valid_molecules_with_few_rings(data_dir):
+    path = data_dir / "molecules" / "esol.csv"
+    graphs, rings = gromov.read(path, preset="chemistry")[:40], []
+    for pair in zip(graphs[::2], graphs[1::2], strict=True):
+        found = gromov.recover_edges(gromov.barycenter(pair).graph, valences="chemistry")
+        molecule = Chem.MolFromSmiles(found.name)
+        assert (molecule.GetNumAtoms(), molecule.GetNumBonds()) == (len(found), len(found.edges))
+        assert sorted(Graph.from_smiles(found.name).edge_labels) == sorted(found.edge_labels)
+        rings.append([len(graph.edges) - len(graph) + 1 for graph in (found, *pair)])
+    assert 0.3 < np.mean(rings, axis=0)[0] / np.mean(np.array(rings)[:, 1:]) < 1.5
+
+
+def test_valences_as_numbers():
+    star = Graph.from_edges([(0, k) for k in range(1, 6)], labels=list("abbbbb"))
+    for valences in ({"a": 2, "b": 2}, [2] * 6):
+        found = gromov.recover_edges(star, valences=valences)
+        assert np.bincount(found.edges.ravel()).max() == 2 and len(found.edges) >= 5
+    assert len(gromov.recover_edges(star, valences=[0] * 6).edges) == 0
+    for valences, message in [
+        ({"a": 2}, "no entry for the label 'b'"),
+        ([1, 2], "2 entries for 6 nodes"),
+        ("chemistry", "needs elements as labels, not 'a'"),
+        ("organic", "numbers or 'chemistry'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            gromov.recover_edges(star, valences=valences)
+    with pytest.raises(ValueError, match="up to 500"):
+        gromov.recover_edges(Graph.from_edges([], size=501), valences=[1] * 501)

@@ -29,6 +29,9 @@ CALLS = {
     "GraphKMeans": [2],
     "GraphKMedoids": [2],
     "GraphSVC": [],
+    "GraphRegressor": [],
+    "GraphEmbedding": [],
+    "Index": [GRAPHS],
     "torch.fused_gromov_wasserstein": PAIR,
     "torch.gromov_wasserstein": PAIR,
 }
@@ -37,6 +40,8 @@ OWN_MEANING = {
     "barycenter": {"tolerance"},
     "GraphKMeans": {"tolerance"},
     "GraphSVC": {"alpha", "feature_power"},
+    "GraphRegressor": {"alpha", "feature_power"},
+    "GraphEmbedding": {"alpha"},
 }
 
 
@@ -89,7 +94,7 @@ def test_equal_options_are_stored_alike_and_defaults_add_no_key():
     )
 
 
-@pytest.mark.parametrize("name", [name for name in list(CALLS)[:10] if name != "lower_bound"])
+@pytest.mark.parametrize("name", [name for name in list(CALLS)[:13] if name != "lower_bound"])
 def test_n_jobs_may_be_none(name):
     assert type(call(name, n_jobs=None)) is type(call(name, n_jobs=1))
 

@@ -69,7 +69,10 @@ def _with_types(atoms: Sequence[Sequence[Any]], ends: NDArray[Any], types: _Bond
     for k, name in types.items():
         molecule.GetBondWithIdx(k).SetBondType(chem.BondType.names[name.upper()])
     with silence():
-        return None if chem.SanitizeMol(molecule, catchErrors=True) else molecule
+        if chem.SanitizeMol(molecule, catchErrors=True):
+            return None
+        # Some bridged rings pass as aromatic, and then cannot be read back.
+        return molecule if chem.MolFromSmiles(chem.MolToSmiles(molecule)) else None
 
 
 def _skeleton(atoms: Sequence[Sequence[Any]], ends: Sequence[Sequence[int]]) -> Any:
