@@ -101,6 +101,11 @@ print(resident("VmHWM") - before)
     return int(subprocess.run([sys.executable, "-c", script], check=True, stdout=-1).stdout)
 
 
+def resident_bytes() -> int:
+    """Of this Linux process."""
+    return int(Path("/proc/self/statm").read_text("utf-8").split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
 def duration(seconds: float) -> str:
     unit, scale = next(
         (unit, scale)

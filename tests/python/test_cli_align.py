@@ -231,3 +231,22 @@ def test_a_failed_run_keeps_the_last_results(run, no_picture):
     run("a.csv a.csv --mass 7", 1)
     assert "also an input" in run("a.csv out/partners.csv", 1)
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_chains_are_chosen_for_all_files_or_for_each(run, no_picture):
+    require_extra("gemmi")
+    chains = dict(zip("AB", RNG.normal(size=(2, 8, 3)) * 9, strict=True))
+    for name, order in (("one", "AB"), ("two", "BA")):
+        lines = [
+            f"ATOM  {k:5}  CA  ALA {chain}{k:4}    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00\n"
+            for chain, shape in zip("AB", order, strict=True)
+            for k, (x, y, z) in enumerate(chains[shape], 1)
+        ]
+        Path(f"{name}.pdb").write_text("".join(lines))
+    run("one.pdb two.pdb --chain A --chain B")
+    pairs = [(row["node"], row["partner"]) for row in table("partners", "one")]
+    assert pairs == [(f"A:{k}", f"B:{k}") for k in range(1, 9)]
+    run("one.pdb two.pdb --chain B")
+    assert {row["node"][0] for row in table("partners")} == {"B"}
+    assert "no chain 'C', only" in run("one.pdb two.pdb --chain A,C", 1)
+    assert "3 times for 2 files" in run("one.pdb two.pdb --chain A --chain A --chain B", 1)

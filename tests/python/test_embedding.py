@@ -84,5 +84,5 @@ def test_bad_options_are_named(model, message):
 
 
 def test_new_graphs_need_the_same_data():
-    with pytest.raises(ValueError, match="has no"):
+    with pytest.raises(ValueError, match="has edge labels with 2 columns"):
         GraphEmbedding().fit(variations("features")).transform(variations("labels"))

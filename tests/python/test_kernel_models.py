@@ -13,10 +13,10 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
 from sklearn.metrics import get_scorer, log_loss
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.svm import SVC
 
-from gromov import Graph, GraphRegressor, GraphSVC
+from gromov import Graph, GraphRegressor, GraphSVC, read
 from gromov.cli import main
 from gromov.estimators._search import block, stratified_splits
 
@@ -140,7 +140,10 @@ def test_the_command_measures_and_predicts(alcohols, tmp_path, capsys):
     command = ["regress", *alcohols, "--target", "logP"]
     assert main([*command, "--outer-folds", "2", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
-    assert report["rmse"] < report["target_deviation"] / 3 and len(report["outer_folds"]) == 2
+    graphs = read(alcohols[0], preset="chemistry", target="logP")
+    folds = stratified_splits(np.zeros(len(graphs)), 2, 0)
+    predicted = cross_val_predict(GraphRegressor(folds=3), list(graphs), graphs.targets, cv=folds)
+    assert report["rmse"] == pytest.approx(np.sqrt(np.mean((predicted - graphs.targets) ** 2)))
     assert main([*command, "--outer-folds", "2"]) == 0
     assert f"{report['rmse']:.4g}" in capsys.readouterr().out
     assert main([*command, "--predict", str(tmp_path / "new.smi")]) == 0

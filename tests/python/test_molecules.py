@@ -176,7 +176,9 @@ def test_bonds_are_labelled_by_their_type():
     assert distance("C", "CCO") > 0
 
 
-@pytest.mark.parametrize("smiles", [PROPRANOLOL, "C1CC1C#N", "C[N+](=O)[O-]", "CS(=O)(=O)N", "C"])
+@pytest.mark.parametrize(
+    "smiles", [PROPRANOLOL, "c1ccc2[nH]cnc2c1", "C1CC1C#N", "C[N+](=O)[O-]", "CS(=O)(=O)N", "C"]
+)
 def test_valences_give_back_a_molecule_from_its_own_average(smiles):
     graph = Graph.from_smiles(smiles)
     found = gromov.recover_edges(gromov.barycenter([graph]).graph, valences="chemistry")
@@ -195,6 +197,14 @@ def test_midpoints_are_valid_molecules_with_few_rings(data_dir):
         assert sorted(Graph.from_smiles(found.name).edge_labels) == sorted(found.edge_labels)
         rings.append([len(graph.edges) - len(graph) + 1 for graph in (found, *pair)])
     assert 0.3 < np.mean(rings, axis=0)[0] / np.mean(np.array(rings)[:, 1:]) < 1.5
+
+
+def test_an_average_without_bonds_gets_single_ones():
+    parents = [Graph.from_smiles("C"), Graph.from_smiles("C=CC=CCC")]
+    average = gromov.barycenter(parents, 4, graph_weights=[0.9, 0.1]).graph
+    assert len(average.edge_labels) == 0
+    found = gromov.recover_edges(average, valences="chemistry")
+    assert set(found.edge_labels) == {"single"} and distance(found, parents[1]) > 0
 
 
 def test_valences_as_numbers():

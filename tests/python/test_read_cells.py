@@ -70,6 +70,14 @@ def test_anndata_errors_name_what_there_is(adata, load):
         load(adata)
 
 
+def test_anndata_as_a_neighbour_graph(adata):
+    g = Graph.from_anndata(adata, neighbors=2, metric="cityblock")
+    assert (
+        g.structure == Graph.from_points(PLACES, neighbors=2, metric="cityblock").structure
+    ).all()
+    assert (g.structure != Graph.from_points(PLACES).structure).any()
+
+
 def test_values_in_place_of_names_and_a_backed_object(adata):
     adata.write_h5ad("cells.h5ad")
     backed = require_extra("anndata").read_h5ad("cells.h5ad", backed="r")

@@ -55,11 +55,15 @@ def as_molecule(
 
 
 def _groups(molecule: Any, types: NDArray[Any]) -> Iterator[_Bonds]:
-    """Bonds that can only get their type together: each ring that is mostly aromatic, and then
-    each other bond that is more than single."""
-    for ring in molecule.GetRingInfo().BondRings():
-        if 2 * sum(types[k] == "aromatic" for k in ring) > len(ring) >= 5:
-            yield dict.fromkeys(ring, "aromatic")
+    """Bonds that can only get their type together: all rings that are mostly aromatic, then each
+    of those alone, and then each other bond that is more than single."""
+    rings = [
+        ring
+        for ring in molecule.GetRingInfo().BondRings()
+        if 2 * sum(types[k] == "aromatic" for k in ring) > len(ring) >= 5
+    ]
+    yield {k: "aromatic" for ring in rings for k in ring}
+    yield from (dict.fromkeys(ring, "aromatic") for ring in rings)
     yield from ({k: name} for k, name in enumerate(types) if name in ("double", "triple"))
 
 
@@ -67,7 +71,15 @@ def _with_types(atoms: Sequence[Sequence[Any]], ends: NDArray[Any], types: _Bond
     """The sanitised molecule, or None if there is none."""
     chem, molecule = _chem(), _skeleton(atoms, ends.tolist())
     for k, name in types.items():
-        molecule.GetBondWithIdx(k).SetBondType(chem.BondType.names[name.upper()])
+        bond = molecule.GetBondWithIdx(k)
+        bond.SetBondType(chem.BondType.names[name.upper()])
+        if name == "aromatic":
+            for part in (bond, bond.GetBeginAtom(), bond.GetEndAtom()):
+                part.SetIsAromatic(True)
+    for atom, labels in zip(molecule.GetAtoms(), atoms, strict=True):
+        # Only the label tells pyrrole's nitrogen from pyridine's.
+        if atom.GetIsAromatic() and atom.GetSymbol() == "N" and atom.GetDegree() == 2:
+            atom.SetNumExplicitHs(min(_label(labels, "hydrogens"), 1))
     with silence():
         if chem.SanitizeMol(molecule, catchErrors=True):
             return None
@@ -84,12 +96,16 @@ def _skeleton(atoms: Sequence[Sequence[Any]], ends: Sequence[Sequence[int]]) -> 
         if parsed is None or not str(labels[0]).replace("*", "C").istitle():
             raise ValueError(f"valences='chemistry' needs elements as labels, not {labels[0]!r}")
         atom = chem.Atom(parsed.GetAtomWithIdx(0).GetAtomicNum())
-        if len(labels) == len(ATOM_LABELS):
-            atom.SetFormalCharge(int(labels[ATOM_LABELS.index("charge")]))
+        atom.SetFormalCharge(_label(labels, "charge"))
         molecule.AddAtom(atom)
     for source, target in ends:
         molecule.AddBond(source, target, chem.BondType.SINGLE)
     return molecule
+
+
+def _label(labels: Sequence[Any], name: str) -> int:
+    """One of the preset's counts, or 0 if the labels are not the preset's."""
+    return int(labels[ATOM_LABELS.index(name)]) if len(labels) == len(ATOM_LABELS) else 0
 
 
 def _chem() -> Any:

@@ -48,7 +48,10 @@ def recover_edges(
     )
     if not isinstance(valences, str):
         return recovered
-    smiles, edge_labels = bonds.as_molecule(_atoms(graph), ends, recovered.edge_labels)
+    types = recovered.edge_labels
+    if types is None and graph.edge_labels is not None:  # No bond had a majority in the average.
+        types = np.full(len(ends), "single", dtype=object)
+    smiles, edge_labels = bonds.as_molecule(_atoms(graph), ends, types)
     return recovered._replace(name=smiles, edge_labels=edge_labels, columns=graph._columns)
 
 
