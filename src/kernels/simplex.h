@@ -68,6 +68,9 @@ struct SimplexKernels {
   /// pivots until the tree is optimal for those. Returns the number of pivots.
   int (*optimise_rounded)(ConstView cost, View<std::int32_t> rounded, MaskTree& tree);
 
+  /// Whether no reduced cost of padded `cost` is below -tolerance times the largest potential.
+  bool (*is_optimal)(ConstView cost, const MaskTree& tree, double tolerance);
+
   static const SimplexKernels& portable();
   static const SimplexKernels& avx2();
   static const SimplexKernels& avx512();

@@ -1,5 +1,7 @@
 #include "transport/linear_solver.h"
 
+#include <utility>
+
 namespace gromov {
 
 void LinearSolver::set_marginals(std::span<const double> row_weights,
@@ -8,31 +10,51 @@ void LinearSolver::set_marginals(std::span<const double> row_weights,
 }
 
 void LinearSolver::restart(const Basis& basis) {
-  exact_ = !SmallSimplex::fits(supplies_.rows(), supplies_.columns());
-  if (exact_) {
-    exact_simplex_.set_basis(supplies_, basis);
-  } else {
+  is_small_ = SmallSimplex::fits(supplies_.rows(), supplies_.columns());
+  exact_ = !is_small_;
+  has_vertex_ = false;
+  if (is_small_) {
     small_simplex_.set_basis(supplies_.rows(), supplies_.columns(), basis);
+  } else {
+    exact_simplex_.set_basis(supplies_, basis);
   }
 }
 
 const Plan& LinearSolver::solve(ConstView cost) {
-  if (exact_) {
-    exact_simplex_.optimise(cost);
-    exact_simplex_.tree().read_basis(basis_);
-  } else {
-    small_simplex_.optimise(cost);
+  if (is_small_ && exact_ && !small_simplex_.is_optimal(cost)) {
     small_simplex_.read_basis(basis_);
+    exact_simplex_.set_basis(supplies_, basis_);
+    is_small_ = false;
+  }
+  std::int64_t pivots = 0;
+  if (!is_small_) {
+    pivots = exact_simplex_.optimise(cost);
+  } else if (!exact_) {
+    pivots = small_simplex_.optimise(cost);
+  }
+  has_pivoted_ = pivots > 0 || !has_vertex_;
+  if (!has_pivoted_) return vertex_;
+
+  std::swap(basis_, last_basis_);
+  if (!is_small_ || !has_vertex_) last_basis_.clear();
+  if (is_small_) {
+    small_simplex_.read_basis(basis_);
+  } else {
+    exact_simplex_.tree().read_basis(basis_);
   }
   supplies_.read_plan(basis_, vertex_);
+  has_vertex_ = true;
   return vertex_;
 }
 
-void LinearSolver::make_exact() {
-  if (exact_) return;
-  small_simplex_.read_basis(basis_);
-  exact_simplex_.set_basis(supplies_, basis_);
-  exact_ = true;
+bool LinearSolver::read_change(Plan& change) const {
+  if (!has_pivoted_) {
+    change.clear();
+    return true;
+  }
+  if (last_basis_.empty()) return false;
+  supplies_.read_change(last_basis_, basis_, change);
+  return true;
 }
 
 }  // namespace gromov

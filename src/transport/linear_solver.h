@@ -25,8 +25,12 @@ class LinearSolver {
   /// A vertex that is optimal, or nearly so while !is_exact().
   const Plan& solve(ConstView cost);
 
+  /// Sets `change` to the last vertex minus the one before it, with some positions perhaps listed
+  /// twice. Returns false, and does nothing, where that is not known.
+  bool read_change(Plan& change) const;
+
   /// Makes every solve exact until the next restart.
-  void make_exact();
+  void make_exact() { exact_ = true; }
   bool is_exact() const { return exact_; }
 
  private:
@@ -37,7 +41,11 @@ class LinearSolver {
   SmallSimplex small_simplex_;
   NetworkSimplex exact_simplex_;
   bool exact_ = false;
+  bool is_small_ = false;    ///< Whether the small simplex holds the basis.
+  bool has_vertex_ = false;  ///< Whether there has been a solve since the restart.
+  bool has_pivoted_ = true;  ///< In the last solve, or since the restart.
   Basis basis_;
+  Basis last_basis_;  ///< Empty unless its places correspond to those of `basis_`.
   Plan vertex_;
 };
 

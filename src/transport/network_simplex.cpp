@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/cancellation.h"
 #include "kernels/dispatch.h"
@@ -36,9 +35,7 @@ PricedArc NetworkSimplex::cheapest_listed_arc(int begin, int end) const {
 
 /// Whether the reduced cost is negative beyond the rounding of the potentials.
 bool NetworkSimplex::is_worth_a_pivot(const PricedArc& arc) const {
-  const double roundings = 16 + static_cast<double>(potential_.size()) / 4;
-  return arc.reduced_cost <
-         -roundings * std::numeric_limits<double>::epsilon() * largest_potential_;
+  return arc.reduced_cost < -potential_rounding(std::ssize(potential_)) * largest_potential_;
 }
 
 /// Takes the best listed arc of each block of rows in turn, until a whole sweep finds none.

@@ -41,6 +41,11 @@ int SmallSimplex::optimise(ConstView cost) {
   return kernels<SimplexKernels>().optimise_rounded(cost, rounded, tree_);
 }
 
+bool SmallSimplex::is_optimal(ConstView cost) const {
+  const double tolerance = potential_rounding(tree_.rows + tree_.columns);
+  return kernels<SimplexKernels>().is_optimal(cost, tree_, tolerance);
+}
+
 void SmallSimplex::read_basis(Basis& basis) const {
   basis.resize(tree_.rows + tree_.columns - 1);
   for (std::size_t slot = 0; slot < basis.size(); ++slot) {

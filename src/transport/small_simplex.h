@@ -19,6 +19,10 @@ class SmallSimplex {
   /// Continues from the last basis. The rows of `cost` are padded. Returns the number of pivots.
   int optimise(ConstView cost);
 
+  /// Whether the basis is optimal for the unrounded costs too, as NetworkSimplex would judge.
+  bool is_optimal(ConstView cost) const;
+
+  /// An arc keeps its place for as long as it stays in the basis.
   void read_basis(Basis& basis) const;
 
  private:

@@ -51,16 +51,38 @@ void Supplies::assign(std::span<const double> row_weights, std::span<const doubl
   of_columns_[root_] += rows + columns;
 }
 
-void Supplies::read_plan(const Basis& basis, Plan& plan) const {
+std::int64_t Supplies::quanta_of(const BasisArc& arc) const {
   const std::int64_t half = std::int64_t{1} << (perturbation_bits_ - 1);
+  const std::int64_t quanta = (arc.flow + half) >> perturbation_bits_;
+  return quanta * static_cast<int>(quanta > rounding_quanta_);
+}
+
+void Supplies::read_plan(const Basis& basis, Plan& plan) const {
   plan.resize(basis.size());
   std::size_t kept = 0;
   for (const BasisArc& arc : basis) {
-    const std::int64_t quanta = (arc.flow + half) >> perturbation_bits_;
+    const std::int64_t quanta = quanta_of(arc);
     plan[kept] = {arc.row, arc.column, static_cast<double>(quanta) * quantum_};
-    kept += quanta > rounding_quanta_ ? 1 : 0;
+    kept += quanta != 0 ? 1 : 0;
   }
   plan.resize(kept);
+}
+
+void Supplies::read_change(const Basis& before, const Basis& after, Plan& change) const {
+  change.resize(2 * after.size());
+  std::size_t kept = 0;
+  const auto add = [&](const BasisArc& arc, std::int64_t quanta) {
+    change[kept] = {arc.row, arc.column, static_cast<double>(quanta) * quantum_};
+    kept += quanta != 0 ? 1 : 0;
+  };
+  for (std::size_t k = 0; k < after.size(); ++k) {
+    const int moved = (before[k].row ^ after[k].row) | (before[k].column ^ after[k].column);
+    const std::int64_t lost = quanta_of(before[k]);
+    const std::int64_t carried = lost * static_cast<int>(moved == 0);
+    add(before[k], carried - lost);
+    add(after[k], quanta_of(after[k]) - carried);
+  }
+  change.resize(kept);
 }
 
 }  // namespace gromov

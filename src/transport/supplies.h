@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,11 @@ struct BasisArc {
 
 /// A spanning tree of the rows and columns, with a positive flow on each arc.
 using Basis = std::vector<BasisArc>;
+
+/// How far rounding can move a reduced cost, as a share of a basis's largest potential.
+inline double potential_rounding(std::int64_t nodes) {
+  return (16 + static_cast<double>(nodes) / 4) * std::numeric_limits<double>::epsilon();
+}
 
 /// The marginals of a transport problem as integers, perturbed so that no basis has a zero flow.
 ///
@@ -37,8 +43,14 @@ class Supplies {
 
   /// The plan that a basis stands for, without the flows that only perturbation or rounding made.
   void read_plan(const Basis& basis, Plan& plan) const;
+  /// The second basis's plan minus the first's, taken place by place. An arc that has changed its
+  /// place is listed twice.
+  void read_change(const Basis& before, const Basis& after, Plan& change) const;
 
  private:
+  /// 0 for a flow that only perturbation or rounding made.
+  std::int64_t quanta_of(const BasisArc& arc) const;
+
   std::vector<std::int64_t> of_rows_;
   std::vector<std::int64_t> of_columns_;
   int root_ = 0;

@@ -7,6 +7,7 @@ namespace gromov::GROMOV_ISA {
 namespace {
 
 constexpr double kInfinity = __builtin_inf();
+using HalfInts = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
 
 double least_sum(const double* a, const double* b, int size) {
   if (size < kDoubleLanes) {
@@ -31,8 +32,20 @@ int place_of_sum(const double* a, const double* b, int size, double least) {
   constexpr int kChunk = 64;
   int j = 0;
   while (j + kChunk < size && least_sum(a + j, b + j, kChunk) > least) j += kChunk;
-  while (j + 1 < size && a[j] + b[j] > least) ++j;
-  return j;
+  if (size - j < kDoubleLanes) {
+    while (j + 1 < size && a[j] + b[j] > least) ++j;
+    return j;
+  }
+  // Backwards and without a branch, whose outcome would be a coin toss.
+  const int end = lesser(j + kChunk, size);
+  auto place = broadcast<Longs>(std::int64_t{end - 1});
+  const auto look_at = [&](int first) {
+    const Doubles sums = load<Doubles>(a + first) + load<Doubles>(b + first);
+    place = sums > least ? place : lane_numbers<Longs>() + first;
+  };
+  for (int first = end - kDoubleLanes; first > j; first -= kDoubleLanes) look_at(first);
+  look_at(j);
+  return static_cast<int>(least_lane(place));
 }
 
 PricedArc cheapest_arc(ConstView cost, int begin, int end, const double* row_potential,
@@ -135,7 +148,6 @@ double largest_size(ConstView values) {
 /// Takes from each row and column a constant, which changes no optimal plan, and spreads what is
 /// left over the integers that a sum along any cycle can bear.
 void round_costs(ConstView cost, View<std::int32_t> rounded, int tag_bits) {
-  using HalfInts = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
   const auto relative = [&](int row, int column) {
     const Doubles values = load<Doubles>(cost[row] + column) - cost[row][0];
     return lane_numbers<Longs>() < cost.columns - column ? values : Doubles{};
@@ -181,12 +193,52 @@ int optimise_rounded(ConstView cost, View<std::int32_t> rounded, MaskTree& tree)
   }
 }
 
+bool is_optimal(ConstView cost, const MaskTree& tree, double tolerance) {
+  const int nodes = cost.rows + cost.columns;
+  double step[MaskTree::kMaxNodes];
+  for (int slot = 0; slot < nodes - 1; ++slot) {
+    const auto row_is_child = static_cast<int>(tree.row_is_child[slot / 64] >> (slot % 64) & 1);
+    step[slot] = (2 * row_is_child - 1) * cost[tree.arc_row[slot]][tree.arc_column[slot]];
+  }
+  double potential[MaskTree::kMaxNodes];
+  Doubles negated_size{};
+  for (int node = 0; node < nodes; node += kDoubleLanes) {
+    Doubles sums[2] = {};
+    for (int first = 0; first < nodes - 1; first += 32) {
+      const auto path =
+          __builtin_convertvector(load<HalfInts>(tree.path[first / 32] + node), Longs);
+      const auto add = [&](Doubles& sum, int bit) {
+        sum = (path & std::int64_t{1} << bit) != 0 ? sum + step[first + bit] : sum;
+      };
+      const int bits = lesser(32, nodes - 1 - first);
+      for (int bit = 0; bit + 1 < bits; bit += 2) {
+        add(sums[0], bit);
+        add(sums[1], bit + 1);
+      }
+      if (bits % 2 == 1) add(sums[0], bits - 1);
+    }
+    store(potential + node, sums[0] + sums[1]);
+    negated_size = lesser(negated_size, -absolute(sums[0] + sums[1]));
+  }
+  auto least = broadcast<Doubles>(kInfinity);
+  for (int column = 0; column < cost.columns; column += kDoubleLanes) {
+    auto own = broadcast<Doubles>(kInfinity);
+    for (int row = 0; row < cost.rows; ++row) {
+      own = lesser(own, load<Doubles>(cost[row] + column) - potential[cost.columns + row]);
+    }
+    own += load<Doubles>(potential + column);
+    least = lane_numbers<Longs>() < cost.columns - column ? lesser(least, own) : least;
+  }
+  return least_lane(least) >= tolerance * least_lane(negated_size);
+}
+
 }  // namespace
 }  // namespace gromov::GROMOV_ISA
 
 const gromov::SimplexKernels& gromov::SimplexKernels::GROMOV_ISA() {
   static constexpr SimplexKernels kTable{
       GROMOV_ISA::cheapest_arc, GROMOV_ISA::draw_shortlist, GROMOV_ISA::cheapest_listed_arc,
-      GROMOV_ISA::shift_range,  GROMOV_ISA::largest_size,   GROMOV_ISA::optimise_rounded};
+      GROMOV_ISA::shift_range,  GROMOV_ISA::largest_size,   GROMOV_ISA::optimise_rounded,
+      GROMOV_ISA::is_optimal};
   return kTable;
 }

@@ -40,11 +40,13 @@ void Descent::start_from_scratch_cost(std::span<const double> column_offsets) {
 
 void Descent::take_first_step() {
   set_plan(linear_step_->solve(scratch()));
+  is_at_vertex_ = true;
   ++iterations_;
   --iterations_left_;
 }
 
 double Descent::exact_scratch_cost() {
+  is_at_vertex_ = false;
   linear_step_->make_exact();
   return inner_product(scratch().view(), linear_step_->solve(scratch()));
 }
@@ -56,6 +58,7 @@ void Descent::start_from_plan(const Plan& plan) {
 
 void Descent::set_plan(const Plan& plan) {
   mixture_.assign(plan);
+  is_at_vertex_ = false;
   copy_grid(gradient_, problem_->linear(), problem_->threads());
   problem_->add_gradient(plan, gradient_);
   value_ = problem_->value(plan, gradient_);
@@ -90,7 +93,10 @@ double Descent::step() {
   const Plan& vertex = linear_step_->solve(gradient_);
   const int worst = mixture_.worst(gradient_.view());
   const double longest = mixture_[worst].weight;
-  add_plans_(vertex, -1, mixture_[worst].plan, direction_);
+  if (!is_at_vertex_ || !linear_step_->read_change(direction_)) {
+    add_plans_(vertex, -1, mixture_[worst].plan, direction_);
+  }
+  is_at_vertex_ = direction_.empty() && longest == 1;
   if (direction_.empty()) return 0;
 
   // Along the direction the value changes by slope t + curvature t^2.
@@ -108,6 +114,7 @@ double Descent::step() {
   value_ -= gain;
   mixture_.shift(worst, vertex, length);
   if (length == 1) {
+    is_at_vertex_ = true;
     std::swap(gradient_, trial_gradient_);
   } else {
     double* gradient = gradient_[0];
@@ -123,6 +130,7 @@ void Descent::move(const Plan& change, double gain) {
   problem_->add_gradient(change, gradient_);
   add_plans_(plan(), 1, change, direction_);
   mixture_.assign(direction_);
+  is_at_vertex_ = false;
   value_ -= gain;
 }
 

@@ -68,7 +68,8 @@ class Descent {
   LinearSteps linear_steps_;
   LinearStep* linear_step_ = nullptr;
   PlanSum add_plans_;
-  Mixture mixture_;  ///< Has one part, except during run().
+  Mixture mixture_;            ///< Has one part, except during run().
+  bool is_at_vertex_ = false;  ///< Whether the plan is the linear step's last vertex.
   Grid gradient_;
   double value_ = 0;
   std::int64_t iterations_ = 0;

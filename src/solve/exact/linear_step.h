@@ -23,6 +23,9 @@ class LinearStep {
   /// Optimal, or nearly so while !is_exact(). Valid until the next call.
   virtual const Plan& solve(const Grid& cost) = 0;
 
+  /// See LinearSolver.
+  virtual bool read_change(Plan&) const { return false; }
+
   virtual void make_exact() = 0;
   virtual bool is_exact() const = 0;
 };
@@ -35,6 +38,7 @@ class TransportStep : public LinearStep {
     solver_.restart_greedily(cost.view(), column_offsets);
   }
   const Plan& solve(const Grid& cost) override { return solver_.solve(cost.view()); }
+  bool read_change(Plan& change) const override { return solver_.read_change(change); }
   void make_exact() override { solver_.make_exact(); }
   bool is_exact() const override { return solver_.is_exact(); }
 
@@ -51,6 +55,7 @@ class PartialStep final : public TransportStep {
     solver_.restart_greedily(extended(cost));
   }
   const Plan& solve(const Grid& cost) override;
+  bool read_change(Plan&) const override { return false; }
 
  private:
   ConstView extended(const Grid& cost);
