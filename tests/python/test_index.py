@@ -130,3 +130,34 @@ def test_a_query_can_be_smiles(preset, tmp_path, capsys):
     assert ("--preset chemistry" in printed.err) == (preset is None)
     assert main(["nearest", str(path), "--query", "CCO"]) == 1
     assert "--smiles" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("ignore:kept only")
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"length": "order"},
+        {"labels": "environment", "edge_labels": []},
+        {"labels": "element", "edge_labels": "order", "structure": "adjacency"},
+        {"features": "charge", "weights": "atomic_number"},
+    ],
+)
+def test_a_text_query_is_described_as_the_library_was(options, tmp_path):
+    require_extra("rdkit.Chem")
+    smiles = ["CCO", "CC(=O)[O-]", "CCN.Cl", "C"]
+    (tmp_path / "library.smi").write_text("\n".join(smiles))
+    read = gromov.read(tmp_path / "library.smi", preset="chemistry", **options)
+    for graphs in (read, [Graph.from_smiles(text, **options) for text in smiles]):
+        found = pickle.loads(pickle.dumps(Index(graphs))).nearest(smiles, 4)
+        assert (found.cost == np.sort(gromov.pairwise(graphs).cost)).all()
+
+
+def test_a_text_query_is_refused_among_molecules_with_data_of_their_own():
+    require_extra("rdkit.Chem")
+    ethanol = Graph.from_smiles("CCO")
+    for graph in (
+        Graph.from_smiles("CCO", labels=list("xyz")),
+        *gromov.weisfeiler_lehman([ethanol], 7),
+    ):
+        with pytest.raises(ValueError, match="is text"):
+            Index([graph]).nearest("CCO", 1)

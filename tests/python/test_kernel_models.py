@@ -164,3 +164,11 @@ def test_classify_gives_probabilities(alcohols, tmp_path, capsys):
     [row] = json.loads(capsys.readouterr().out)["predictions"]
     assert row["probability of short"] == pytest.approx(1 - row["probability of long"])
     assert row["probability of short"] > 0.5
+
+
+def test_a_scorer_skips_folds_that_lack_a_class_and_is_refused_if_it_does_not_suit():
+    _, graphs, values = samples(30)
+    rare = values >= np.sort(values)[-3]
+    assert GraphSVC(scoring="neg_log_loss", gamma=1, **RBF).fit(graphs, rare).C_ in (1, 10, 100)
+    with pytest.raises(ValueError, match="scoring does not suit"):
+        GraphRegressor(scoring="roc_auc", **RBF).fit(graphs, values)

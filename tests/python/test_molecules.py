@@ -177,7 +177,17 @@ def test_bonds_are_labelled_by_their_type():
 
 
 @pytest.mark.parametrize(
-    "smiles", [PROPRANOLOL, "c1ccc2[nH]cnc2c1", "C1CC1C#N", "C[N+](=O)[O-]", "CS(=O)(=O)N", "C"]
+    "smiles",
+    [
+        PROPRANOLOL,
+        "c1ccc2[nH]cnc2c1",
+        "O=c1cc[nH]c(=O)[nH]1",
+        "O=c1ccc2ccccc2o1",
+        "C1CC1C#N",
+        "C[N+](=O)[O-]",
+        "CS(=O)(=O)N",
+        "C",
+    ],
 )
 def test_valences_give_back_a_molecule_from_its_own_average(smiles):
     graph = Graph.from_smiles(smiles)
@@ -223,3 +233,16 @@ def test_valences_as_numbers():
             gromov.recover_edges(star, valences=valences)
     with pytest.raises(ValueError, match="up to 500"):
         gromov.recover_edges(Graph.from_edges([], size=501), valences=[1] * 501)
+
+
+def test_a_cluster_of_one_atom_fits_molecules_with_bonds():
+    graphs = [*map(Graph.from_smiles, ["C", "CCO", "c1ccccc1"])]
+    assert sorted(gromov.GraphKMeans(3).fit(graphs).predict(graphs)) == [0, 1, 2]
+    assert np.isfinite(gromov.GraphEmbedding().fit_transform(graphs)).all()
+
+
+def test_mistakes_with_attributes_are_named():
+    with pytest.raises(ValueError, match="no attribute 'bond_type'"):
+        Graph.from_smiles("CCO", edge_labels=["bond_type"])
+    with pytest.raises(ValueError, match="needs a sanitised molecule"):
+        Graph.from_rdkit(Chem.MolFromSmiles("CCO", sanitize=False), labels="hydrogens")

@@ -3,6 +3,7 @@ import json
 import networkx as nx
 import numpy as np
 import pytest
+from conftest import require_extra
 
 import gromov
 from gromov import Graph
@@ -70,8 +71,8 @@ def test_nothing_else_is_overwritten(tmp_path):
 
 def test_a_newer_version_is_refused(tmp_path):
     gromov.write(graphs(None), tmp_path / "D")
-    (tmp_path / "D/D_gromov.json").write_text(json.dumps({"version": 2}))
-    with pytest.raises(ValueError, match="format 2; upgrade"):
+    (tmp_path / "D/D_gromov.json").write_text(json.dumps({"version": 3}))
+    with pytest.raises(ValueError, match="format 3; upgrade"):
         gromov.read(tmp_path / "D")
 
 
@@ -105,3 +106,14 @@ def test_graphml_grows_with_the_number_of_graphs(tmp_path):
         "<b>": "a",
         "é": 2,
     }
+
+
+@pytest.mark.parametrize("name", ["graphs.graphml", "graphs.zip"])
+def test_named_columns_still_pair_by_name(name, tmp_path):
+    frame = require_extra("pandas").DataFrame({"u": [1, 2], "v": [3, 4]})
+    graphs = [
+        Graph.from_edges([(0, 1), (1, 0)], directed=True, labels=data, edge_labels=data)
+        for data in (frame, frame[["v", "u"]])
+    ]
+    gromov.write(graphs, tmp_path / name)
+    assert gromov.fused_gromov_wasserstein(*gromov.read(tmp_path / name)).cost == 0

@@ -47,24 +47,31 @@ def as_molecule(
         return chem.MolToSmiles(molecule), edge_labels
     accepted: _Bonds = {}
     for group in _groups(molecule, types):
-        if _with_types(atoms, ends, accepted | group) is not None:
-            accepted |= group
+        if _with_types(atoms, ends, group | accepted) is not None:
+            accepted = group | accepted
     molecule = _with_types(atoms, ends, accepted)
     types[:] = [bond.GetBondType().name.lower() for bond in molecule.GetBonds()]
     return chem.MolToSmiles(molecule), labels
 
 
 def _groups(molecule: Any, types: NDArray[Any]) -> Iterator[_Bonds]:
-    """Bonds that can only get their type together: all rings that are mostly aromatic, then each
-    of those alone, and then each other bond that is more than single."""
+    """Bonds that may only get their types together, from all of them to single ones. A ring that
+    is mostly aromatic can need its neighbours, or a double bond that leaves it, as in uracil."""
+    info = molecule.GetRingInfo()
     rings = [
-        ring
-        for ring in molecule.GetRingInfo().BondRings()
-        if 2 * sum(types[k] == "aromatic" for k in ring) > len(ring) >= 5
+        (set(atoms), dict.fromkeys(bonds, "aromatic"))
+        for atoms, bonds in zip(info.AtomRings(), info.BondRings(), strict=True)
+        if 2 * sum(types[k] == "aromatic" for k in bonds) > len(bonds) >= 5
     ]
-    yield {k: "aromatic" for ring in rings for k in ring}
-    yield from (dict.fromkeys(ring, "aromatic") for ring in rings)
-    yield from ({k: name} for k, name in enumerate(types) if name in ("double", "triple"))
+    aromatic = {k: "aromatic" for _, bonds in rings for k in bonds}
+    multiple = {k: name for k, name in enumerate(types) if name in ("double", "triple")}
+    yield multiple | aromatic
+    yield aromatic
+    for atoms, bonds in rings:
+        near = {b.GetIdx() for atom in atoms for b in molecule.GetAtomWithIdx(atom).GetBonds()}
+        yield {k: multiple[k] for k in near & multiple.keys()} | bonds
+        yield bonds
+    yield from ({k: name} for k, name in multiple.items())
 
 
 def _with_types(atoms: Sequence[Sequence[Any]], ends: NDArray[Any], types: _Bonds) -> Any:

@@ -1,7 +1,8 @@
 """RDKit molecules as atoms and bonds, and the attributes that the preset chooses among theirs."""
 
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -21,12 +22,30 @@ ATOM_LABELS = (
 )
 # The stereochemistry of a double bond is in the labels of its atoms.
 BOND_LABELS = ("type",)
+# The options that `read` and `Graph.from_smiles` share.
+MOLECULE_OPTIONS = (
+    *("preset", "structure", "unreachable", "length"),
+    *("labels", "features", "weights", "edge_labels", "edge_features"),
+)
 
 
 def as_preset(preset: Any) -> str | None:
     if preset is not None and str(preset).lower() not in PRESETS:
         raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
     return preset and str(preset).lower()
+
+
+def recipe(options: Mapping[str, Any]) -> str | None:
+    """As JSON, the keywords of `Graph.from_smiles` that describe another molecule in the same way.
+    None if some are values for this molecule alone."""
+    keywords = {key: options[key] for key in MOLECULE_OPTIONS if options[key] is not None}
+    for key in keywords.keys() - {"preset", "structure", "unreachable"}:
+        known = ATOM_ATTRIBUTES if key in ("labels", "features", "weights") else BOND_ATTRIBUTES
+        names = _as_names(keywords[key])
+        if names is None or not all(name.lower() in known for name in names):
+            return None
+        keywords[key] = [name.lower() for name in names]
+    return sys.intern(json.dumps({"structure": "shortest_path"} | keywords, default=float))
 
 
 class Molecule:
@@ -42,6 +61,8 @@ class Molecule:
 
     def of_atoms(self, name: str) -> list[Any]:
         if name not in self._of_atoms:
+            if name in ("hydrogens", "environment") and self.rdkit.NeedsUpdatePropertyCache():
+                raise ValueError(f"{name!r} needs a sanitised molecule; call Chem.SanitizeMol")
             self._of_atoms[name] = ATOM_ATTRIBUTES[name](self)
         return self._of_atoms[name]
 
@@ -106,11 +127,17 @@ BOND_ATTRIBUTES: dict[str, _Attribute] = {
 
 def atom_values(molecule: Molecule, source: Any, argument: str) -> Any:
     """One value or row per atom: `source` itself, unless it names attributes of atoms."""
-    return _values(source, argument, "atoms", ATOM_ATTRIBUTES, molecule.of_atoms)
+    return _values(source, argument, "atoms", ATOM_ATTRIBUTES, molecule.of_atoms, molecule.atoms)
 
 
 def bond_values(molecule: Molecule, source: Any, argument: str) -> Any:
-    return _values(source, argument, "bonds", BOND_ATTRIBUTES, molecule.of_bonds)
+    return _values(source, argument, "bonds", BOND_ATTRIBUTES, molecule.of_bonds, molecule.bonds)
+
+
+def _as_names(source: Any) -> list[str] | None:
+    names = [source] if isinstance(source, str) else source
+    are_names = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+    return list(names) if are_names else None
 
 
 def _values(
@@ -119,14 +146,15 @@ def _values(
     owners: str,
     known: dict[str, _Attribute],
     column: Callable[[str], list[Any]],
+    parts: list[Any],
 ) -> Any:
-    names = [source] if isinstance(source, str) else source
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+    if (names := _as_names(source)) is None:
         return source
     if not names:
         return None
     unknown = [name for name in names if name not in known]
-    if argument.endswith("labels") and not isinstance(source, str) and len(unknown) == len(names):
+    is_one_each = not isinstance(source, str) and len(unknown) == len(names) == len(parts)
+    if argument.endswith("labels") and is_one_each:
         return source  # The labels themselves.
     if unknown:
         raise ValueError(

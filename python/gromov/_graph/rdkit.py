@@ -14,6 +14,7 @@ from gromov._graph.molecules import (
     as_preset,
     atom_values,
     bond_values,
+    recipe,
     title,
 )
 from gromov._graph.standardize import Standardized, parse_smiles, standardized
@@ -52,6 +53,12 @@ def graph_of(
         given["labels"] = ATOM_LABELS if preset else "element"
     if given["edge_labels"] is None and preset:
         given["edge_labels"] = BOND_LABELS
+    graph = _graph(cls, molecule, names, given)
+    graph._recipe = recipe(given | {"preset": as_preset(preset)})
+    return graph
+
+
+def _graph(cls: Any, molecule: Molecule, names: dict[str, Any], given: dict[str, Any]) -> Any:
     bonds = {key: bond_values(molecule, given[key], key) for key in EDGE_DATA}
     nodes = {key: atom_values(molecule, given[key], key) for key in _OF_ATOMS}
     nodes["name"] = names["name"] if given["name"] is None else given["name"]

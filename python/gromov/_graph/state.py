@@ -15,7 +15,7 @@ from gromov._graph.edges import Edges
 from gromov._graph.labels import as_labels, label_codes
 from gromov._graph.source import Source, restored_source, stored_source
 
-# Version 2 adds edge data. A graph without any is stored in version 1, which all releases read.
+# Version 2 adds edge data and a molecule's recipe. A graph without those is stored in version 1.
 _PICKLE_VERSION = 2
 
 
@@ -29,6 +29,7 @@ class GraphState:
         "_name",
         "_native",
         "_node_names",
+        "_recipe",
         "_source",
         "_weights",
     )
@@ -39,6 +40,7 @@ class GraphState:
     _name: str | None
     _native: _core.Graph
     _node_names: tuple[Hashable, ...] | None
+    _recipe: str | None  # Of a molecule: see `molecules.recipe`. A changed copy has none.
     _source: Source
     # As given: normalising the normalised weights again could change their last bits.
     _weights: FloatArray | None
@@ -50,7 +52,10 @@ class GraphState:
             del arguments["columns"]
         if self._edge_data:
             arguments["edge_list"] = tuple(self._edge_data.edges)
-        return {"version": 2 if self._edge_data else 1, **arguments, "source": source}
+        if self._recipe:
+            arguments["recipe"] = self._recipe
+        version = 2 if self._edge_data or self._recipe else 1
+        return {"version": version, **arguments, "source": source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         arguments = dict(state)
@@ -60,7 +65,9 @@ class GraphState:
             )
         if "edge_list" in arguments:
             arguments["edge_list"] = Edges(*arguments["edge_list"])
+        recipe = arguments.pop("recipe", None)
         self._build(restored_source(arguments.pop("source")), **arguments)
+        self._recipe = recipe
 
     @property
     def _edges(self) -> Edges | None:
@@ -102,7 +109,7 @@ class GraphState:
     ) -> Self:
         """`source` may be the structure matrix, of which only the extension keeps a copy. The edge
         data belongs to `edge_list`, or by default to the source's edges."""
-        self._name = None if name is None else str(name)
+        self._name, self._recipe = None if name is None else str(name), None
         graph = "" if name is None else f"graph {self._name!r}: "
         found = {"features": column_names(features), "labels": column_names(labels)}
         found |= zip(EDGE_DATA, map(column_names, (edge_labels, edge_features)), strict=True)

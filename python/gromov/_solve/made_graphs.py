@@ -31,13 +31,21 @@ def edge_arguments(edge_data: Sequence[Any], size: int, sources: Sequence[Graph]
     """The arguments of `Graph._build` for the extension's edge data."""
     ends, directed, codes, features = edge_data
     labels: Any = _labels(codes, (source.edge_labels for source in sources))
-    if len(ends) == 0 and codes.shape[1] + features.shape[1] > 0:
+    has_columns = codes.shape[1] + features.shape[1] > 0
+    if len(ends) == 0 and (has_columns or _has_edgeless_among_labelled(sources)):
         labels = []
     return {
         "edge_list": Edges(size, ends, np.ones(len(ends)), directed),
         "edge_labels": labels,
         "edge_features": features if features.size else None,
     }
+
+
+def _has_edgeless_among_labelled(sources: Sequence[Graph]) -> bool:
+    """An average of the edgeless ones alone has no columns, and must still fit the others."""
+    return any(source._edge_data for source in sources) and any(
+        source._edges is not None and len(source._edges.ends) == 0 for source in sources
+    )
 
 
 def _labels(codes: Any, sources: Iterable[NDArray[Any] | None]) -> NDArray[Any] | None:

@@ -206,7 +206,7 @@ def _difference(stored: dict[str, Any], given: dict[str, Any]) -> str | None:
             if was != now:
                 return f"other inputs: {side}[{k}] is named {was!r}, not {now!r}"
         if stored[side]["fingerprint"] != given[side]["fingerprint"]:
-            return f"other inputs: the {side} differ in structure, features, labels or weights"
+            return f"other inputs: the {side} differ in structure, weights, or node or edge data"
     old, new = (vars(Options()) | side["options"] for side in (stored, given))
     changes = [
         f"{name} = {old[name]!r}, not {new.get(name)!r}"

@@ -7,15 +7,12 @@ import numpy as np
 import typer
 
 import gromov
+from gromov._graph.molecules import MOLECULE_OPTIONS
 from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named, note_alpha
 from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write_rows
 from gromov.cli._reading import Reading
 
 _NEIGHBOURS = 5
-_OF_MOLECULES = (
-    *("preset", "structure", "unreachable", "length"),
-    *("labels", "features", "weights", "edge_labels", "edge_features"),
-)
 
 
 def nearest(
@@ -69,7 +66,7 @@ def _asked(
     for path in (path for path in paths if are_molecules and not os.path.exists(path)):
         raise ValueError(f"{path}: there is no such file; a SMILES string goes after --smiles")
     graphs = [*reading.without_targets().read(paths)] if paths else []
-    keywords = {key: value for key, value in reading.keywords.items() if key in _OF_MOLECULES}
+    keywords = {key: value for key, value in reading.keywords.items() if key in MOLECULE_OPTIONS}
     keywords["structure"] = keywords["structure"] or "shortest_path"
     return gromov.Dataset(graphs + [gromov.Graph.from_smiles(s, **keywords) for s in smiles])
 

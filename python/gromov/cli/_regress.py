@@ -86,7 +86,10 @@ def _numbers(dataset: gromov.Dataset, path: Path) -> FloatArray:
                     f"graph {graph.name!r} has the target {target!r}, which is not a number; for "
                     "classes, use gromov classify"
                 ) from None
-    return dataset.targets.astype(np.float64)
+    numbers = dataset.targets.astype(np.float64)
+    for k in np.flatnonzero(~np.isfinite(numbers)):
+        raise ValueError(f"graph {dataset.names[k]!r} has the target {numbers[k]}")
+    return numbers
 
 
 def _errors(folds: list[Any], targets: FloatArray) -> dict[str, Any]:

@@ -11,7 +11,14 @@ from sklearn import config_context
 from sklearn.linear_model import Ridge
 
 from gromov._base.convert import FloatArray
-from gromov.estimators._search import Positions, Split, block, mean_score, stratified_splits
+from gromov.estimators._search import (
+    Positions,
+    Split,
+    block,
+    mean_score,
+    score_of,
+    stratified_splits,
+)
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,7 @@ class Ridges:
         if self.scorer is None:
             errors = (model.predict(across) - hidden.targets for model in models)
             return [-float(np.average(error**2, weights=hidden.weights)) for error in errors]
-        keywords = {} if hidden.weights is None else {"sample_weight": hidden.weights}
-        return [self.scorer(model, across, hidden.targets, **keywords) for model in models]
+        return [score_of(self.scorer, m, across, hidden.targets, hidden.weights) for m in models]
 
 
 def random_splits(count: int, folds: int, seed: int) -> list[Split]:

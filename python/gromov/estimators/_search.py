@@ -122,6 +122,20 @@ def stratified_splits(targets: NDArray[Any], folds: int, seed: int) -> list[Spli
     return [(np.setdiff1d(dealt, test), test) for test in tests]
 
 
+def score_of(
+    scorer: Any, model: Any, rows: FloatArray, targets: NDArray[Any], weights: FloatArray | None
+) -> float:
+    """NaN where the scorer cannot do without a class that this fold lacks."""
+    keywords = {} if weights is None else {"sample_weight": weights}
+    try:
+        return float(scorer(model, rows, targets, **keywords))
+    except (AttributeError, TypeError, ValueError) as error:
+        classes = getattr(model, "classes_", None)
+        if isinstance(error, ValueError) and classes is not None and set(classes) != set(targets):
+            return np.nan
+        raise ValueError(f"the scoring does not suit this model or its weights: {error}") from error
+
+
 def mean_score(scores: list[list[float]], weights: list[float]) -> FloatArray:
     """For each penalty, the mean over the folds in which its score is defined."""
     defined = np.ma.masked_invalid(scores)

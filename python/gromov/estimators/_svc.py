@@ -130,8 +130,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
 
     @available_if(lambda self: self.probability)
     def predict_proba(self, X: Iterable[Graph]) -> FloatArray:
-        """A row per graph, and a column for each of `classes_`. Near a boundary, the likeliest
-        class can differ from that of `predict`."""
+        """A row per graph, and a column for each of `classes_`. The likeliest class can differ
+        from that of `predict` near a boundary, and anywhere if the SVM is no better than chance."""
         values = self.decision_function(X)
         if self._calibration is None:
             raise ValueError("this model was fitted without probability=True; fit it again")

@@ -14,7 +14,14 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from gromov._base.convert import FloatArray
 from gromov.estimators._libsvm import fit_svm
-from gromov.estimators._search import Positions, Split, block, mean_score, stratified_splits
+from gromov.estimators._search import (
+    Positions,
+    Split,
+    block,
+    mean_score,
+    score_of,
+    stratified_splits,
+)
 
 # On fewer graphs a fit is mostly Python, which threads only slow down.
 _LEAST_GRAPHS_FOR_THREADS = 500
@@ -94,9 +101,8 @@ class Svms:
         if self.scorer is None:
             predictions = (known.fit(within, C).predict(across) for C in self.penalties)
             return [float(np.average(found == hidden, weights=own)) for found in predictions]
-        keywords = {} if own is None else {"sample_weight": own}
         models = (_ScoredSvm(known, within, C) for C in self.penalties)
-        return [self.scorer(model, across, hidden, **keywords) for model in models]
+        return [score_of(self.scorer, model, across, hidden, own) for model in models]
 
 
 class _ScoredSvm(ClassifierMixin, BaseEstimator):

@@ -49,6 +49,8 @@ def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> d
             "directed": bool(carriers.directed),
             **{k: None if v is None else v.tolist() for k, v in zip(EDGE_DATA, data, strict=True)},
         }
+    if graph._columns:
+        attributes["columns"] = {k: [*map(_plain, names)] for k, names in graph._columns.items()}
     return {
         "version": 2 if graph._edge_data else 1,
         "name": graph.name,
@@ -87,6 +89,10 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     record.name, record.is_exact = stored["name"], True
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]
+    named = dict(stored.get("columns", ()))
+    record.columns = {
+        k: _hashable(named[k]) for k in ("labels", "features", *EDGE_DATA) if k in named
+    }
     if stored["points"] is not None:
         record.points, record.keeps_points = np.array(stored["points"], dtype=np.float64), True
     if stored["weights"] is not None:

@@ -16,6 +16,7 @@ from gromov._graph.edge_data import EDGE_DATA
 from gromov._graph.edges import edges_of_pairs
 from gromov._graph.graph import Graph
 from gromov._graph.measurements import Measurements
+from gromov._graph.molecules import recipe
 from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 
@@ -54,6 +55,8 @@ class Record:
     """Whether it is one of several states of the same thing in its file."""
     edge_data: dict[str, Any] | None = None
     """Stored arguments of the graph, for edge data that does not lie on `ends`."""
+    columns: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    """Stored names of the columns of the labels, the features and the edge data."""
     is_molecule: bool = False
     has_lost_fragments: bool = False
     notes: list[str] = field(default_factory=list)
@@ -68,6 +71,14 @@ class Record:
 
     def graph(self, name: str, options: Options) -> Graph:
         chosen = self.settled(options)
+        graph = self._graph(name, options, chosen)
+        if named := {k: names for k, names in self.columns.items() if getattr(options, k) is None}:
+            graph = graph._replace(columns=named)
+        if self.is_molecule and self.node_table is None and not chosen.directed:
+            graph._recipe = recipe(vars(chosen))
+        return graph
+
+    def _graph(self, name: str, options: Options, chosen: Options) -> Graph:
         if options.preset and not (self.is_molecule or self.is_exact):
             raise ValueError(
                 f"the preset {options.preset!r} applies only to molecules in SDF, MOL or SMILES"
