@@ -1,8 +1,8 @@
 """Accuracy on the eleven benchmarks of the FGW paper, beside the published figures.
 
-docs/classification.md states the protocol. A full run takes about half an hour of CPU time.
-Finished matrices and searches are kept in --cache, so a run that was stopped goes on where it was.
-Delete that folder to measure again.
+docs/benchmarks-classification.md states the protocol. A full run takes about half an hour of CPU
+time. Finished matrices and searches are kept in --cache, so a run that was stopped goes on where it
+was. Delete that folder to measure again.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """An SVM on GraphEmbedding's vectors against GraphSVC, on NCI1.
 
-docs/classification.md states the protocol.
+docs/benchmarks-classification.md states the protocol.
 """
 
 import time

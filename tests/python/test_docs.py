@@ -9,10 +9,17 @@ from conftest import ROOT
 from gromov.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These guides generate the files that their commands read.
+GUIDES_WITH_FILES = {"neurons", "cells", "tissue", "proteins", "shapes", "networks"}
 
 
 def examples(page):
     return list(re.finditer(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
+
+
+def commands(page):
+    blocks = re.findall(r"^```console\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(r"^gromov (.*)", "".join(blocks), re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
@@ -28,8 +35,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
             if os.environ.get("GROMOV_REQUIRE_EXTRAS"):
                 raise
             pytest.skip(str(error))
-    for line in re.findall(r"^gromov (align .*)", page.read_text(), re.MULTILINE):
-        assert main(line.split()) == 0
+    if page.stem in GUIDES_WITH_FILES:
+        assert {main(line.split()) for line in commands(page)} == {0}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -46,6 +53,12 @@ def test_the_readme_lists_every_page():
     assert [
         page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
     ] == []
+
+
+def test_every_benchmark_has_its_command_on_a_benchmark_page():
+    text = "".join(page.read_text() for page in PAGES if page.stem.startswith("benchmarks"))
+    named = " ".join(re.findall(r"`python -m benchmarks[ .]([\w ]+)`", text)).split()
+    assert set(named) == {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")}
 
 
 def test_the_reference_names_everything_public():

@@ -22,6 +22,14 @@ def run(tmp_path, monkeypatch):
     plt.close("all")
 
 
+def test_gw_keeps_the_shapes_and_fgw_the_colours(run):
+    example = run("gw_and_fgw")
+    gw, fgw = example["results"].values()
+    rows, columns = fgw.plan.nonzero()
+    assert gw.cost == 0 < fgw.cost
+    assert (example["g"].labels[rows] == example["h"].labels[columns]).all()
+
+
 def test_the_barycenter_is_a_cycle(run):
     assert {degree for _, degree in run("barycenter")["average"].to_networkx().degree} == {2}
 
