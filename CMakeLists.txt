@@ -19,8 +19,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+include(cmake/compiler.cmake)
+gromov_flags(flags -Wall -Wextra -fno-math-errno)
 # Without fused multiply-adds every instruction set rounds alike, so results have the same bits.
-add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+# Eigen asks for them by name wherever ARM's macro is defined.
+gromov_flags(unfused -ffp-contract=off -U__ARM_FEATURE_FMA)
+add_compile_options(${flags} ${unfused})
 if(GROMOV_SANITIZE)
   add_compile_options(-fsanitize=${GROMOV_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

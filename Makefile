@@ -11,7 +11,8 @@ SINGLE_UNITS = $(wildcard src/kernels/isa/*.cpp tests/cpp/*/*.cpp examples/cpp/*
 export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python
 
-.PHONY: build stubs demo test test-cpp test-python sanitize format lint tidy benchmark
+.PHONY: build stubs demo test test-cpp test-python sanitize test-libcxx test-aarch64 same-bits \
+  format lint tidy benchmark
 
 build: build/dev/build.ninja
 	cmake --build build/dev --target _core
@@ -31,14 +32,30 @@ test-cpp: build/dev/tests
 test-python: build
 	python -m pytest
 
+# Without the Python extension, CMake needs to be told where the environment's Eigen is.
+TEST_FLAGS = $(CMAKE_FLAGS) -DGROMOV_TESTS=ON \
+  -DCMAKE_PREFIX_PATH=$(wildcard $(VENV)/lib/*/*/cmeel.prefix)
+
 SANITIZERS ?= address,undefined
 SANITIZED = build/$(firstword $(subst $(comma), ,$(SANITIZERS)))
 comma := ,
 sanitize: $(VENV)/installed
-	cmake -B $(SANITIZED) -G Ninja -DCMAKE_BUILD_TYPE=Debug -DGROMOV_TESTS=ON \
-	  -DGROMOV_SANITIZE=$(SANITIZERS) -DCMAKE_PREFIX_PATH=$(wildcard $(VENV)/lib/*/*/cmeel.prefix)
+	cmake -B $(SANITIZED) $(TEST_FLAGS) -DCMAKE_BUILD_TYPE=Debug -DGROMOV_SANITIZE=$(SANITIZERS)
 	cmake --build $(SANITIZED)
 	$(SANITIZED)/tests/cpp/gromov_tests --gtest_brief=1
+
+# These three need the packages that .ci/run installs.
+test-libcxx: build/libcxx/build.ninja
+	cmake --build build/libcxx
+	build/libcxx/tests/cpp/gromov_tests --gtest_brief=1
+
+test-aarch64: build/aarch64/build.ninja
+	cmake --build build/aarch64
+	ctest --test-dir build/aarch64 --output-on-failure --progress
+
+same-bits: build/dev/tests build/libcxx/build.ninja build/aarch64/build.ninja
+	for build in dev libcxx aarch64; do cmake --build build/$$build --target digests || exit; done
+	diff --from-file build/dev/digests.txt build/libcxx/digests.txt build/aarch64/digests.txt
 
 format: $(VENV)/installed
 	@clang-format -i $(CXX_FILES)
@@ -77,3 +94,10 @@ build/dev/build.ninja: | $(VENV)/installed
 
 build/dev/tests: | build/dev/build.ninja
 	cmake -B build/dev -DGROMOV_TESTS=ON
+
+build/libcxx/build.ninja: | $(VENV)/installed
+	cmake -B build/libcxx $(TEST_FLAGS) --toolchain $(CURDIR)/cmake/toolchains/libcxx.cmake \
+	  -DCMAKE_BUILD_TYPE=Debug -DGROMOV_SANITIZE=address,undefined
+
+build/aarch64/build.ninja: | $(VENV)/installed
+	cmake -B build/aarch64 $(TEST_FLAGS) --toolchain $(CURDIR)/cmake/toolchains/aarch64.cmake

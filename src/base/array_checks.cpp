@@ -48,7 +48,10 @@ double checked_total(const VectorRef& masses, Index size, std::string_view name)
     units += (static_cast<decltype(units)>(whole) << 40) +
              static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * 0x1p40);
   }
-  const double total = std::ldexp(static_cast<double>(units), exponent - 80);
+  // Converting all 128 bits at once calls a function that clang-cl does not link.
+  const auto high = static_cast<double>(static_cast<std::int64_t>(units >> 53));
+  const auto low = static_cast<double>(static_cast<std::int64_t>(units & ((1LL << 53) - 1)));
+  const double total = std::ldexp(high * 0x1p53 + low, exponent - 80);
   require(std::isfinite(total), name, " is too large: its sum overflows");
   return total;
 }

@@ -1,7 +1,15 @@
 #include "base/memory.h"
 
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#else
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -37,12 +45,24 @@ struct Allowance {
   double left() const { return limit - used; }
 };
 
+#ifdef _WIN32
+
+Allowance tightest_allowance() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  if (!GlobalMemoryStatusEx(&status)) return {HUGE_VAL};
+  return {static_cast<double>(status.ullTotalPhys)};
+}
+
+#else
+
 double process_limit(int resource) {
   rlimit process{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(resource, &process);
   return static_cast<double>(process.rlim_cur);
 }
 
+/// Without /proc, as on macOS, what the process holds counts as nothing.
 Allowance tightest_allowance() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   double mapped = 0;
@@ -58,6 +78,8 @@ Allowance tightest_allowance() {
        Allowance{process_limit(RLIMIT_DATA), data * page}},
       [](const Allowance& a, const Allowance& b) { return a.left() < b.left(); });
 }
+
+#endif
 
 double rounded_gibibytes(double bytes) { return std::round(bytes / kGibibyte * 100) / 100; }
 

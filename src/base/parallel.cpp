@@ -82,7 +82,7 @@ void parallel_for(std::int64_t tasks, int workers,
   };
 
   // The calling thread only watches, so that its Monitor is served however the tasks fall.
-  std::vector<std::jthread> threads;
+  std::vector<std::thread> threads;
   try {
     for (int worker = 0; worker < workers; ++worker) threads.emplace_back(run_worker, worker);
     do {
@@ -91,7 +91,7 @@ void parallel_for(std::int64_t tasks, int workers,
   } catch (...) {
     fail();
   }
-  threads.clear();
+  for (std::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);
 }
 

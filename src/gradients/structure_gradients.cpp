@@ -5,12 +5,10 @@
 
 #include "base/cancellation.h"
 #include "base/power.h"
+#include "kernels/product.h"
 
 namespace gromov {
 namespace {
-
-/// The rows of a matrix product between two checkpoints.
-constexpr Index kProductRows = 32;
 
 StructureGradients sum_over_entry_pairs(const Matrix& c, const Matrix& d, const Plan& plan,
                                         auto own_loss) {
@@ -57,11 +55,7 @@ void add_factored_columns(const Matrix& c, const Matrix& d, const Plan& plan, au
   }
   sum.colwise() += c_terms.transpose();
   sum.rowwise() += d_terms;
-  for (Index i = 0; i < sum.rows(); i += kProductRows) {
-    checkpoint();
-    const Index rows = std::min(kProductRows, sum.rows() - i);
-    sum.middleRows(i, rows).noalias() -= c.middleCols(i, rows).transpose() * moved;
-  }
+  sum -= matrix_product(c.transpose(), moved);
 }
 
 /// Adds sum_kl loss(C_ki, D_lj) T_kl at each (i, j).

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/select.h"
 #include "multiscale/points.h"
 #include "multiscale/polish.h"
 #include "multiscale/sampling.h"
@@ -56,7 +57,7 @@ Plan take_dearest(Plan& plan, const LinearCost& cost) {
     ranked.emplace_back(-cost.at(plan[k].row, plan[k].column), k);
   }
   const auto end = ranked.begin() + std::ssize(ranked) / 4;
-  std::ranges::nth_element(ranked, end);
+  move_least_to_front(std::span(ranked), ranked.size() / 4);
   Plan dearest;
   for (const auto& [negated_cost, k] : std::span(ranked.begin(), end)) {
     dearest.push_back(plan[k]);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/select.h"
 #include "multiscale/points.h"
 
 namespace gromov::multiscale {
@@ -96,7 +97,7 @@ Cuts cut_into_cells(const FloatGrid& points, const std::vector<double>& masses, 
         place_along_axis(cell, points, Random(extend_hash(extend_hash(seed, begin), end)));
     const auto below = std::ranges::count_if(cell, [](Placed p) { return p.position < 0; });
     const int cut = std::clamp(static_cast<int>(below), count / 8 + 1, count - 1 - count / 8);
-    std::ranges::nth_element(cell, cell.begin() + cut);
+    move_least_to_front(cell, cut);
     scatter[begin + cut] = static_cast<float>(count * (spread + 1e-20));
     return begin + cut;
   });

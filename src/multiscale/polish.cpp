@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/select.h"
 #include "multiscale/points.h"
 
 namespace gromov::multiscale {
@@ -36,7 +37,7 @@ int cut_at_random(std::span<PlacedEntry> entries, const LinearCost& cost, int mo
   checkpoint();
   const int least = size <= 2 * most ? std::max(size - most, size / 3) : size / 3;
   const int cut = least + random.below(size - 2 * least + 1);
-  std::ranges::nth_element(entries, entries.begin() + cut, {}, &PlacedEntry::key);
+  move_least_to_front(entries, cut, &PlacedEntry::key);
   return cut;
 }
 

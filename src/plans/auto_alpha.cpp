@@ -41,8 +41,8 @@ struct KeyedNode {
 /// in the order of the keys.
 std::vector<KeyedNode> representatives(std::vector<KeyedNode> nodes, int count) {
   std::erase_if(nodes, [](const KeyedNode& node) { return node.weight == 0; });
-  std::ranges::sort(nodes, {},
-                    [](const KeyedNode& node) { return std::pair(node.key, node.weight); });
+  std::ranges::stable_sort(nodes, {},
+                           [](const KeyedNode& node) { return std::pair(node.key, node.weight); });
   std::vector<KeyedNode> distinct;
   double total = 0;
   for (const KeyedNode& node : nodes) {

@@ -104,7 +104,7 @@ void add_outer_products(const std::vector<Slice>& batch, Vector Slice::*left, Ve
   const Index block = std::max<Index>(1, 4096 / columns);
   const Index blocks = (sum.rows() + block - 1) / block;
   parallel_for(blocks, worker_count(workers, blocks), [&](std::int64_t task, int) {
-    const Index end = std::min(sum.rows(), (task + 1) * block);
+    const Index end = std::min<Index>(sum.rows(), (task + 1) * block);
     for (const Slice& slice : batch) {
       const double* factors = (slice.*right).data();
       for (Index i = task * block; i < end; ++i) {

@@ -4,6 +4,7 @@
 
 #include "base/array_checks.h"
 #include "base/checks.h"
+#include "transport/logarithms.h"
 
 namespace gromov {
 
@@ -15,7 +16,7 @@ Vector normal_vector(Index size, Random& random) {
     const double v = 2 * random.uniform() - 1;
     const double square = u * u + v * v;
     if (square >= 1 || u == 0) continue;
-    const double scale = std::sqrt(-2 * std::log(square) / square);
+    const double scale = std::sqrt(-2 * logarithm(square) / square);
     normals[k++] = u * scale;
     if (k < size) normals[k++] = v * scale;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/cancellation.h"
+#include "kernels/product.h"
 
 namespace gromov {
 namespace {
@@ -21,9 +22,8 @@ double inner(const Matrix& a, const Matrix& b) { return a.cwiseProduct(b).sum();
 
 /// The part of `change` that keeps the rows of `rotation` orthonormal, to first order.
 Matrix tangent(const Matrix& rotation, const Matrix& change) {
-  checkpoint();
-  const Matrix overlap = change * rotation.transpose();
-  return change - Matrix(0.5 * (overlap + overlap.transpose())) * rotation;
+  const Matrix overlap = matrix_product(change, rotation.transpose());
+  return change - matrix_product(Matrix(0.5 * (overlap + overlap.transpose())), rotation);
 }
 
 /// The latest steps and what each did to the gradient, from which L-BFGS estimates the curvature.

@@ -5,6 +5,7 @@
 
 #include "base/cancellation.h"
 #include "base/random.h"
+#include "kernels/product.h"
 #include "sliced/directions.h"
 #include "sliced/rotation_descent.h"
 
@@ -52,7 +53,8 @@ Matrix leading_axes(const Matrix& symmetric, Index count) {
 /// The odd and mixed moments along `axes`. Entry (i, k) changes sign with axis i and with axis k.
 Matrix signed_moments(const Moments& moments, const Matrix& axes) {
   const Vector skew = axes.transpose() * moments.third;
-  return Matrix(axes.transpose() * Matrix(moments.second + moments.fourth)) * axes +
+  const Matrix even = moments.second + moments.fourth;
+  return matrix_product(matrix_product(axes.transpose(), even), axes) +
          skew.lazyProduct(skew.transpose());
 }
 
@@ -79,7 +81,7 @@ struct Frames {
     for (Index axis = 0; flips != 0; ++axis, flips >>= 1) {
       if (flips & 1) axes.col(axis) *= -1;
     }
-    return axes * y_axes.transpose();
+    return matrix_product(axes, y_axes.transpose());
   }
 };
 

@@ -28,8 +28,17 @@ std::span<const double> span_of(const Vector& values) {
 /// leaves keeps small masses accurate, and what cancels to within rounding is no flow.
 Plan exact_flows(const SpanningTree& tree, const Vector& a, const Vector& b) {
   struct Subtree {
-    long double surplus;
+    double surplus;
     double mass;
+    double lost = 0;  ///< What rounding took from the surplus.
+
+    void add(const Subtree& child) {
+      const double sum = surplus + child.surplus;
+      const double added = sum - surplus;
+      lost += child.lost + ((surplus - (sum - added)) + (child.surplus - added));
+      surplus = sum;
+      mass += child.mass;
+    }
   };
   std::vector<Subtree> below;
   for (const double demand : b) below.push_back({-demand, demand});
@@ -38,12 +47,11 @@ Plan exact_flows(const SpanningTree& tree, const Vector& a, const Vector& b) {
   Plan plan;
   for (std::size_t k = below.size() - 1; k > 0; --k) {
     const int node = tree.preorder()[k];
-    const auto [surplus, mass] = below[node];
-    const auto flow = static_cast<double>(tree.is_row(node) ? surplus : -surplus);
+    const auto [surplus, mass, lost] = below[node];
+    const double flow = tree.is_row(node) ? surplus + lost : -(surplus + lost);
     if (std::abs(flow) <= 8 * std::numeric_limits<double>::epsilon() * mass) continue;
     if (flow > 0) plan.push_back({tree.arc_above(node).row, tree.arc_above(node).column, flow});
-    below[tree.parent(node)].surplus += surplus;
-    below[tree.parent(node)].mass += mass;
+    below[tree.parent(node)].add(below[node]);
   }
   sort_by_position(plan);
   return plan;

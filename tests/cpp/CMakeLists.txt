@@ -1,5 +1,6 @@
 include(FetchContent)
 set(INSTALL_GTEST OFF)
+set(BUILD_GMOCK OFF)
 FetchContent_Declare(googletest
   GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.14.0
   FIND_PACKAGE_ARGS NAMES GTest)
@@ -10,18 +11,26 @@ add_executable(gromov_tests ${test_sources})
 target_include_directories(gromov_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(gromov_tests PRIVATE gromov GTest::gtest_main)
 # The tests' own code is small: compiling it costs more than running it.
-target_compile_options(gromov_tests PRIVATE -O0)
+gromov_flags(unoptimised -O0)
+target_compile_options(gromov_tests PRIVATE ${unoptimised})
 gromov_unite_folders(gromov_tests)
 # It stands for a user's program, which sees only the public headers.
 set_source_files_properties(released_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# It replaces operator new, as the sanitizers do.
-if(NOT GROMOV_SANITIZE)
+# It replaces operator new, as the sanitizers do, and with a function of POSIX.
+if(UNIX AND NOT GROMOV_SANITIZE)
   add_executable(allocation_test allocation/allocation_test.cpp)
   target_link_libraries(allocation_test PRIVATE gromov GTest::gtest_main)
   add_dependencies(gromov_tests allocation_test)
   add_test(NAME Pairwise.AllocatesPerGraphAndNotPerPair COMMAND allocation_test)
 endif()
+
+# `make same-bits` compares this file between builds.
+add_executable(print_digests EXCLUDE_FROM_ALL digests/print_digests.cpp)
+target_include_directories(print_digests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(print_digests PRIVATE gromov)
+target_compile_options(print_digests PRIVATE ${unoptimised})
+add_custom_target(digests print_digests > ${PROJECT_BINARY_DIR}/digests.txt)
 
 include(GoogleTest)
 gtest_discover_tests(gromov_tests DISCOVERY_MODE PRE_TEST)

@@ -1,11 +1,11 @@
 #include "base/control_group.h"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 namespace gromov {
 namespace {
@@ -25,7 +25,8 @@ class ControlGroup : public testing::Test {
   double cores() const { return control_group_cores(root_); }
 
  private:
-  std::string root_ = testing::TempDir() + "gromov-groups-" + std::to_string(getpid());
+  std::string root_ =
+      testing::TempDir() + "gromov-groups-" + std::to_string(std::random_device()());
 };
 
 TEST_F(ControlGroup, IsUnlimitedWithoutTheFiles) {

@@ -1,18 +1,25 @@
 """Turns for processes that write to the same folder."""
 
-import fcntl
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+if sys.platform != "win32":
+    import fcntl
 
 
 @contextmanager
 def locked(folder: Path, before_waiting: Callable[[], None] = lambda: None) -> Iterator[bool]:
     """Waits for the folder's lock, which ends with the block or the process and leaves no file.
 
-    Gives False, at once, where the folder cannot be locked, as on some network file systems.
+    Gives False, at once, where the folder cannot be locked, as on Windows and on some network file
+    systems.
     """
+    if sys.platform == "win32":
+        yield False
+        return
     with ExitStack() as stack:
         try:
             descriptor = os.open(folder, os.O_RDONLY)

@@ -110,7 +110,7 @@ class Store:
                 )
             # Chunks that a power cut loses are computed again, but these files are not.
             for metadata in scratch.rglob("zarr.json"):
-                with metadata.open("rb") as file:
+                with metadata.open("r+b") as file:  # Windows syncs only what it may write.
                     os.fsync(file)
             try:
                 (scratch / "new").replace(path.resolve())
