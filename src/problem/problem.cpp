@@ -43,6 +43,9 @@ void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objec
     separable_at_product_ = objective.alpha * (g.mean_first + h.mean_second);
     separable_noise_ = std::abs(separable_at_product_) * loss.kNoise;
   });
+  const auto [least, largest] = std::minmax(g.largest_whole_number, h.largest_whole_number);
+  has_power_table_ = least >= 0 && PowerTable::pays_for(objective.structure.q);
+  if (has_power_table_) power_table_.assign(objective.structure.q, largest);
   has_edge_term_ = g.edges || h.edges;
   if (has_edge_term_) {
     if (!edge_term_) edge_term_ = std::make_unique<EdgeTerm>();
@@ -71,6 +74,8 @@ void Problem::add_structure_gradient(std::span<const PlanEntry> change, Grid& gr
     if (is_factored_) {
       product_.add(gradient, -weight * cross_weight(), g_->side(side), change,
                    h_->factor_side(side));
+    } else if (has_power_table_) {
+      power_table_.add_power_differences(gradient, g_->side(side), h_->side(side), change, weight);
     } else {
       add_power_differences(gradient, g_->side(side), h_->side(side), change, weight,
                             objective_.structure.q);
@@ -179,6 +184,14 @@ double Problem::structure_interaction(std::span<const PlanEntry> a,
 
 double Problem::directed_interaction(std::span<const PlanEntry> a,
                                      std::span<const PlanEntry> b) const {
+  if (has_power_table_) {
+    return objective_.alpha * sum_over_pairs(a, b, [&](const PlanEntry& x) {
+      return [c = g_->structure[x.row], d = h_->structure[x.column],
+              loss = power_table_.of_difference()](const PlanEntry& y) {
+        return loss(c[y.row] - d[y.column]);
+      };
+    });
+  }
   return objective_.alpha * objective_.structure.visit([&](auto loss) {
     return sum_over_pairs(a, b, [&](const PlanEntry& x) {
       const double* c = g_->structure[x.row];

@@ -7,6 +7,7 @@
 #include "gromov/plan.h"
 #include "problem/matrix_updates.h"
 #include "problem/objective.h"
+#include "problem/power_table.h"
 #include "problem/prepared_graph.h"
 #include "transport/dense_plans.h"
 
@@ -41,6 +42,9 @@ class Problem {
 
   /// Null unless the cost compares edge data. The functions below include it.
   const EdgeTerm* edge_term() const { return has_edge_term_ ? edge_term_.get() : nullptr; }
+
+  /// Null unless it has the loss between any two structure entries.
+  const PowerTable* power_table() const { return has_power_table_ ? &power_table_ : nullptr; }
 
   /// The node term, times 1 - alpha. It is also the gradient at the zero matrix.
   const Grid& linear() const { return linear_; }
@@ -98,6 +102,8 @@ class Problem {
   double cross_weight_ = 0;
   double separable_at_product_ = 0;
   double separable_noise_ = 0;
+  bool has_power_table_ = false;
+  PowerTable power_table_;
   bool has_edge_term_ = false;
   std::unique_ptr<EdgeTerm> edge_term_;  ///< Kept between pairs, for its memory.
 

@@ -8,6 +8,8 @@
 #include "gromov/pairwise.h"
 #include "gromov/transport.h"
 #include "kernels/dispatch.h"
+#include "problem/matrix_updates.h"
+#include "problem/power_table.h"
 #include "random_graphs.h"
 
 namespace gromov {
@@ -50,6 +52,44 @@ TEST(Fgw, ReportsThePlansCostWhichFallsWithEffortAndStaysAboveTheBound) {
       before = result.cost;
     }
     EXPECT_LE(lower_bound(g, h, {.q = q}), before + 1e-12);
+  }
+}
+
+TEST(PowerTable, AddsWhatThePowersGive) {
+  std::mt19937 random(0);
+  PowerTable table;
+  for (const auto [order, largest] : {std::pair{1.5, 3}, {1.5, 9}, {1.5, 2}, {3.0, 2}}) {
+    Grid sides[2];
+    for (const int side : {0, 1}) {
+      sides[side].assign_zeros(5 + 6 * side, 5 + 6 * side);
+      for (double& value : sides[side].values()) value = static_cast<int>(random() % (largest + 1));
+      sides[side][1][2] = largest;
+      EXPECT_EQ(PowerTable::largest_whole_number(sides[side]), largest);
+    }
+    const Plan change{{0, 10, 0.5}, {4, 3, -0.25}, {1, 1, 1}};
+    Grid sum;
+    sum.assign_zeros(5, 11);
+    table.assign(order, largest);
+    table.add_power_differences(sum, sides[0].view(), sides[1].view(), change, 2);
+    add_power_differences(sum, sides[0].view(), sides[1].view(), change, -2, order);
+    for (int k = 0; k < 5 * 11; ++k) EXPECT_NEAR(sum[k / 11][k % 11], 0, 1e-12);
+    for (const double unfit : {0.5, -1.0, 1e30}) {
+      sides[0][4][4] = unfit;
+      EXPECT_EQ(PowerTable::largest_whole_number(sides[0]), -1);
+    }
+  }
+}
+
+TEST(Fgw, ReportsThePlansCostForWholeNumbers) {
+  std::mt19937 random(5);
+  const auto rounded = [](const Graph& graph) {
+    return Graph((9 * graph.structure()).array().round().matrix(), {.features = graph.features()});
+  };
+  for (int trial = 0; trial < 8; ++trial) {
+    const Graph g = rounded(random_graph(random, 3 + trial, trial % 2 == 0));
+    const Graph h = rounded(random_graph(random, 12 - trial));
+    const FgwResult result = fused_gromov_wasserstein(g, h, {.q = 1.5});
+    EXPECT_NEAR(result.cost, four_fold_sum(g, h, result.plan, 1.5), 1e-12);
   }
 }
 

@@ -33,13 +33,16 @@ void with_structure_curvature(const Problem& problem, Work work) {
       return factor * separation(c, i, k) * separation(d, j, l);
     });
   }
-  if (are_distances) {
-    return work([=](int i, int j, int k, int l) {
+  const auto between_distances = [&](auto loss) {
+    work([=](int i, int j, int k, int l) {
       const double a = c[0][i][k];
       const double b = d[0][j][l];
-      return 4 * alpha *
-             (term.of_difference(a - b) - term.of_difference(a) - term.of_difference(b));
+      return 4 * alpha * (loss(a - b) - loss(a) - loss(b));
     });
+  };
+  if (are_distances) {
+    if (const auto* table = problem.power_table()) return between_distances(table->of_difference());
+    return between_distances([=](double gap) { return term.of_difference(gap); });
   }
   work([=](int i, int j, int k, int l) {
     const auto bend = [&](double a) {
