@@ -186,11 +186,11 @@ double Problem::directed_interaction(std::span<const PlanEntry> a,
                                      std::span<const PlanEntry> b) const {
   if (has_power_table_) {
     return objective_.alpha * sum_over_pairs(a, b, [&](const PlanEntry& x) {
-      return [c = g_->structure[x.row], d = h_->structure[x.column],
-              loss = power_table_.of_difference()](const PlanEntry& y) {
-        return loss(c[y.row] - d[y.column]);
-      };
-    });
+             return [c = g_->structure[x.row], d = h_->structure[x.column],
+                     loss = power_table_.of_difference()](const PlanEntry& y) {
+               return loss(c[y.row] - d[y.column]);
+             };
+           });
   }
   return objective_.alpha * objective_.structure.visit([&](auto loss) {
     return sum_over_pairs(a, b, [&](const PlanEntry& x) {

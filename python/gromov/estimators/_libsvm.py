@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
@@ -17,32 +17,45 @@ from gromov._base.convert import FloatArray
 # A fit with a moderate C takes some tens of steps per graph.
 _STEPS_PER_GRAPH = 1000
 _LEAST_STEP_LIMIT = 1_000_000
+# Within these limits a fit ends in milliseconds, and a thread would double its time.
+_MOST_BRIEF_GRAPHS = 300
+_BRIEF_STEP_LIMIT = 10_000
 
 
 def fit_svm(gram: FloatArray, targets: NDArray[Any], C: float, weights: FloatArray | None) -> SVC:
-    """LIBSVM looks for no signals, so it runs in a thread that Ctrl-C leaves to end by itself."""
+    def fit(steps: int) -> SVC:
+        # Without a random_state, each fit would draw from NumPy's global generator.
+        svm = SVC(kernel="precomputed", C=C, max_iter=steps, random_state=0)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return svm.fit(gram, targets, weights)
+
+    if len(gram) <= _MOST_BRIEF_GRAPHS and not (svm := fit(_BRIEF_STEP_LIMIT)).fit_status_:
+        return svm
     limit = max(_LEAST_STEP_LIMIT, _STEPS_PER_GRAPH * len(gram))
-    # Without a random_state, each fit would draw from NumPy's global generator.
-    svm = SVC(kernel="precomputed", C=C, max_iter=limit, random_state=0)
-    fitted: Future[SVC] = Future()
-
-    def fit() -> None:
-        try:
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                fitted.set_result(svm.fit(gram, targets, weights))
-        except BaseException as error:
-            fitted.set_exception(error)
-
-    thread = threading.Thread(target=fit, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.05)  # A signal that reaches another thread does not end a plain wait.
-    if fitted.result().fit_status_:
+    svm = _interruptibly(lambda: fit(limit))
+    if svm.fit_status_:
         message = (
             f"the SVM with C = {C:g} stopped at its limit of steps; a smaller C settles sooner"
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return svm
+
+
+def _interruptibly(fit: Callable[[], SVC]) -> SVC:
+    """LIBSVM looks for no signals, so it runs in a thread that Ctrl-C leaves to end by itself."""
+    fitted: Future[SVC] = Future()
+
+    def run() -> None:
+        try:
+            fitted.set_result(fit())
+        except BaseException as error:
+            fitted.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.05)  # A signal that reaches another thread does not end a plain wait.
+    return fitted.result()
 
 
 @contextmanager
