@@ -130,7 +130,8 @@ def instruction_set() -> str:
     flags = set(info.read_text("utf-8").split()) if info.exists() else set()
     if not {"avx2", "bmi2"} <= flags:
         return platform.machine()
-    return "AVX-512" if {"avx512dq", "avx512bw", "avx512vl"} <= flags else "AVX2"
+    has_avx512 = {"avx512dq", "avx512bw", "avx512vl"} <= flags
+    return "AVX-512" if has_avx512 and "GROMOV_NO_AVX512" not in os.environ else "AVX2"
 
 
 def print_table(header: Sequence[str], rows: Rows) -> str:

@@ -1,6 +1,6 @@
 """GraphRegressor on ESOL and GraphSVC on BACE, beside fingerprints and a WL kernel.
 
-docs/benchmarks-molecules.md states the protocol. The cost matrices are kept in build/molecule-models.
+docs/benchmarks-molecules.md states the protocol. Cost matrices are kept in build/molecule-models.
 """
 
 import csv

@@ -1,5 +1,8 @@
 #include "kernels/dispatch.h"
 
+#include <algorithm>
+#include <cstdlib>
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -25,7 +28,10 @@ bool supports(unsigned registers, unsigned features) {
 }
 #endif
 
-InstructionSet active_set = widest_instruction_set();
+/// The benchmarks set this variable to measure what a processor without AVX-512 would get.
+InstructionSet active_set = std::getenv("GROMOV_NO_AVX512") == nullptr
+                                ? widest_instruction_set()
+                                : std::min(widest_instruction_set(), InstructionSet::avx2);
 
 }  // namespace
 

@@ -101,7 +101,7 @@ Matrix orthonormal_rows(Matrix rows) {
   return rows;
 }
 
-Descent descend(const RotationCost& cost_of, Matrix start, const DescentLimits& limits) {
+FoundRotation descend(const RotationCost& cost_of, Matrix start, const RotationLimits& limits) {
   Iterate current(cost_of, std::move(start));
   History history;
   // One small gain may be a kink, where two points swap places, or a stale curvature.

@@ -102,15 +102,17 @@ class Candidates {
   void add(const Matrix& rotation) {
     const double cost =
         average_over_slices(problem_, rotation, Gradients::none).cost.mean() / unit_;
-    const auto same_basin = [&](const Descent& known) { return is_near(known.rotation, rotation); };
-    const auto no_worse = [&](const Descent& known) { return known.cost <= cost; };
+    const auto same_basin = [&](const FoundRotation& known) {
+      return is_near(known.rotation, rotation);
+    };
+    const auto no_worse = [&](const FoundRotation& known) { return known.cost <= cost; };
     const auto place = std::partition_point(ranked_.begin(), ranked_.end(), no_worse);
     if (std::any_of(ranked_.begin(), place, same_basin)) return;
     const auto added = ranked_.insert(place, {rotation, cost});
     ranked_.erase(std::remove_if(added + 1, ranked_.end(), same_basin), ranked_.end());
   }
 
-  const std::vector<Descent>& ranked() const { return ranked_; }
+  const std::vector<FoundRotation>& ranked() const { return ranked_; }
 
  private:
   /// A rotation and its negative have the same cost.
@@ -120,10 +122,10 @@ class Candidates {
 
   const SlicedProblem& problem_;
   double unit_;
-  std::vector<Descent> ranked_;
+  std::vector<FoundRotation> ranked_;
 };
 
-Descent best_descent(const SlicedProblem& problem, int max_iterations, std::uint64_t seed) {
+FoundRotation best_descent(const SlicedProblem& problem, int max_iterations, std::uint64_t seed) {
   const double dimension = problem.y.dimension();
   require_memory(kLiveMatrices * sizeof(double) * dimension * dimension,
                  "the search for a rotation");
@@ -154,11 +156,11 @@ Descent best_descent(const SlicedProblem& problem, int max_iterations, std::uint
     }
   }
 
-  const std::vector<Descent>& ranked = candidates.ranked();
-  Descent best;
+  const std::vector<FoundRotation>& ranked = candidates.ranked();
+  FoundRotation best;
   for (int k = 0; k < kFinalists && k < std::ssize(ranked); ++k) {
-    Descent found = descend(scaled_cost(problem, unit), ranked[k].rotation,
-                            {max_iterations, kTolerance, kNegligible});
+    FoundRotation found = descend(scaled_cost(problem, unit), ranked[k].rotation,
+                                  {max_iterations, kTolerance, kNegligible});
     if (k == 0 || found.cost < best.cost) best = std::move(found);
     if (best.cost <= kNegligible) break;
   }
@@ -173,8 +175,9 @@ bool is_smaller(const Cloud& x, const Cloud& y) {
   return radial_moment(x, 4) < radial_moment(y, 4);
 }
 
-Descent search_rotations(const SlicedProblem& problem, int max_iterations, std::uint64_t seed) {
-  Descent best = best_descent(problem, max_iterations, seed);
+FoundRotation search_rotations(const SlicedProblem& problem, int max_iterations,
+                               std::uint64_t seed) {
+  FoundRotation best = best_descent(problem, max_iterations, seed);
   // The negative has the same cost. Of the two, take the one that lays tail on tail.
   if (skew(problem.x).dot(best.rotation.lazyProduct(skew(problem.y))) < 0) best.rotation *= -1;
   return best;

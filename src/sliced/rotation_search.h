@@ -13,6 +13,7 @@ bool is_smaller(const Cloud& x, const Cloud& y);
 
 /// The best matrix with orthonormal rows that descents from several starts find for the problem.
 /// It is never worse than leaving x as it is. x has no more coordinates than y.
-Descent search_rotations(const SlicedProblem& problem, int max_iterations, std::uint64_t seed);
+FoundRotation search_rotations(const SlicedProblem& problem, int max_iterations,
+                               std::uint64_t seed);
 
 }  // namespace gromov

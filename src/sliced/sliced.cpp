@@ -39,7 +39,7 @@ SlicedResult embed_and_evaluate(const Cloud& x, const Cloud& y, const SlicedGwOp
                               LineLoss{SlicedMethod::gromov_wasserstein}, options.n_jobs};
   if (!options.rotation_invariant) return evaluate(problem, Matrix(), wanted_gradients(options));
   // At a minimum the rotation's own change does not move the cost, so the gradients hold it fixed.
-  Descent best = search_rotations(problem, options.max_iterations, options.seed);
+  FoundRotation best = search_rotations(problem, options.max_iterations, options.seed);
   SlicedResult result = evaluate(problem, std::move(best.rotation), wanted_gradients(options));
   result.converged = best.converged;
   return result;

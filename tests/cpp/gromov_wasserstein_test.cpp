@@ -58,7 +58,7 @@ TEST(Fgw, ReportsThePlansCostWhichFallsWithEffortAndStaysAboveTheBound) {
 TEST(PowerTable, AddsWhatThePowersGive) {
   std::mt19937 random(0);
   PowerTable table;
-  for (const auto [order, largest] : {std::pair{1.5, 3}, {1.5, 9}, {1.5, 2}, {3.0, 2}}) {
+  for (const auto& [order, largest] : {std::pair{1.5, 3}, {1.5, 9}, {1.5, 2}, {3.0, 2}}) {
     Grid sides[2];
     for (const int side : {0, 1}) {
       sides[side].assign_zeros(5 + 6 * side, 5 + 6 * side);

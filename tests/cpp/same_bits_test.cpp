@@ -25,7 +25,7 @@ TEST(MoveLeastToFront, SplitsAtEveryCount) {
 
 TEST(MatrixProduct, AgreesWithEigenAcrossItsBlocks) {
   std::mt19937 random(0);
-  for (const auto [rows, terms, columns] : {std::array{1, 1, 1}, {515, 3, 9}, {5, 150, 261}}) {
+  for (const auto& [rows, terms, columns] : {std::array{1, 1, 1}, {515, 3, 9}, {5, 150, 261}}) {
     const Matrix a = random_matrix(random, rows, terms);
     const Matrix b = random_matrix(random, terms, columns);
     EXPECT_TRUE(matrix_product(a, b).isApprox(a.lazyProduct(b)));
