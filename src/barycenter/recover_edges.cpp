@@ -256,7 +256,7 @@ RecoveredEdges recover_edges(const Graph& graph, std::span<const int> valences) 
     return {std::move(*exact), {}};
   }
   // Pairs that have edge data are edges in most of the graphs that were averaged.
-  std::ranges::stable_partition(pairs, [&](const Edge& pair) {
+  std::stable_partition(pairs.begin(), pairs.end(), [&](const Edge& pair) {
     return row_between(graph.edge_data(), pair.source, pair.target) != kNoEdge;
   });
   return {edges_within_valences(matrix, graph.edge_data(), pairs, valences), {}};

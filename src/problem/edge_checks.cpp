@@ -16,7 +16,7 @@ std::string in_words(const EdgeData& data) {
     return concatenate("edge ", name, " with ", columns, columns == 1 ? " column" : " columns");
   };
   const std::string labels = part(data.labels.cols(), "labels");
-  const std::string features = part(data.features.cols(), "features");
+  std::string features = part(data.features.cols(), "features");
   if (data.labels.cols() == 0) return features;
   return data.features.cols() == 0 ? labels : labels + " and " + features;
 }

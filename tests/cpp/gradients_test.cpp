@@ -28,7 +28,8 @@ TEST(Gradients, GiveTheSlopeOfFgwAlongAnyDirection) {
   const auto draw = [&](Index rows, Index columns) {
     return positive_matrix(rows, columns, random);
   };
-  const Graph h(draw(5, 5), {.features = draw(5, 2), .weights = draw(5, 1)});
+  const Matrix structure = draw(5, 5);
+  const Graph h(structure, {.features = draw(5, 2), .weights = draw(5, 1)});
   const GraphGradient start{draw(4, 4), draw(4, 2), draw(4, 1)};
   const GraphGradient direction{draw(4, 4), draw(4, 2), draw(4, 1)};
   for (const Loss loss : {Loss::power, Loss::kl}) {
@@ -36,7 +37,9 @@ TEST(Gradients, GiveTheSlopeOfFgwAlongAnyDirection) {
       const Graph g(start.structure + step * direction.structure,
                     {.features = start.features + step * direction.features,
                      .weights = start.weights + step * direction.weights});
-      const FgwOptions fgw{.alpha = 0.6 + step, .variant = {.loss = loss}};
+      // Where the best plan is no vertex, the slopes are only as accurate as the plan.
+      FgwOptions fgw{.alpha = 0.6 + step, .variant = {.loss = loss}};
+      fgw.tolerance = 0;
       return fgw_gradients(std::vector<GraphPair>{{g, h}}, {fgw, true}).front();
     };
     const FgwGradients by = solve_at(0);
