@@ -306,6 +306,13 @@ def test_a_closed_pipe_is_quiet():
         assert (beyond_reading(process.stderr.read().decode()), process.wait()) == ([], 1)
 
 
+def test_redirected_output_is_utf8_whatever_the_system_prefers(monkeypatch):
+    Path("greek.csv").write_text("source,target\nα,β\nβ,γ\n", "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    with start("match greek.csv greek.csv", stdout=subprocess.PIPE) as process:
+        assert "β,β" in process.communicate()[0].decode()
+
+
 def test_others_need_no_targets(run):
     Path("known.csv").write_text("name,class\npath5,a\npath7,b\n")
     printed = run("pairwise graphs/thin --target-table known.csv --others graphs/bushy")

@@ -50,6 +50,11 @@ def test_the_report_gives_accuracy_baseline_folds_and_settings(classify, known):
     assert len(lines) == 15
 
 
+def test_a_scorer_adds_the_area_under_the_curve(classify, known):
+    lines = classify(known, *QUICK, "--outer-folds", 3, "--scoring", "roc_auc").out.splitlines()
+    assert lines[3] == "AUC             1.000"
+
+
 def test_json_gives_every_fold(classify, known):
     options = ["--wl-rounds", 1, "--alpha", 0, "--alpha", 0.5, "--outer-folds", 3]
     report = json.loads(classify(known, *QUICK, *options, "--json").out)

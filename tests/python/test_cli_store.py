@@ -41,6 +41,7 @@ def run_until(signal_number, tiles):
         return process.wait(), process.stderr.read().partition("\n")[2]  # After what it read.
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 def test_after_ctrl_c_and_kill_the_same_command_ends_with_the_same_bits():
     expected = gromov.pairwise(write_clouds(14, 110))
     code, message = run_until(signal.SIGINT, 1)

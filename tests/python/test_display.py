@@ -38,6 +38,12 @@ def test_a_dataset_shows_its_graphs_and_classes():
     assert ["graphs", "0"] in rows(Dataset([], targets=[]))
 
 
+def test_a_molecule_names_its_labels():
+    require_extra("rdkit")
+    labels = ["labels", "8 columns: element, charge, aromatic, hydrogens, …"]
+    assert labels in rows(Graph.from_smiles("CCO"))
+
+
 def test_a_small_plan_is_shown_whole_and_a_large_one_by_its_main_columns():
     assert rows(gromov.transport([[0, 1], [1, 0]]))[-2:] == [["0", "0.5", "0"], ["1", "0", "0.5"]]
     assert ["3", "0.05", "16", "100%"] in rows(gromov.wasserstein(X, X[::-1]))
@@ -58,6 +64,7 @@ def test_every_result_is_shown():
         gromov.sliced_pairwise([X, X + 1]),
         gromov.superpose(np.eye(20), X, X + 1),
         gromov.node_costs(G, H, plan),
+        gromov.edit_distance(G, H),
     ]
     for result in results:
         assert parsed(result).find("strong").text == type(result).__name__ and rows(result)

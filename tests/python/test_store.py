@@ -1,7 +1,6 @@
 import errno
 import json
 import pickle
-import resource
 import shutil
 import subprocess
 import sys
@@ -197,6 +196,7 @@ def test_a_lost_or_damaged_chunk_is_computed_again(out, solved, chunk, damage):
 @pytest.mark.parametrize("tiles", [None, 2])
 def test_a_full_disk_loses_nothing(out, tiles):
     """A limit on the size of files makes writes fail halfway, as a full disk does."""
+    resource = pytest.importorskip("resource")
     graphs, limits = mixed_graphs(), resource.getrlimit(resource.RLIMIT_FSIZE)
     reports = []
 
@@ -351,6 +351,7 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["graphs.graphml", "graphs.zip", "graphs"])
 def test_a_full_disk_is_blamed_on_the_file_that_is_written(tmp_path, name):
+    resource = pytest.importorskip("resource")
     graphs, limits = mixed_graphs(), resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(OSError) as raised:
         try:

@@ -1,5 +1,6 @@
 """How notebooks show graphs and datasets. No structure matrix is computed for it."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -27,11 +28,11 @@ def graph_html(graph: "Graph") -> str:
     for kind in ("labels", "features", "points"):
         if (values := getattr(graph, kind)) is not None:
             rows = values.reshape(len(graph), -1)
-            facts[kind] = _described(rows, graph._columns.get(kind), are_labels=kind == "labels")
+            facts[kind] = _described(rows, _column_names(graph, kind), are_labels=kind == "labels")
             columns[kind] = [*map(first_of, rows[:MOST_ROWS])]
     for kind in ("edge_labels", "edge_features"):
         if (values := getattr(graph, kind)) is not None and len(values):
-            rows, names = values.reshape(len(values), -1), graph._columns.get(kind)
+            rows, names = values.reshape(len(values), -1), _column_names(graph, kind)
             facts[kind.replace("_", " ")] = _described(rows, names, are_labels="labels" in kind)
     return card(
         "Graph" if graph.name is None else f"Graph {shown(graph.name)}",
@@ -60,6 +61,10 @@ def dataset_html(dataset: "Dataset") -> str:
     columns = {key: cells for key, cells in columns.items() if any(cells)}
     rows = zip(*columns.values(), strict=True)
     return card("Dataset", facts, table(first_rows("graphs", len(dataset)), columns, rows))
+
+
+def _column_names(graph: "Graph", kind: str) -> Sequence[Any] | None:
+    return graph._columns.get(kind) or json.loads(graph._recipe or "{}").get(kind)
 
 
 def _edge_count(graph: "Graph") -> str:

@@ -8,13 +8,14 @@ from gromov._base.convert import as_choice, as_jobs, as_seed
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_pair
+from gromov._solve.display import Displayed
 from gromov._solve.options import Options
 
 _BY_LABELS = Options(feature_metric="hamming")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class EditResult:
+class EditResult(Displayed):
     """A way to turn g into h, in the graphs' node names.
 
     Attributes:

@@ -6,7 +6,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -112,6 +112,9 @@ class Store:
             for metadata in scratch.rglob("zarr.json"):
                 with metadata.open("r+b") as file:  # Windows syncs only what it may write.
                     os.fsync(file)
+            if os.name == "nt":  # There, a rename does not replace an empty folder.
+                with suppress(OSError):
+                    path.resolve().rmdir()
             try:
                 (scratch / "new").replace(path.resolve())
             except OSError:

@@ -93,7 +93,7 @@ def classify(
         accuracy = f"; accuracy {report['accuracy']:.1%}" if "accuracy" in report else ""
         note(f"{setting_text(report)}{accuracy}")
     else:
-        _print_cross_validation(report)
+        _print_cross_validation(report, with_auc=svc.scoring is not None or svc.probability)
 
 
 def _predictions(model: "gromov.GraphSVC", new: gromov.Dataset) -> dict[str, Any]:
@@ -143,7 +143,7 @@ def _mean_auc(folds: list[Any], targets: Any) -> float | None:
     return float(np.mean(areas)) if areas else None
 
 
-def _print_cross_validation(report: dict[str, Any]) -> None:
+def _print_cross_validation(report: dict[str, Any], *, with_auc: bool) -> None:
     count = len(report["outer_folds"])
     folds = f"{count} outer and {report['inner_folds']} inner, stratified"
     if report["smallest_class"] < count:
@@ -153,7 +153,7 @@ def _print_cross_validation(report: dict[str, Any]) -> None:
             "graphs": f"{report['graphs']} in {report['classes']} classes",
             "folds": folds,
             "accuracy": f"{report['accuracy']:.1%} ± {report['deviation']:.1%}",
-            **({} if report["auc"] is None else {"AUC": f"{report['auc']:.3f}"}),
+            **({"AUC": f"{report['auc']:.3f}"} if with_auc and report["auc"] is not None else {}),
             "majority class": f"{report['majority_rate']:.1%}",
         }
     )

@@ -1,5 +1,6 @@
 """The list of commands, and how their failures reach the user."""
 
+import io
 import os
 import sys
 import warnings
@@ -42,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, by default that of sys.argv, and returns its exit code."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     note.cache_clear()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # As in the files it writes.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"warning: {message}")
