@@ -1,16 +1,15 @@
 """Runs all benchmarks, or those named, and writes their tables into the docs.
 
 A table that a benchmark prints replaces the one in docs/ with the same header row, and so
-does the stamp under it, which names the release and the instruction set.
+does the stamp under it, which names the release and the processor. The README follows.
 """
 
 import re
 import subprocess
 import sys
 
-from benchmarks._measure import ROOT, STAMP
-
-TABLE = re.compile(rf"^(\|.*)\n(?:\|.*\n)+(?:\n{STAMP}.*\n)?", re.MULTILINE)
+from benchmarks._headline import renewed_readme
+from benchmarks._measure import ROOT, TABLE
 
 
 def write_tables(output: str) -> None:
@@ -35,8 +34,8 @@ def main() -> None:
         command = [sys.executable, "-m", f"benchmarks.{name}"]
         output = subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
         print(output, flush=True)
-        if name != "headline":  # It writes its own table, into the README.
-            write_tables(output)
+        write_tables(output)
+    (ROOT / "README.md").write_text(renewed_readme(), "utf-8")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import subprocess
 import sys
 import time
@@ -31,6 +32,9 @@ MAX_PIVOTS = 10**9
 POT_BARYCENTER: dict[str, Any] = {"stop_criterion": "loss", "tol": 1e-4, "max_iter": 200}
 # How the line under each table starts.
 STAMP = "<sub>Measured with gromov"
+# A Markdown table with any stamp. Its group is the header row.
+TABLE = re.compile(rf"^(\|.*)\n(?:\|.*\n)+(?:\n{STAMP}.*\n)?", re.MULTILINE)
+PER_SECOND = {"s": 1, "ms": 1e3, "µs": 1e6}
 
 Value = TypeVar("Value")
 Rows = Iterable[Sequence[str]]
@@ -109,10 +113,16 @@ def resident_bytes() -> int:
 def duration(seconds: float) -> str:
     unit, scale = next(
         (unit, scale)
-        for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6))
+        for unit, scale in PER_SECOND.items()
         if seconds * scale >= 0.9995 or unit == "µs"
     )
     return f"{seconds * scale:.3g} {unit}"
+
+
+def seconds_in(cell: str) -> float:
+    """The `duration` that a table's cell starts with."""
+    number, unit, *_ = cell.split()
+    return float(number) / PER_SECOND[unit]
 
 
 def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
@@ -124,27 +134,25 @@ def speed_columns(theirs: float, ours: float, count: int = 1) -> list[str]:
     ]
 
 
-def instruction_set() -> str:
-    """The widest that gromov's kernels use on this processor."""
+def processor() -> str:
+    """Its maker, and the widest instruction set that gromov's kernels use on it."""
     info = Path("/proc/cpuinfo")
-    flags = set(info.read_text("utf-8").split()) if info.exists() else set()
-    if not {"avx2", "bmi2"} <= flags:
+    words = set(info.read_text("utf-8").split()) if info.exists() else set()
+    if not {"avx2", "bmi2"} <= words:
         return platform.machine()
-    has_avx512 = {"avx512dq", "avx512bw", "avx512vl"} <= flags
-    return "AVX-512" if has_avx512 and "GROMOV_NO_AVX512" not in os.environ else "AVX2"
+    maker = "AMD" if "AuthenticAMD" in words else "Intel"
+    has_avx512 = {"avx512dq", "avx512bw", "avx512vl"} <= words
+    widest = "AVX-512" if has_avx512 and "GROMOV_NO_AVX512" not in os.environ else "AVX2"
+    return f"an {maker} processor with {widest}"
 
 
-def print_table(header: Sequence[str], rows: Rows) -> str:
-    """Computes the rows with BLAS on one thread. Returns the whole table with its stamp."""
-    lines = [f"| {' | '.join(header)} |", f"|{' --- |' * len(header)}"]
-    print("", *lines, sep="\n")
+def print_table(header: Sequence[str], rows: Rows) -> None:
+    """Computes the rows with BLAS on one thread."""
+    print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
     with threadpool_limits(1):
         for row in rows:
-            lines.append(f"| {' | '.join(row)} |")
-            print(lines[-1], flush=True)
-    lines += ["", f"{STAMP} {gromov.__version__} on {instruction_set()}.</sub>"]
-    print(*lines[-2:], sep="\n")
-    return "\n".join(lines)
+            print(f"| {' | '.join(row)} |", flush=True)
+    print(f"\n{STAMP} {gromov.__version__} on {processor()}.</sub>")
 
 
 def tu_graphs(name: str, count: int | None = None) -> list[Graph]:

@@ -12,7 +12,6 @@ from benchmarks._measure import (
     MAX_PIVOTS,
     POT_DESCENT,
     Rows,
-    duration,
     neurons,
     pot_arguments,
     print_table,
@@ -69,14 +68,14 @@ def orders() -> Rows:
     graphs = tu_graphs("MUTAG", SAMPLE)
     powers = (2, 1, 1.5)
     runs = timed_in_turns(*(partial(our_costs, graphs, "fast", q) for q in powers))
-    for q, (seconds, costs) in zip(powers, runs, strict=True):
-        yield [f"{q}", duration(seconds / len(costs)), f"{seconds / runs[0][0]:.1f}"]
+    for q, (seconds, _) in zip(powers[1:], runs[1:], strict=True):
+        yield [f"{q}", f"{seconds / runs[0][0]:.1f}"]
 
 
 def main() -> None:
     costs = ["mean cost / POT's", "mean of ratios", "pairs above POT"]
     print_table(["dataset", "effort", "POT, a pair", "gromov", "speed-up", *costs], datasets())
-    print_table(["q", "MUTAG, a pair", "time / time at q = 2"], orders())
+    print_table(["q", "MUTAG, time / time at q = 2"], orders())
 
 
 if __name__ == "__main__":

@@ -1,22 +1,24 @@
-"""All-pairs GW against CAJAL, on one core of a Linux machine."""
+"""GW against CAJAL, on one core of a Linux machine."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
+from benchmarks import all_pairs, one_pair
 from benchmarks._measure import (
     MAX_PIVOTS,
     POT_DESCENT,
     Rows,
+    gaussian_pair,
     neurons,
     print_table,
     speed_columns,
-    timed,
+    timed_in_turns,
 )
-from benchmarks.all_pairs import our_costs
 from gromov import Graph
 
 
@@ -30,19 +32,27 @@ def cajal_costs(graphs: Sequence[Graph]) -> list[float]:
     return [(2 * gw_cython_core(*a, *b, **limits)[1]) ** 2 for a, b in combinations(parts, 2)]
 
 
+def compare(name: str, theirs: Callable[[], Any], ours: Callable[[str], Any]) -> Rows:
+    efforts = ("fast", "balanced")
+    (their_time, their_costs), *runs = timed_in_turns(theirs, *(partial(ours, e) for e in efforts))
+    for effort, (seconds, costs) in zip(efforts, runs, strict=True):
+        speeds = speed_columns(their_time, seconds, len(costs))
+        yield [name, effort, *speeds, f"{np.mean(costs) / np.mean(their_costs):.3f}"]
+
+
 def against_cajal() -> Rows:
     graphs = [Graph(neuron.structure) for neuron in neurons(30)]
-    their_time, theirs = timed(partial(cajal_costs, graphs))
-    for effort in ("fast", "balanced"):
-        seconds, ours = timed(partial(our_costs, graphs, effort))
-        speeds = speed_columns(their_time, seconds, len(ours))
-        yield [effort, *speeds, f"{ours.mean() / np.mean(theirs):.3f}"]
+    ours = partial(all_pairs.our_costs, graphs)
+    yield from compare("neurons", partial(cajal_costs, graphs), ours)
+    pairs = [gaussian_pair(1000, seed) for seed in range(4)]
+    ours = partial(one_pair.our_costs, pairs)
+    yield from compare("1,000 Gaussian points", lambda: [*map(cajal_costs, pairs)], ours)
 
 
 def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    ours = ["gromov", "speed-up"]
-    print_table(["effort", "CAJAL, a pair", *ours, "mean cost / CAJAL's"], against_cajal())
+    header = ["GW", "effort", "CAJAL, a pair", "gromov", "speed-up", "mean cost / CAJAL's"]
+    print_table(header, against_cajal())
 
 
 if __name__ == "__main__":

@@ -84,7 +84,9 @@ def test_slices_cost_no_more_than_with_pot(data_dir):
     slices = [slice_as_paste_filters_it(number) for number in (1, 2, 3, 4)]
     for a, b in pairwise(slices):
         g, h = gromov.Graph.from_anndata(a), gromov.Graph.from_anndata(b)
-        result = gromov.fused_gromov_wasserstein(g, h, alpha=0.1, feature_metric="kl")
+        options = {"alpha": 0.1, "feature_metric": "kl"}
+        result = gromov.fused_gromov_wasserstein(g, h, **options)
+        thorough = gromov.fused_gromov_wasserstein(g, h, effort="thorough", **options)
 
         genes = a.var_names.intersection(b.var_names)
         p, q = (each[:, genes].X.toarray() + 0.01 for each in (a, b))
@@ -92,7 +94,8 @@ def test_slices_cost_no_more_than_with_pot(data_dir):
         divergences = (p * np.log(p)).sum(axis=1)[:, None] - p @ np.log(q).T
         structures = [cdist(each.obsm["spatial"], each.obsm["spatial"]) for each in (a, b)]
         theirs = ot.gromov.fused_gromov_wasserstein2(divergences, *structures, alpha=0.1)
-        assert result.cost <= theirs
+        print(f"POT {theirs:.7f}, the default {result.cost:.7f}, thorough {thorough.cost:.7f}")
+        assert max(result.cost, thorough.cost) <= theirs
 
 
 def test_a_turned_slice_is_laid_back(data_dir):

@@ -61,6 +61,13 @@ def test_every_benchmark_has_its_command_on_a_benchmark_page():
     assert set(named) == {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")}
 
 
+def test_the_readme_repeats_the_figures_of_the_benchmark_pages(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks._headline import renewed_readme
+
+    assert renewed_readme() == PAGES[0].read_text()
+
+
 def test_the_reference_names_everything_public():
     import gromov
 
