@@ -19,11 +19,15 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+include(CheckCXXSymbolExists)
 include(cmake/compiler.cmake)
 gromov_flags(flags -Wall -Wextra -fno-math-errno)
 # Without fused multiply-adds every instruction set rounds alike, so results have the same bits.
-# Eigen asks for them by name wherever ARM's macro is defined.
-gromov_flags(unfused -ffp-contract=off -U__ARM_FEATURE_FMA)
+gromov_flags(unfused -ffp-contract=off)
+check_cxx_symbol_exists(__ARM_FEATURE_FMA "" GROMOV_HAS_ARM_FMA)
+if(GROMOV_HAS_ARM_FMA)
+  gromov_flags(unfused -ffp-contract=off -include${PROJECT_SOURCE_DIR}/src/base/unfused_neon.h)
+endif()
 add_compile_options(${flags} ${unfused})
 if(GROMOV_SANITIZE)
   add_compile_options(-fsanitize=${GROMOV_SANITIZE} -fno-sanitize-recover=all -O1 -g1)

@@ -215,7 +215,9 @@ void print_collection(const std::string& name, const std::vector<Graph>& graphs)
   print(name + " k-means", means.centroids, means.labels, means.cost);
   const KMedoidsResult medoids = k_medoids(distances, 3);
   print(name + " k-medoids", medoids.medoids, medoids.labels, medoids.cost);
-  print(name + " embedding", embed(graphs, std::span(graphs).first(2), commonest_labels(graphs)));
+  const FgwOptions linear{.feature_power = graphs[0].features().cols() > 0 ? 2.0 : 1.0};
+  print(name + " embedding",
+        embed(graphs, std::span(graphs).first(2), commonest_labels(graphs), {.fgw = linear}));
   print(name + " automatic alpha", auto_alpha(graphs));
 }
 
