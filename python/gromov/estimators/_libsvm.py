@@ -3,7 +3,7 @@
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -51,10 +51,9 @@ def _interruptibly(fit: Callable[[], SVC]) -> SVC:
         except BaseException as error:
             fitted.set_exception(error)
 
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.05)  # A signal that reaches another thread does not end a plain wait.
+    threading.Thread(target=run, daemon=True).start()
+    while not fitted.done():
+        wait([fitted], 0.05)  # A signal that reaches another thread does not end a plain wait.
     return fitted.result()
 
 
