@@ -24,7 +24,8 @@ class StoredMatrices:
         self.seconds = 0.0
         self.seconds_in_this_run = 0.0
 
-    def __call__(self, alpha: float, power: float) -> FloatArray:
+    def __call__(self, alpha: float, power: float, wl_rounds: int) -> FloatArray:
+        assert not wl_rounds
         if (alpha, power) not in self.costs:
             start = time.process_time()
             path = Path(f"{self.prefix}-{float(alpha)!r}-{power:g}.npz")

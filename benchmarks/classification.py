@@ -143,9 +143,11 @@ class Benchmark:
         if not self.allowance.has_one_alpha:
             return None
         sample = sample_of(graphs, BALANCING_SAMPLE)
-        costs = functools.partial(self.costs, sample, variant)
-        objectives = Search(structure_ratios=(1,)).objectives(costs, np.arange(len(sample)))
-        return tuple(alpha for alpha, _ in objectives if alpha < 1)
+        objectives = Search(structure_ratios=(1,)).objectives(
+            lambda alpha, power, _: self.costs(sample, variant, alpha, power),
+            np.arange(len(sample)),
+        )
+        return tuple(alpha for alpha, *_ in objectives if alpha < 1)
 
     def stem(self, variant: Variant) -> Path:
         words = str(variant).replace(",", "").split()

@@ -42,8 +42,9 @@ def compare(name: str, theirs: Callable[[], Any], ours: Callable[[str], Any]) ->
 
 def against_cajal() -> Rows:
     graphs = [Graph(neuron.structure) for neuron in neurons(30)]
-    ours = partial(all_pairs.our_costs, graphs)
-    yield from compare("neurons", partial(cajal_costs, graphs), ours)
+    yield from compare(
+        "neurons", partial(cajal_costs, graphs), partial(all_pairs.our_costs, graphs)
+    )
     pairs = [gaussian_pair(1000, seed) for seed in range(4)]
     ours = partial(one_pair.our_costs, pairs)
     yield from compare("1,000 Gaussian points", lambda: [*map(cajal_costs, pairs)], ours)

@@ -16,7 +16,7 @@ from sklearn.metrics import get_scorer, log_loss
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.svm import SVC
 
-from gromov import Graph, GraphRegressor, GraphSVC, read
+from gromov import Graph, GraphRegressor, GraphSVC, read, weisfeiler_lehman
 from gromov.cli import main
 from gromov.estimators._search import block, stratified_splits
 
@@ -172,3 +172,27 @@ def test_a_scorer_skips_folds_that_lack_a_class_and_is_refused_if_it_does_not_su
     assert GraphSVC(scoring="neg_log_loss", gamma=1, **RBF).fit(graphs, rare).C_ in (1, 10, 100)
     with pytest.raises(ValueError, match="scoring does not suit"):
         GraphRegressor(scoring="roc_auc", **RBF).fit(graphs, values)
+
+
+def test_molecules_are_also_compared_by_wider_groups():
+    """The classes differ in the gap between two groups, which the preset's labels cannot see."""
+    require_extra("rdkit")
+    rng, classes = np.random.default_rng(0), np.arange(40) % 2
+    texts = [
+        f"{'C' * rng.integers(4, 12)}C(O){'C' * (2 + kind)}C(F){'C' * rng.integers(4, 12)}"
+        for kind in classes
+    ]
+    graphs = [*map(Graph.from_smiles, texts)]
+    model = GraphSVC(effort="fast").fit(graphs[:20], classes[:20])
+    assert (model.alpha_, model.wl_rounds_) == (0, 2)
+    assert model.score(graphs[20:], classes[20:]) == 1
+
+    labelled = weisfeiler_lehman(graphs, 2)
+    by_hand = GraphSVC(alpha=0, gamma=model.gamma_, C=model.C_).fit(labelled[:20], classes[:20])
+    expected = by_hand.decision_function(labelled[20:])
+    assert pickle.loads(pickle.dumps(model)).decision_function(graphs[20:]) == pytest.approx(
+        expected
+    )
+    with pytest.raises(ValueError, match="labels"):
+        model.predict([Graph.from_smiles(texts[0], preset=None)])
+    assert GraphSVC(alpha=0).fit(graphs, classes).wl_rounds_ == 0

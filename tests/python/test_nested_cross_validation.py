@@ -19,7 +19,7 @@ def overlapping_classes(count=60):
 
 def mixed_costs(points):
     features, structure = (cdist(x[:, None], x[:, None], "sqeuclidean") for x in points.T)
-    return lambda alpha, power: (1 - alpha) * features ** (power / 2) + alpha * structure
+    return lambda alpha, power, _: (1 - alpha) * features ** (power / 2) + alpha * structure
 
 
 @pytest.mark.parametrize("least_for_threads", [0, 1000])
@@ -34,7 +34,7 @@ def test_it_agrees_with_a_grid_search_in_each_fold(monkeypatch, least_for_thread
         inner = stratified_splits(targets[train], 4, 0)
         peer = GridSearchCV(SVC(), grid, cv=inner, scoring=lambda m, x, y: sum(m.predict(x) == y))
         best = peer.fit(points[train], targets[train]).best_estimator_
-        assert fold.setting == (0.5, 2, 2 * best.gamma, best.C, "cost")
+        assert fold.setting == (0.5, 2, 0, 2 * best.gamma, best.C, "cost")
         assert fold.predictions.tolist() == best.predict(points[test]).tolist()
 
 

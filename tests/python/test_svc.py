@@ -116,7 +116,7 @@ def test_nested_cross_validation_equals_a_fit_in_each_fold(solved):
     )
     assert [np.mean(f.predictions == targets[f.test]) for f in folds] == peer["test_score"].tolist()
     assert [fold.setting for fold in folds] == [
-        (m.alpha_, m.feature_power_, m.gamma_, m.C_, m.kernel_) for m in peer["estimator"]
+        (m.alpha_, m.feature_power_, 0, m.gamma_, m.C_, m.kernel_) for m in peer["estimator"]
     ]
 
 

@@ -81,7 +81,7 @@ def with_wl_labels(dataset: gromov.Dataset, rounds: int | None) -> gromov.Datase
 
 def predictions_report(model: Any, columns: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
     """The model's setting, and a row of `columns` for each new graph."""
-    setting = {name: getattr(model, f"{name}_") for name in (*_SEARCHED, "kernel")}
+    setting = {name: getattr(model, f"{name}_") for name in (*_SEARCHED, "kernel", "wl_rounds")}
     rows = zip(*columns.values(), strict=True)
     return setting | {"predictions": [dict(zip(columns, row, strict=True)) for row in rows]}
 
@@ -97,4 +97,5 @@ def print_json(report: dict[str, Any]) -> None:
 
 def setting_text(setting: Mapping[str, Any]) -> str:
     text = "alpha {alpha:.6g}, feature power {feature_power:g}, gamma {gamma:.4g}, C {C:g}"
+    text += ", with {wl_rounds} WL rounds" * (setting["wl_rounds"] > 0)
     return text.format_map(setting) + ", on the distance" * (setting["kernel"] == "distance")

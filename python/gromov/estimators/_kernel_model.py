@@ -1,6 +1,7 @@
 """What the classifier and the regressor share: their matrices, and the search among them."""
 
 import functools
+import json
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,7 @@ from gromov._base.convert import FloatArray, as_floats, as_integer, as_number, a
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.options import Options
+from gromov._solve.weisfeiler_lehman import weisfeiler_lehman
 from gromov.estimators._inputs import (
     Store,
     as_graphs,
@@ -37,6 +39,9 @@ from gromov.estimators._search import (
 )
 
 Candidates = float | Iterable[float] | str
+
+# What a molecule binds to often depends on groups wider than the preset's one bond around an atom.
+_MOLECULE_ROUNDS = 2
 
 
 class KernelModel(BaseEstimator):
@@ -66,16 +71,17 @@ class KernelModel(BaseEstimator):
         """Chooses and keeps the setting. Returns its kernel between the graphs of `train`."""
         search, costs = self._search(graphs), self._cost_matrices(graphs)
         setting, _ = search.best_setting(costs, learner, train)
-        self.alpha_, self.feature_power_, self.gamma_, self.C_, self.kernel_ = setting
+        self.alpha_, self.feature_power_, self.wl_rounds_ = setting.objective
+        self.gamma_, self.C_, self.kernel_ = setting.gamma, setting.C, setting.kernel
         self._fitted_options = self._solver_options(graphs)
-        cost = block(costs(setting.alpha, setting.feature_power), train, train)
+        cost = block(costs(*setting.objective), train, train)
         return kernel_of(cost, setting, search.q)
 
     def _kernel_to(self, X: Iterable[Graph], known: list[Graph]) -> FloatArray:
-        kernel = getattr(self, "kernel_", "cost")
-        setting = Setting(self.alpha_, self.feature_power_, self.gamma_, self.C_, kernel)
+        kernel, rounds = getattr(self, "kernel_", "cost"), getattr(self, "wl_rounds_", 0)
+        setting = Setting(self.alpha_, self.feature_power_, rounds, self.gamma_, self.C_, kernel)
         options = self._fitted_options
-        cost = self._costs(as_graphs(X), known, options, setting.alpha, setting.feature_power)
+        cost = self._costs(as_graphs(X), known, options, *setting.objective)
         return kernel_of(cost, setting, options["q"])
 
     def _nested(self, graphs: list[Graph], learner: Learner, splits: list[Split]) -> list[Fold]:
@@ -113,11 +119,13 @@ class KernelModel(BaseEstimator):
             )
         if self.kernel not in (*KERNELS, "auto"):
             raise ValueError(f"kernel must be 'cost', 'distance' or 'auto', not {self.kernel!r}")
+        is_free = alphas is None and settled["feature_metric"] == "hamming"
         return Search(
             alphas=alphas,
             feature_powers=powers,
             gammas=_as_positive_candidates(self.gamma, "gamma"),
             kernels=KERNELS if self.kernel == "auto" else (self.kernel,),
+            wl_rounds=_MOLECULE_ROUNDS if is_free and all(map(_has_preset, graphs)) else 0,
             q=settled["q"],
         )
 
@@ -147,8 +155,14 @@ class KernelModel(BaseEstimator):
         options: dict[str, Any],
         alpha: float,
         feature_power: float,
+        wl_rounds: int,
     ) -> FloatArray:
         options = options | {"alpha": alpha, "feature_power": feature_power, "n_jobs": self.n_jobs}
+        if wl_rounds:
+            if others:  # The new labels would hide that the old ones cannot be compared.
+                compare(graphs, others[:1], None, progress=False, **options)
+                others = weisfeiler_lehman(others, wl_rounds)
+            graphs = weisfeiler_lehman(graphs, wl_rounds)
         with progress_callback(self.progress, f"Comparing graphs at α = {alpha:.6g}") as report:
             return compare(graphs, others, self.store, progress=report or False, **options).cost
 
@@ -177,6 +191,10 @@ def as_training_set(
 
 def weighted_positions(count: int, weights: FloatArray | None) -> Positions:
     return np.arange(count) if weights is None else np.flatnonzero(weights)
+
+
+def _has_preset(graph: Graph) -> bool:
+    return "preset" in json.loads(graph._recipe or "{}")
 
 
 def _is_missing(target: Any) -> bool:

@@ -48,7 +48,7 @@ def nested_cross_validation(
             if report:
                 report(len(results), len(splits))
             setting, score = search.best_setting(costs, learner, train)
-            cost = costs(setting.alpha, setting.feature_power)
+            cost = costs(*setting.objective)
             within, across = (
                 kernel_of(block(cost, rows, train), setting, search.q) for rows in (train, test)
             )

@@ -35,7 +35,7 @@ class GraphRegressor(RegressorMixin, KernelModel):
         folds: The number of random folds for that choice.
 
     Attributes:
-        alpha_, feature_power_, gamma_, C_, kernel_: The setting in use.
+        alpha_, feature_power_, gamma_, C_, kernel_, wl_rounds_: The setting in use.
     """
 
     def __init__(

@@ -11,18 +11,30 @@ from gromov._base.convert import FloatArray
 
 Positions = NDArray[np.intp]
 Split = tuple[Positions, Positions]
-# From α and the feature power to the costs between all graphs. It keeps what it has computed.
-CostMatrices = Callable[[float, float], FloatArray]
+# From an `Objective`'s fields to the costs between all graphs. It keeps what it has computed.
+CostMatrices = Callable[[float, float, int], FloatArray]
 
 KERNELS = ("cost", "distance")
+
+
+class Objective(NamedTuple):
+    alpha: float
+    feature_power: float
+    wl_rounds: int = 0
+    """If positive, nodes are compared by Weisfeiler-Lehman labels of so many rounds."""
 
 
 class Setting(NamedTuple):
     alpha: float
     feature_power: float
+    wl_rounds: int
     gamma: float
     C: float
     kernel: str
+
+    @property
+    def objective(self) -> Objective:
+        return Objective(self.alpha, self.feature_power, self.wl_rounds)
 
 
 class Learner(Protocol):
@@ -49,6 +61,7 @@ class Search:
     Attributes:
         structure_ratios: Powers of ten: the structure term's size over the feature term's.
         gamma_factors: γ times the typical cost or distance.
+        wl_rounds: If positive, Weisfeiler-Lehman labels of so many rounds are tried too, at α = 0.
     """
 
     alphas: tuple[float, ...] | None = None
@@ -57,6 +70,7 @@ class Search:
     gammas: tuple[float, ...] | None = None
     structure_ratios: tuple[float, ...] = (0.01, 0.1, 1, 10)
     gamma_factors: tuple[float, ...] = (0.3, 1, 3, 10)
+    wl_rounds: int = 0
     q: float = 2
 
     def best_setting(
@@ -86,19 +100,21 @@ class Search:
             )
         return max(scores.items(), key=lambda item: item[1])
 
-    def objectives(self, costs: CostMatrices, train: Positions) -> list[tuple[float, float]]:
-        """The pairs of α and feature power to try. At α = 1 one power stands for all."""
-        pairs = (
-            (alpha, self.feature_powers[0] if alpha == 1 else power)
+    def objectives(self, costs: CostMatrices, train: Positions) -> list[Objective]:
+        """Those to try. At α = 1 one power stands for all."""
+        tried = [
+            Objective(alpha, self.feature_powers[0] if alpha == 1 else power)
             for power in self.feature_powers
             for alpha in self.alphas or self._balanced_alphas(costs, power, train)
-        )
-        return list(dict.fromkeys(pairs))
+        ]
+        if self.wl_rounds:
+            tried.append(Objective(0.0, self.feature_powers[0], self.wl_rounds))
+        return list(dict.fromkeys(tried))
 
     def _balanced_alphas(self, costs: CostMatrices, power: float, train: Positions) -> list[float]:
         """α / (1 − α) is a power of ten, so that different training sets share their matrices."""
-        features = typical_cost(block(costs(0.0, power), train, train))
-        structure = typical_cost(block(costs(1.0, self.feature_powers[0]), train, train))
+        features = typical_cost(block(costs(0.0, power, 0), train, train))
+        structure = typical_cost(block(costs(1.0, self.feature_powers[0], 0), train, train))
         balance = round(np.log10(features) - np.log10(structure))
         exponents = (balance + round(np.log10(ratio)) for ratio in self.structure_ratios)
         return [0.0, *(1 / (1 + 10.0**-k) for k in exponents), 1.0]

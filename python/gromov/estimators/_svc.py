@@ -36,7 +36,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
 
     Args:
         alpha: "auto" tries 0, 1 and four values that make the structure term about 0.01, 0.1, 1 and
-            10 times the feature term; on graphs without features or labels, only 1.
+            10 times the feature term; on graphs without features or labels, only 1. On molecules
+            with a preset, it also tries 0 with two rounds of `weisfeiler_lehman`.
         feature_power: "auto" tries 1 and 2 on features, and takes 1 on labels.
         gamma: "auto" tries 0.3, 1, 3 and 10 over the median cost between training graphs.
         C: The SVM's penalty on errors. "auto" tries 1, 10 and 100.
@@ -53,7 +54,7 @@ class GraphSVC(ClassifierMixin, KernelModel):
         q, beta, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
-        alpha_, feature_power_, gamma_, C_, kernel_: The setting in use.
+        alpha_, feature_power_, gamma_, C_, kernel_, wl_rounds_: The setting in use.
         classes_: The classes, sorted.
         support_: The positions of the training graphs with which new graphs are compared.
     """
