@@ -22,6 +22,7 @@ import gromov
 from benchmarks._matrices import StoredMatrices, costs_by_histograms, write_whole
 from benchmarks._measure import DATA, ROOT, Rows, print_table, sample_of
 from gromov._base.convert import FloatArray
+from gromov.estimators._libsvm import without_libsvm_advice
 from gromov.estimators._nested import nested_cross_validation
 from gromov.estimators._search import Search, stratified_splits
 from gromov.estimators._svms import Svms
@@ -172,7 +173,8 @@ class Benchmark:
         svms = Svms(classes, penalties=allowance.Cs, folds=allowance.folds, n_jobs=self.n_jobs)
         costs, start = self.matrices(graphs, variant), time.process_time()
         splits = stratified_splits(classes, OUTER_FOLDS, 0)
-        folds = nested_cross_validation(costs, svms, search, splits)
+        with without_libsvm_advice():
+            folds = nested_cross_validation(costs, svms, search, splits)
         return Measurement(
             inner=[fold.inner_score for fold in folds],
             outer=[100 * float(np.mean(f.predictions == classes[f.test])) for f in folds],
