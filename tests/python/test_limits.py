@@ -54,7 +54,7 @@ def test_match_is_refused_for_its_own_matrices():
     program = """
 import resource, numpy as np, gromov
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, 2 * [used + int(7.3 * 8 * 2500**2)])
+resource.setrlimit(resource.RLIMIT_AS, 2 * [used + int(8.1 * 8 * 2500**2)])
 gromov.match(*map(gromov.Graph.from_points, np.random.rand(2, 2500, 3)), n_jobs=1)
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
