@@ -1,6 +1,5 @@
 """How notebooks show graphs and datasets. No structure matrix is computed for it."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -64,7 +63,7 @@ def dataset_html(dataset: "Dataset") -> str:
 
 
 def _column_names(graph: "Graph", kind: str) -> Sequence[Any] | None:
-    return graph._columns.get(kind) or json.loads(graph._recipe or "{}").get(kind)
+    return graph._columns.get(kind) or graph._recipe_keywords.get(kind)
 
 
 def _edge_count(graph: "Graph") -> str:

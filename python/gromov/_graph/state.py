@@ -1,5 +1,6 @@
 """What a graph holds: how it is built from its arguments, copied and pickled."""
 
+import json
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any, Self
@@ -72,6 +73,11 @@ class GraphState:
     @property
     def _edges(self) -> Edges | None:
         return self._source.edges
+
+    @property
+    def _recipe_keywords(self) -> dict[str, Any]:
+        """Empty without a recipe."""
+        return json.loads(self._recipe) if self._recipe else {}
 
     def _replace(self, **changes: Any) -> Self:
         """A copy with other arguments of `_build`. Replaced data loses its column names."""

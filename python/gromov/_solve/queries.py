@@ -1,6 +1,5 @@
 """What is looked up among graphs: other graphs, or SMILES strings."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from gromov._graph.graph import Graph
@@ -17,9 +16,10 @@ def as_queries(queries: Queries, graphs: Sequence[Graph]) -> Iterable[Graph]:
 
 
 def _molecule(smiles: str, graphs: Sequence[Graph]) -> Graph:
-    if not graphs or (recipe := graphs[0]._recipe) is None:
+    if not graphs or not (keywords := graphs[0]._recipe_keywords):
         raise ValueError(
             f"the query {smiles!r} is text, but the graphs are not molecules as they come from "
             "SMILES, SDF or RDKit; build it with Graph.from_smiles and their options"
         )
-    return Graph.from_smiles(smiles, **{"preset": None} | json.loads(recipe))
+    keywords.setdefault("preset", None)
+    return Graph.from_smiles(smiles, **keywords)

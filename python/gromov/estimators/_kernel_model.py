@@ -1,7 +1,6 @@
 """What the classifier and the regressor share: their matrices, and the search among them."""
 
 import functools
-import json
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -194,7 +193,7 @@ def weighted_positions(count: int, weights: FloatArray | None) -> Positions:
 
 
 def _has_preset(graph: Graph) -> bool:
-    return "preset" in json.loads(graph._recipe or "{}")
+    return "preset" in graph._recipe_keywords
 
 
 def _is_missing(target: Any) -> bool:
