@@ -25,6 +25,14 @@ class SleepIfUnwound {
   bool is_dismissed_ = false;
 };
 
+/// Has a frame of its own: inside a destructor, the compiler may terminate without running the
+/// guard.
+[[gnu::noinline]] void take_gil_or_sleep(PyThreadState* thread) {
+  SleepIfUnwound guard;
+  PyEval_RestoreThread(thread);
+  guard.dismiss();
+}
+
 }  // namespace
 
 WithoutGil::WithoutGil(Monitor::Callback callback)
@@ -32,11 +40,7 @@ WithoutGil::WithoutGil(Monitor::Callback callback)
       monitor_([this](std::int64_t done, std::int64_t total) { call_with_gil(done, total); }),
       thread_(PyEval_SaveThread()) {}
 
-WithoutGil::~WithoutGil() {
-  SleepIfUnwound guard;
-  PyEval_RestoreThread(thread_);
-  guard.dismiss();
-}
+WithoutGil::~WithoutGil() { take_gil_or_sleep(thread_); }
 
 void WithoutGil::call_with_gil(std::int64_t done, std::int64_t total) {
   std::exception_ptr error;

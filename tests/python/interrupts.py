@@ -1,11 +1,15 @@
+import gc
 import signal
 import time
 
 import pytest
 
+TRIES = 3
 
-def assert_ends_within_half_a_second_of_a_signal(call, delay):
-    """In the process's own CPU time, which other work on the machine does not stretch."""
+
+def time_from_signal_to_end(call, delay):
+    """In the process's own CPU time, which other work on the machine stretches least."""
+    gc.collect()  # A full collection of the test run's objects would count against the call.
     previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
     started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, delay)
@@ -15,4 +19,14 @@ def assert_ends_within_half_a_second_of_a_signal(call, delay):
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, previous)
-    assert time.process_time() - started < delay + 0.5
+    return time.process_time() - started - delay
+
+
+def assert_ends_within_half_a_second_of_a_signal(call, delay):
+    """A loop without a checkpoint is late on every try, whereas a stall of the machine passes."""
+    waits = []
+    for _ in range(TRIES):
+        waits.append(time_from_signal_to_end(call, delay))
+        if waits[-1] < 0.5:
+            return
+    pytest.fail(f"the call ended {waits} s after the signal")

@@ -28,9 +28,11 @@ def long_call(pause=0):
         time.sleep(pause)
     gromov.pairwise(graphs, effort="thorough", n_jobs=2, progress=progress)
 
+# These end before their first look for signals, so they ask for the GIL only as they return.
 def short_calls():
+    pair = [gromov.Graph.from_points(rng.random((20, 2))) for _ in range(2)]
     while True:
-        gromov.lower_bound(*graphs[:2])
+        gromov.lower_bound(*pair)
         inside.set()
 """
 DAEMONS = """
