@@ -1,6 +1,10 @@
 # Compiles src/kernels/isa once per instruction set; src/kernels/dispatch.h picks one at run time.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/isa/*.cpp)
 
+# GCC would pack a pivot's few scalar words into vectors, which lengthens its chain of dependent steps.
+gromov_flags(unpacked -fno-tree-slp-vectorize)
+set_source_files_properties(src/kernels/isa/mask_simplex.cpp PROPERTIES COMPILE_OPTIONS ${unpacked})
+
 function(gromov_add_kernels name)
   add_library(gromov_${name} OBJECT ${kernel_sources})
   target_include_directories(gromov_${name} PRIVATE include src)

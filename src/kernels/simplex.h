@@ -15,18 +15,24 @@ namespace gromov {
 struct MaskTree {
   static constexpr int kMaxNodes = 256;
   static constexpr int kCostPadding = 16;
+  static constexpr int kSlotBits = 8;
+  static constexpr int kSlotMask = (1 << kSlotBits) - 1;
 
   alignas(64) std::int32_t potential[kMaxNodes];
   /// Bit b of path[w][node] stands for slot 32 w + b. Without the padding, words would lie 4 KiB
   /// apart, and a load would wait for the store to another.
   alignas(64) std::uint32_t path[kMaxNodes / 32][kMaxNodes + 48];
   /// The slots whose arc has its row further from the root than its column.
-  std::uint64_t row_is_child[kMaxNodes / 64];
+  std::uint32_t row_is_child[kMaxNodes / 32];
+  /// Small flows, as equal weights give, are kept here with the slot in their lowest bits. Others
+  /// are kept in `flow`.
+  alignas(64) std::int32_t narrow_flow[kMaxNodes];
   std::int64_t flow[kMaxNodes];
   std::uint8_t arc_row[kMaxNodes];
   std::uint8_t arc_column[kMaxNodes];
   int rows;
   int columns;
+  bool is_narrow;
 };
 
 struct PricedArc {
@@ -48,6 +54,9 @@ struct SimplexKernels {
   /// column_potential[j]. Rows need no padding.
   PricedArc (*cheapest_arc)(ConstView cost, int begin, int end, const double* row_potential,
                             const double* column_potential);
+
+  /// A column where cost[j] + offset[j] is least, but for its last bits. It needs no padding.
+  int (*cheapest_column)(const double* cost, const double* offset, int columns);
 
   /// Place k of the list gets the first column j = k (mod kLength) with the least cost[j] +
   /// column_potential[j]. Where there is none, its cost is infinite.

@@ -171,9 +171,7 @@ PreparedGraph prepare_in_order(const Graph& graph, const Objective& objective, S
   for (const int node : prepared.original) prepared.weights.push_back(graph.weights()[node]);
   require_no_overflow(graph, objective, structure.cwiseAbs().maxCoeff());
   copy_structure(structure, prepared);
-  if (PowerTable::pays_for(objective.structure.q)) {
-    prepared.largest_whole_number = PowerTable::largest_whole_number(prepared.structure);
-  }
+  prepared.largest_whole_number = PowerTable::largest_whole_number(prepared.structure);
   objective.structure.visit_factored([&](auto loss) {
     if (loss.kHasOwnFactor) return add_own_factor(graph, loss, prepared);
     prepared.mean_first = prepared.mean_second = prepared.mean_square;

@@ -29,7 +29,7 @@ struct PreparedGraph {
   Grid profiles;
   std::array<double, kProfileParts> mean_profile{};
   double mean_square = 0;  ///< Of the structure.
-  /// Of the structure, if its losses can be read from a PowerTable, and else -1.
+  /// Of the structure, if it holds only small whole numbers, and else -1.
   int largest_whole_number = -1;
 
   /// For a factored loss, the means of its first() and second() over the structure.

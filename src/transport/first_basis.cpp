@@ -1,34 +1,40 @@
 #include "transport/first_basis.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/cancellation.h"
+#include "base/infinity.h"
+#include "base/interleaved_sum.h"
 #include "kernels/dispatch.h"
 #include "kernels/simplex.h"
 
 namespace gromov {
+namespace {
+
+constexpr double kGainLevels = 1 << 16;
+
+}  // namespace
 
 template <class ChooseColumn, class CloseColumn>
-void FirstBasis::fill_rows(const Supplies& supplies, ChooseColumn choose, CloseColumn close) {
-  basis_.clear();
-  demand_ = supplies.of_columns();
-  for (int row = 0; row < supplies.rows(); ++row) {
-    for (std::int64_t supply = supplies.of_rows()[row]; supply > 0;) {
-      const int column = choose(row);
-      const std::int64_t flow = std::min(supply, demand_[column]);
-      basis_.push_back({row, column, flow});
-      supply -= flow;
-      demand_[column] -= flow;
-      if (demand_[column] == 0) close(column);
-    }
+void FirstBasis::fill_row(const Supplies& supplies, int row, ChooseColumn choose,
+                          CloseColumn close) {
+  for (std::int64_t supply = supplies.of_rows()[row]; supply > 0;) {
+    const int column = choose();
+    const std::int64_t flow = std::min(supply, demand_[column]);
+    basis_.push_back({row, column, flow});
+    supply -= flow;
+    demand_[column] -= flow;
+    if (demand_[column] == 0) close(column);
   }
 }
 
 const Basis& FirstBasis::in_order(const Supplies& supplies) {
-  int next = 0;
-  fill_rows(
-      supplies, [&](int) { return next; }, [&](int) { ++next; });
+  basis_.clear();
+  demand_ = supplies.of_columns();
+  for (int row = 0, next = 0; row < supplies.rows(); ++row) {
+    fill_row(
+        supplies, row, [&] { return next; }, [&](int) { ++next; });
+  }
   return basis_;
 }
 
@@ -48,16 +54,40 @@ const Basis& FirstBasis::greedy(const Supplies& supplies, ConstView cost,
   return from_offsets(supplies, cost);
 }
 
+/// For molecules and proteins, this order leaves 40% of the pivots that the given order does.
+void FirstBasis::order_rows(ConstView cost) {
+  const auto cheapest_column = kernels<SimplexKernels>().cheapest_column;
+  gains_.resize(cost.rows);
+  for (int row = 0; row < cost.rows; ++row) {
+    if (row % 256 == 255) checkpoint();
+    const double* costs = cost[row];
+    const int column = cheapest_column(costs, column_offset_.data(), cost.columns);
+    const double sum = interleaved_sum(cost.columns, [&](int j) { return costs[j]; });
+    gains_[row] = sum / cost.columns - costs[column] - column_offset_[column];
+  }
+  // In coarse levels, so that rounding errors do not decide between equal gains.
+  const auto [least, most] = std::ranges::minmax(gains_);
+  const double scale = most - least > 1e-290 ? kGainLevels / (most - least) : 0;
+  row_order_.resize(cost.rows);
+  for (int row = 0; row < cost.rows; ++row) {
+    row_order_[row] = static_cast<std::int64_t>((most - gains_[row]) * scale + 0.5) << 32 | row;
+  }
+  std::sort(row_order_.begin(), row_order_.end());
+}
+
 const Basis& FirstBasis::from_offsets(const Supplies& supplies, ConstView cost) {
-  const auto cheapest_arc = kernels<SimplexKernels>().cheapest_arc;
-  const auto cheapest_open_column = [&](int row) {
-    if (basis_.size() % 256 == 255) checkpoint();
-    constexpr double kNoPotential = 0;
-    const ConstView one_row{cost[row], 1, cost.columns, cost.stride};
-    return cheapest_arc(one_row, 0, 1, &kNoPotential, column_offset_.data()).column;
-  };
-  fill_rows(supplies, cheapest_open_column,
-            [&](int column) { column_offset_[column] = std::numeric_limits<double>::infinity(); });
+  order_rows(cost);
+  basis_.clear();
+  demand_ = supplies.of_columns();
+  const auto cheapest_column = kernels<SimplexKernels>().cheapest_column;
+  for (const std::int64_t key : row_order_) {
+    const auto row = static_cast<int>(key & INT32_MAX);
+    const auto choose = [&] {
+      if (basis_.size() % 256 == 255) checkpoint();
+      return cheapest_column(cost[row], column_offset_.data(), cost.columns);
+    };
+    fill_row(supplies, row, choose, [&](int column) { column_offset_[column] = kInfinity; });
+  }
   return basis_;
 }
 

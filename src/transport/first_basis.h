@@ -14,7 +14,8 @@ class FirstBasis {
   /// Matches rows and columns in order: optimal where the cost is -x_i y_j for sorted x and y.
   const Basis& in_order(const Supplies& supplies);
 
-  /// Fills each row from the columns that are cheapest for it, compared with other rows.
+  /// Fills each row from the columns that are cheapest for it, compared with other rows. The
+  /// rows that gain most from their cheapest column choose first.
   const Basis& greedy(const Supplies& supplies, ConstView cost);
 
   /// The same, where column j costs column_offsets[j] more for every row.
@@ -22,14 +23,17 @@ class FirstBasis {
                       std::span<const double> column_offsets);
 
  private:
+  void order_rows(ConstView cost);
   const Basis& from_offsets(const Supplies& supplies, ConstView cost);
 
   template <class ChooseColumn, class CloseColumn>
-  void fill_rows(const Supplies& supplies, ChooseColumn choose, CloseColumn close);
+  void fill_row(const Supplies& supplies, int row, ChooseColumn choose, CloseColumn close);
 
   Basis basis_;
   std::vector<std::int64_t> demand_;
   std::vector<double> column_offset_;
+  std::vector<double> gains_;
+  std::vector<std::int64_t> row_order_;  ///< Keys that end in the row.
 };
 
 }  // namespace gromov

@@ -14,7 +14,7 @@ void LinearSolver::restart(const Basis& basis) {
   exact_ = !is_small_;
   has_vertex_ = false;
   if (is_small_) {
-    small_simplex_.set_basis(supplies_.rows(), supplies_.columns(), basis);
+    small_simplex_.set_basis(supplies_, basis);
   } else {
     exact_simplex_.set_basis(supplies_, basis);
   }
@@ -45,6 +45,12 @@ const Plan& LinearSolver::solve(ConstView cost) {
   supplies_.read_plan(basis_, vertex_);
   has_vertex_ = true;
   return vertex_;
+}
+
+void LinearSolver::take_back_at(const Plan& vertex) {
+  vertex_ = vertex;
+  has_vertex_ = true;
+  basis_.clear();
 }
 
 bool LinearSolver::read_change(Plan& change) const {

@@ -33,6 +33,13 @@ class LinearSolver {
   void make_exact() { exact_ = true; }
   bool is_exact() const { return exact_; }
 
+  const Supplies& supplies() const { return supplies_; }
+
+  /// After the restart of a small problem, a caller may pivot by itself.
+  SmallSimplex& lend_small_simplex() { return small_simplex_; }
+  /// Tells where that ended, which spares the next solve reading it from the basis.
+  void take_back_at(const Plan& vertex);
+
  private:
   void restart(const Basis& basis);
 

@@ -7,13 +7,15 @@
 
 namespace gromov {
 
-void SmallSimplex::set_basis(int rows, int columns, const Basis& basis) {
+void SmallSimplex::set_basis(const Supplies& supplies, const Basis& basis) {
+  const int rows = supplies.rows();
+  const int columns = supplies.columns();
+  tree_.is_narrow = supplies.is_uniform();
   tree_.rows = rows;
   tree_.columns = columns;
   const int slots = rows + columns - 1;
-  const int halves = (slots + 63) / 64 * 2;
-  const int padded_nodes = (slots / MaskTree::kCostPadding + 1) * MaskTree::kCostPadding;
-  for (int half = 0; half < halves; ++half) std::fill_n(tree_.path[half], padded_nodes, 0);
+  const int words = slots / 32 + 1;
+  for (int word = 0; word < words; ++word) std::fill_n(tree_.path[word], 32 * words, 0);
   std::fill_n(tree_.row_is_child, std::size(tree_.row_is_child), 0);
 
   // Read backwards, each arc joins one new node to the tree.
@@ -25,10 +27,12 @@ void SmallSimplex::set_basis(int rows, int columns, const Basis& basis) {
     const int child = row_is_child ? columns + row : column;
     const int parent = columns + row + column - child;
     in_tree[child] = true;
-    for (int half = 0; half < halves; ++half) tree_.path[half][child] = tree_.path[half][parent];
+    for (int word = 0; word < words; ++word) tree_.path[word][child] = tree_.path[word][parent];
     tree_.path[slot / 32][child] |= 1U << (slot % 32);
-    tree_.row_is_child[slot / 64] |= std::uint64_t{row_is_child} << (slot % 64);
+    tree_.row_is_child[slot / 32] |= std::uint32_t{row_is_child} << (slot % 32);
     tree_.flow[slot] = flow;
+    const auto narrow = static_cast<std::int32_t>(tree_.is_narrow ? flow : 0);
+    tree_.narrow_flow[slot] = narrow << MaskTree::kSlotBits | slot;
     tree_.arc_row[slot] = static_cast<std::uint8_t>(row);
     tree_.arc_column[slot] = static_cast<std::uint8_t>(column);
   }
@@ -49,7 +53,9 @@ bool SmallSimplex::is_optimal(ConstView cost) const {
 void SmallSimplex::read_basis(Basis& basis) const {
   basis.resize(tree_.rows + tree_.columns - 1);
   for (std::size_t slot = 0; slot < basis.size(); ++slot) {
-    basis[slot] = {tree_.arc_row[slot], tree_.arc_column[slot], tree_.flow[slot]};
+    const std::int64_t flow =
+        tree_.is_narrow ? tree_.narrow_flow[slot] >> MaskTree::kSlotBits : tree_.flow[slot];
+    basis[slot] = {tree_.arc_row[slot], tree_.arc_column[slot], flow};
   }
 }
 

@@ -14,7 +14,7 @@ class SmallSimplex {
   static bool fits(int rows, int columns) { return rows + columns <= MaskTree::kMaxNodes; }
 
   /// `basis` is in FirstBasis's order.
-  void set_basis(int rows, int columns, const Basis& basis);
+  void set_basis(const Supplies& supplies, const Basis& basis);
 
   /// Continues from the last basis. The rows of `cost` are padded. Returns the number of pivots.
   int optimise(ConstView cost);
@@ -24,6 +24,8 @@ class SmallSimplex {
 
   /// An arc keeps its place for as long as it stays in the basis.
   void read_basis(Basis& basis) const;
+
+  MaskTree& tree() { return tree_; }
 
  private:
   struct alignas(64) CostGroup {

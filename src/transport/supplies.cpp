@@ -8,7 +8,7 @@
 namespace gromov {
 namespace {
 
-bool is_uniform(std::span<const double> weights) {
+bool are_equal(std::span<const double> weights) {
   return std::adjacent_find(weights.begin(), weights.end(), std::not_equal_to()) == weights.end();
 }
 
@@ -32,7 +32,7 @@ void Supplies::assign(std::span<const double> row_weights, std::span<const doubl
   perturbation_bits_ = static_cast<int>(std::bit_width(std::uint64_t(rows + columns))) + 1;
 
   std::int64_t total = rows * columns;
-  if (is_uniform(row_weights) && is_uniform(column_weights)) {
+  if (are_equal(row_weights) && are_equal(column_weights)) {
     of_rows_.assign(rows, columns);
     of_columns_.assign(columns, rows);
     rounding_quanta_ = 0;

@@ -40,6 +40,10 @@ class Supplies {
   const std::vector<std::int64_t>& of_columns() const { return of_columns_; }
   /// The heaviest column.
   int root() const { return root_; }
+  /// Whether each side's weights are equal. The quantum is then 1 / (rows columns).
+  bool is_uniform() const { return rounding_quanta_ == 0; }
+  /// A quantum is 2 to this power of the units in which flows are counted.
+  int perturbation_bits() const { return perturbation_bits_; }
 
   /// The plan that a basis stands for, without the flows that only perturbation or rounding made.
   void read_plan(const Basis& basis, Plan& plan) const;

@@ -9,6 +9,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
 namespace gromov::GROMOV_ISA {
 
 #if defined(__AVX512F__)
@@ -22,6 +26,7 @@ inline constexpr int kVectorBytes = 16;
 using Doubles = double __attribute__((vector_size(kVectorBytes)));
 using Longs = std::int64_t __attribute__((vector_size(kVectorBytes)));
 using Ints = std::int32_t __attribute__((vector_size(kVectorBytes)));
+using HalfInts = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
 
 inline constexpr int kDoubleLanes = kVectorBytes / 8;
 inline constexpr int kIntLanes = kVectorBytes / 4;
@@ -61,6 +66,16 @@ Vector lane_numbers() {
   Vector numbers{};
   for (unsigned lane = 0; lane < sizeof numbers / sizeof numbers[0]; ++lane) numbers[lane] = lane;
   return numbers;
+}
+
+/// Lane k of `set` where bit k of `bits` is set, and of `clear` elsewhere.
+inline Ints select(std::uint32_t bits, Ints set, Ints clear) {
+#ifdef __AVX512F__
+  return Ints(_mm512_mask_mov_epi32(__m512i(clear), bits, __m512i(set)));
+#else
+  const Ints own_bit = 1 << lane_numbers<Ints>();
+  return (own_bit & static_cast<std::int32_t>(bits)) == 0 ? clear : set;
+#endif
 }
 
 /// The least value, by halving the vector.

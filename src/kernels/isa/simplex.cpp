@@ -7,7 +7,6 @@ namespace gromov::GROMOV_ISA {
 namespace {
 
 constexpr double kInfinity = __builtin_inf();
-using HalfInts = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
 
 double least_sum(const double* a, const double* b, int size) {
   if (size < kDoubleLanes) {
@@ -61,6 +60,29 @@ PricedArc cheapest_arc(ConstView cost, int begin, int end, const double* row_pot
   }
   best.column = place_of_sum(cost[best.row], column_potential, cost.columns, best_sum);
   return best;
+}
+
+int cheapest_column(const double* cost, const double* offset, int columns) {
+  const std::int64_t tag_mask = UINT32_MAX >> __builtin_clz(columns);
+  // Integers in the order of the sums, which end in the column.
+  const auto key = [=](auto bits, auto column) {
+    return ((bits < 0 ? bits ^ INT64_MAX : bits) & ~tag_mask) | column;
+  };
+  if (columns < kDoubleLanes) {
+    std::int64_t least = INT64_MAX;
+    for (int j = 0; j < columns; ++j) {
+      const double sum = cost[j] + offset[j];
+      least = lesser(least, key(load<std::int64_t>(&sum), j));
+    }
+    return static_cast<int>(least & tag_mask);
+  }
+  const auto keys_at = [&](int j) {
+    return key(Longs(load<Doubles>(cost + j) + load<Doubles>(offset + j)),
+               lane_numbers<Longs>() + j);
+  };
+  Longs least = keys_at(columns - kDoubleLanes);
+  for (int j = 0; j + kDoubleLanes < columns; j += kDoubleLanes) least = lesser(least, keys_at(j));
+  return static_cast<int>(least_lane(least) & tag_mask);
 }
 
 void draw_shortlist(const double* cost, int columns, const double* column_potential,
@@ -145,100 +167,13 @@ double largest_size(ConstView values) {
   return -least_lane(negated);
 }
 
-/// Takes from each row and column a constant, which changes no optimal plan, and spreads what is
-/// left over the integers that a sum along any cycle can bear.
-void round_costs(ConstView cost, View<std::int32_t> rounded, int tag_bits) {
-  const auto relative = [&](int row, int column) {
-    const Doubles values = load<Doubles>(cost[row] + column) - cost[row][0];
-    return lane_numbers<Longs>() < cost.columns - column ? values : Doubles{};
-  };
-
-  double column_least[MaskTree::kMaxNodes];
-  Doubles negative_range{};
-  for (int column = 0; column < cost.columns; column += kDoubleLanes) {
-    Doubles least = relative(0, column);
-    Doubles most = least;
-    for (int row = 1; row < cost.rows; ++row) {
-      least = lesser(least, relative(row, column));
-      most = greater(most, relative(row, column));
-    }
-    store(column_least + column, least);
-    negative_range = lesser(negative_range, least - most);
-  }
-
-  const double range = -least_lane(negative_range);
-  const int levels = (INT32_MAX >> tag_bits) / (lesser(cost.rows, cost.columns) + 3);
-  const double scale = range > 1e-290 ? levels / range : 0;
-  for (int column = 0; column < cost.columns; column += kDoubleLanes) {
-    const auto least = load<Doubles>(column_least + column);
-    for (int row = 0; row < cost.rows; ++row) {
-      const Doubles scaled = (relative(row, column) - least) * scale + 0.5;
-      store(rounded[row] + column, __builtin_convertvector(scaled, HalfInts) << tag_bits | row);
-    }
-  }
-}
-
-int optimise_rounded(ConstView cost, View<std::int32_t> rounded, MaskTree& tree) {
-  const int tag_bits = 32 - __builtin_clz((greater(cost.rows, cost.columns) - 1) | 1);
-  round_costs(cost, rounded, tag_bits);
-  switch ((cost.rows + cost.columns - 2) / 64) {
-    case 0:
-      return MaskSimplex<1>(rounded, tag_bits, tree).optimise();
-    case 1:
-      return MaskSimplex<2>(rounded, tag_bits, tree).optimise();
-    case 2:
-      return MaskSimplex<3>(rounded, tag_bits, tree).optimise();
-    default:
-      return MaskSimplex<4>(rounded, tag_bits, tree).optimise();
-  }
-}
-
-bool is_optimal(ConstView cost, const MaskTree& tree, double tolerance) {
-  const int nodes = cost.rows + cost.columns;
-  double step[MaskTree::kMaxNodes];
-  for (int slot = 0; slot < nodes - 1; ++slot) {
-    const auto row_is_child = static_cast<int>(tree.row_is_child[slot / 64] >> (slot % 64) & 1);
-    step[slot] = (2 * row_is_child - 1) * cost[tree.arc_row[slot]][tree.arc_column[slot]];
-  }
-  double potential[MaskTree::kMaxNodes];
-  Doubles negated_size{};
-  for (int node = 0; node < nodes; node += kDoubleLanes) {
-    Doubles sums[2] = {};
-    for (int first = 0; first < nodes - 1; first += 32) {
-      const auto path =
-          __builtin_convertvector(load<HalfInts>(tree.path[first / 32] + node), Longs);
-      const auto add = [&](Doubles& sum, int bit) {
-        sum = (path & std::int64_t{1} << bit) != 0 ? sum + step[first + bit] : sum;
-      };
-      const int bits = lesser(32, nodes - 1 - first);
-      for (int bit = 0; bit + 1 < bits; bit += 2) {
-        add(sums[0], bit);
-        add(sums[1], bit + 1);
-      }
-      if (bits % 2 == 1) add(sums[0], bits - 1);
-    }
-    store(potential + node, sums[0] + sums[1]);
-    negated_size = lesser(negated_size, -absolute(sums[0] + sums[1]));
-  }
-  auto least = broadcast<Doubles>(kInfinity);
-  for (int column = 0; column < cost.columns; column += kDoubleLanes) {
-    auto own = broadcast<Doubles>(kInfinity);
-    for (int row = 0; row < cost.rows; ++row) {
-      own = lesser(own, load<Doubles>(cost[row] + column) - potential[cost.columns + row]);
-    }
-    own += load<Doubles>(potential + column);
-    least = lane_numbers<Longs>() < cost.columns - column ? lesser(least, own) : least;
-  }
-  return least_lane(least) >= tolerance * least_lane(negated_size);
-}
-
 }  // namespace
 }  // namespace gromov::GROMOV_ISA
 
 const gromov::SimplexKernels& gromov::SimplexKernels::GROMOV_ISA() {
   static constexpr SimplexKernels kTable{
-      GROMOV_ISA::cheapest_arc, GROMOV_ISA::draw_shortlist, GROMOV_ISA::cheapest_listed_arc,
-      GROMOV_ISA::shift_range,  GROMOV_ISA::largest_size,   GROMOV_ISA::optimise_rounded,
-      GROMOV_ISA::is_optimal};
+      GROMOV_ISA::cheapest_arc,        GROMOV_ISA::cheapest_column, GROMOV_ISA::draw_shortlist,
+      GROMOV_ISA::cheapest_listed_arc, GROMOV_ISA::shift_range,     GROMOV_ISA::largest_size,
+      GROMOV_ISA::optimise_rounded,    GROMOV_ISA::is_optimal};
   return kTable;
 }

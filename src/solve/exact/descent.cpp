@@ -19,6 +19,8 @@ void Descent::assign(Problem& problem, const SearchOptions& search, Pace& pace) 
   search_ = search;
   linear_step_ = &linear_steps_.assign(problem);
   add_plans_.reshape(problem.g().size(), problem.h().size());
+  TransportStep& transport = linear_steps_.fixed();
+  has_whole_numbers_ = linear_step_ == &transport && whole_.assign(problem, transport.solver());
   iterations_ = 0;
 }
 
@@ -39,10 +41,16 @@ void Descent::start_from_scratch_cost(std::span<const double> column_offsets) {
 }
 
 void Descent::take_first_step() {
-  set_plan(linear_step_->solve(scratch()));
+  if (has_whole_numbers_) {
+    whole_.start(scratch());
+    value_ = whole_.value();
+  } else {
+    set_plan(linear_step_->solve(scratch()));
+  }
+  is_with_whole_ = has_whole_numbers_;
   is_at_vertex_ = true;
   ++iterations_;
-  --iterations_left_;
+  iterations_left_ = search_.max_iterations - 1;
 }
 
 double Descent::exact_scratch_cost() {
@@ -54,28 +62,29 @@ double Descent::exact_scratch_cost() {
 void Descent::start_from_plan(const Plan& plan) {
   set_plan(plan);
   linear_step_->restart_greedily(gradient_, {});
+  iterations_left_ = search_.max_iterations;
 }
 
 void Descent::set_plan(const Plan& plan) {
   mixture_.assign(plan);
-  is_at_vertex_ = false;
+  is_at_vertex_ = is_with_whole_ = is_value_accurate_ = false;
   copy_grid(gradient_, problem_->linear(), problem_->threads());
   problem_->add_gradient(plan, gradient_);
   value_ = problem_->value(plan, gradient_);
-  iterations_left_ = search_.max_iterations;
 }
 
 bool Descent::run() { return race(value_, 0); }
 
 bool Descent::race(double rival, double share) {
   for (; iterations_left_ > 0; --iterations_left_) {
-    if (++iterations_ % 16 == 0 || gradient_.size() > 10'000) {
+    if (++iterations_ % 16 == 0 || problem_->linear().size() > 10'000) {
       pace_->step();
       checkpoint();
     }
-    const double gain = step();
+    const double gain = is_with_whole_ ? whole_step() : step();
     if (gain <= std::max(tolerance(), share * (value_ - rival))) break;
   }
+  if (is_with_whole_) take_over_from_whole();
   mixture_.collapse(add_plans_);
   return iterations_left_ > 0;
 }
@@ -86,6 +95,22 @@ bool Descent::run_exactly() {
   linear_step_->make_exact();
   --iterations_;  // The last step is taken again.
   return run();
+}
+
+double Descent::whole_step() {
+  if (const std::optional<double> gain = whole_.step()) {
+    value_ = whole_.value();
+    return *gain;
+  }
+  set_plan(whole_.plan());  // The best point may lie between the two vertices.
+  return step();
+}
+
+void Descent::take_over_from_whole() {
+  whole_.finish(gradient_);
+  mixture_.assign(whole_.plan());
+  is_with_whole_ = false;
+  is_value_accurate_ = true;
 }
 
 /// Returns the gain, or what a full step at that rate would have gained.
@@ -112,6 +137,7 @@ double Descent::step() {
   if (significance <= problem_->noise(value_)) return 0;
 
   value_ -= gain;
+  is_value_accurate_ = false;
   mixture_.shift(worst, vertex, length);
   if (length == 1) {
     is_at_vertex_ = true;
@@ -130,7 +156,7 @@ void Descent::move(const Plan& change, double gain) {
   problem_->add_gradient(change, gradient_);
   add_plans_(plan(), 1, change, direction_);
   mixture_.assign(direction_);
-  is_at_vertex_ = false;
+  is_at_vertex_ = is_value_accurate_ = false;
   value_ -= gain;
 }
 
@@ -140,6 +166,7 @@ double Descent::tolerance() const {
 }
 
 double Descent::accurate_value() const {
+  if (is_value_accurate_) return value_;
   const std::size_t vertex_entries = gradient_.rows() + gradient_.columns();
   if (plan().size() <= 8 * vertex_entries + 1000) return problem_->accurate_value(plan());
   return std::max(problem_->value(plan(), gradient_), 0.0);

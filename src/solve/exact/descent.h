@@ -5,6 +5,7 @@
 #include "problem/problem.h"
 #include "solve/exact/linear_step.h"
 #include "solve/exact/mixture.h"
+#include "solve/exact/whole_descent.h"
 #include "solve/pace.h"
 #include "solve/search_options.h"
 
@@ -41,6 +42,7 @@ class Descent {
   /// Adds a change that keeps the marginals and lowers the value by `gain`.
   void move(const Plan& change, double gain);
 
+  /// These two are valid after a run.
   const Plan& plan() const { return mixture_[0].plan; }
   const Grid& gradient() const { return gradient_; }
   double value() const { return value_; }
@@ -61,6 +63,8 @@ class Descent {
   void set_plan(const Plan& plan);
   void take_first_step();
   double step();
+  double whole_step();
+  void take_over_from_whole();
 
   Problem* problem_ = nullptr;
   SearchOptions search_;
@@ -74,6 +78,11 @@ class Descent {
   double value_ = 0;
   std::int64_t iterations_ = 0;
   int iterations_left_ = 0;
+
+  WholeDescent whole_;
+  bool has_whole_numbers_ = false;
+  bool is_with_whole_ = false;      ///< Whether `whole_` holds the plan and the gradient.
+  bool is_value_accurate_ = false;  ///< As it is for a plan that `whole_` found.
 
   Plan direction_;
   Grid trial_gradient_;

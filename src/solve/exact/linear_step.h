@@ -42,6 +42,8 @@ class TransportStep : public LinearStep {
   void make_exact() override { solver_.make_exact(); }
   bool is_exact() const override { return solver_.is_exact(); }
 
+  LinearSolver& solver() { return solver_; }
+
  protected:
   LinearSolver solver_;
 };
@@ -87,6 +89,8 @@ class LinearSteps {
  public:
   /// The step for the problem's marginals, assigned to it.
   LinearStep& assign(const Problem& problem);
+
+  TransportStep& fixed() { return fixed_; }
 
  private:
   TransportStep fixed_;
