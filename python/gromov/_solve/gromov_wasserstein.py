@@ -120,7 +120,7 @@ def fused_gromov_wasserstein(
     return Result(
         cost=native.cost,
         distance=native.distance,
-        plan=scipy.sparse.csr_array(native.plan, shape=shape),
+        plan=_sparse_plan(native, shape),
         converged=native.converged,
         iterations=native.iterations,
         standard_error=standard_error,
@@ -189,3 +189,10 @@ def _as_init(init: Any, shape: tuple[int, int]) -> Any:
     if plan.nnz == 0:
         raise ValueError("init is zero everywhere")
     return as_floats(plan.data, "init"), (plan.row.astype(np.int32), plan.col.astype(np.int32))
+
+
+def _sparse_plan(native: _core.FgwResult, shape: tuple[int, int]) -> scipy.sparse.csr_array:
+    """The entries come sorted by position, and SciPy's sorting costs more than a small solve."""
+    masses, (rows, columns) = native.plan
+    starts = rows.searchsorted(np.arange(shape[0] + 1, dtype=rows.dtype)).astype(rows.dtype)
+    return scipy.sparse.csr_array((masses, columns, starts), shape=shape)
