@@ -21,6 +21,10 @@ struct GradientKernels {
   void (*add_sparse_product)(View<double> out, ConstView b, const PlanEntry* entries, int count,
                              double factor);
 
+  /// For each entry (k, l, t): out[i] += t table[l + a[k][i]], where a holds whole numbers.
+  void (*add_picked_rows)(View<double> out, ConstView a, ConstView table, const PlanEntry* entries,
+                          int count);
+
   /// For each r < b.rows: out[i][j] += a_rows[r][i] b[r][j].
   void (*add_outer_products)(View<double> out, const double* const* a_rows, ConstView b);
 

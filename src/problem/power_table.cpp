@@ -1,6 +1,7 @@
 #include "problem/power_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/cancellation.h"
 #include "base/power.h"
@@ -8,6 +9,13 @@
 #include "kernels/gradient.h"
 
 namespace gromov {
+namespace {
+
+/// The losses for all rows of a structure are kept if they fit in 1 MiB.
+constexpr int kMostLosses = 1 << 17;
+constexpr std::size_t kEntriesAtATime = 64;
+
+}  // namespace
 
 int PowerTable::largest_whole_number(const Grid& structure) {
   // With more values than nodes, the rows of losses would outgrow the gradient.
@@ -22,7 +30,10 @@ int PowerTable::largest_whole_number(const Grid& structure) {
   return static_cast<int>(largest);
 }
 
-void PowerTable::assign(double order, int largest) {
+void PowerTable::assign(double order, int largest_in_a, int largest_in_b) {
+  const int largest = std::max(largest_in_a, largest_in_b);
+  values_ = largest_in_a + 1;
+  sources_.clear();
   if (order == order_ && 2 * largest < std::ssize(powers_)) return;
   order_ = order;
   powers_.clear();
@@ -31,23 +42,32 @@ void PowerTable::assign(double order, int largest) {
 
 void PowerTable::add_power_differences(Grid& out, ConstView a, ConstView b,
                                        std::span<const PlanEntry> entries, double factor) {
-  picks_.resize(a.columns);
-  for (const auto [k, l, mass] : entries) {
-    if (a.columns > 128) checkpoint();
-    int largest = 0;
-    for (int i = 0; i < a.columns; ++i) {
-      picks_[i] = {i, static_cast<int>(a[k][i]), mass};
-      largest = std::max(largest, picks_[i].column);
-    }
-    losses_.assign_zeros(largest + 1, b.columns);
-    const View<double> losses = losses_.view();
-    for (int j = 0; j < b.columns; ++j) {
-      const double* powers = centre() - static_cast<int>(b[l][j]);
-      for (int value = 0; value <= largest; ++value) losses[value][j] = powers[value];
-    }
-    kernels<GradientKernels>().add_sparse_product(out.view(), losses, picks_.data(), a.columns,
-                                                  factor);
+  if (sources_.empty()) {
+    sources_.assign(b.rows <= kMostLosses / values_ / b.columns ? b.rows : 1, nullptr);
+    losses_.assign_zeros(static_cast<int>(sources_.size()) * values_, b.columns);
   }
+  // Entries go together only if each row of b has a block of its own.
+  const std::size_t batch = std::ssize(sources_) == b.rows ? kEntriesAtATime : 1;
+  for (std::size_t done = 0; done < entries.size(); done += batch) {
+    if (a.columns > 128) checkpoint();
+    picks_.clear();
+    for (const auto [k, l, mass] : entries.subspan(done, std::min(batch, entries.size() - done))) {
+      picks_.push_back({k, block_for(b, l) * values_, factor * mass});
+    }
+    kernels<GradientKernels>().add_picked_rows(out.view(), a, losses_.view(), picks_.data(),
+                                               std::ssize(picks_));
+  }
+}
+
+int PowerTable::block_for(ConstView b, int row) {
+  const int block = std::ssize(sources_) == b.rows ? row : 0;
+  if (std::exchange(sources_[block], b[row]) == b[row]) return block;
+  const View<double> losses{losses_[block * values_], values_, b.columns, losses_.view().stride};
+  for (int j = 0; j < b.columns; ++j) {
+    const double* powers = centre() - static_cast<int>(b[row][j]);
+    for (int value = 0; value < losses.rows; ++value) losses[value][j] = powers[value];
+  }
+  return block;
 }
 
 }  // namespace gromov

@@ -18,8 +18,8 @@ class PowerTable {
   /// The largest entry if all are small whole numbers from 0, and else -1.
   static int largest_whole_number(const Grid& structure);
 
-  /// For numbers from 0 to `largest`.
-  void assign(double order, int largest);
+  /// For one pair of structures, whose entries are whole numbers from 0 to these.
+  void assign(double order, int largest_in_a, int largest_in_b);
 
   /// Valid until the next assign().
   auto of_difference() const {
@@ -32,10 +32,16 @@ class PowerTable {
 
  private:
   const double* centre() const { return powers_.data() + powers_.size() / 2; }
+  /// The block of `losses_` for this row of b, which it fills if need be.
+  int block_for(ConstView b, int row);
 
   double order_ = 0;
   std::vector<double> powers_;  ///< Of the gaps from some -k to k.
-  Grid losses_;                 ///< Row v has the losses between the number v and one row of b.
+  int values_ = 0;
+  /// In blocks of `values_` rows. Row v of a block has the losses between the number v and the row
+  /// of b that is the block's source.
+  Grid losses_;
+  std::vector<const double*> sources_;
   Plan picks_;
 };
 

@@ -43,9 +43,11 @@ void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objec
     separable_at_product_ = objective.alpha * (g.mean_first + h.mean_second);
     separable_noise_ = std::abs(separable_at_product_) * loss.kNoise;
   });
-  const auto [least, largest] = std::minmax(g.largest_whole_number, h.largest_whole_number);
+  const int least = std::min(g.largest_whole_number, h.largest_whole_number);
   has_power_table_ = least >= 0 && PowerTable::pays_for(objective.structure.q);
-  if (has_power_table_) power_table_.assign(objective.structure.q, largest);
+  if (has_power_table_) {
+    power_table_.assign(objective.structure.q, g.largest_whole_number, h.largest_whole_number);
+  }
   has_edge_term_ = g.edges || h.edges;
   if (has_edge_term_) {
     if (!edge_term_) edge_term_ = std::make_unique<EdgeTerm>();
@@ -61,6 +63,10 @@ void Problem::assign(const PreparedGraph& g, const PreparedGraph& h, const Objec
 void Problem::add_gradient(std::span<const PlanEntry> change, Grid& gradient) {
   if (objective_.alpha == 0) return;
   add_structure_gradient(change, gradient);
+  add_edge_gradient(change, gradient);
+}
+
+void Problem::add_edge_gradient(std::span<const PlanEntry> change, Grid& gradient) {
   if (has_edge_term_) edge_term_->add_gradient(change, !objective_.marginals.are_fixed(), gradient);
 }
 

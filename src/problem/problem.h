@@ -55,6 +55,7 @@ class Problem {
   /// The part of that which sees only the change's sums, without the edge term's.
   void add_separable_terms(const Grid& change, Grid& gradient);
   /// The edge term's part of it, if there is one.
+  void add_edge_gradient(std::span<const PlanEntry> change, Grid& gradient);
   void add_edge_gradient(const Grid& change, Grid& gradient);
 
   /// f(plan), from the gradient there. Its rounding error is up to noise().

@@ -58,21 +58,24 @@ TEST(Fgw, ReportsThePlansCostWhichFallsWithEffortAndStaysAboveTheBound) {
 TEST(PowerTable, AddsWhatThePowersGive) {
   std::mt19937 random(0);
   PowerTable table;
-  for (const auto& [order, largest] : {std::pair{1.5, 3}, {1.5, 9}, {1.5, 2}, {3.0, 2}}) {
+  for (const auto& [order, largest] : {std::pair{1.5, 3}, {1.5, 9}, {1.5, 2}, {3.0, 2}, {1.5, 4}}) {
+    // The losses for all of 200 rows are too many to keep.
+    const int columns = largest == 4 ? 200 : 11;
     Grid sides[2];
     for (const int side : {0, 1}) {
-      sides[side].assign_zeros(5 + 6 * side, 5 + 6 * side);
+      const int size = side == 0 ? 5 : columns;
+      sides[side].assign_zeros(size, size);
       for (double& value : sides[side].values()) value = static_cast<int>(random() % (largest + 1));
       sides[side][1][2] = largest;
       EXPECT_EQ(PowerTable::largest_whole_number(sides[side]), largest);
     }
     const Plan change{{0, 10, 0.5}, {4, 3, -0.25}, {1, 1, 1}};
     Grid sum;
-    sum.assign_zeros(5, 11);
-    table.assign(order, largest);
+    sum.assign_zeros(5, columns);
+    table.assign(order, largest, largest);
     table.add_power_differences(sum, sides[0].view(), sides[1].view(), change, 2);
     add_power_differences(sum, sides[0].view(), sides[1].view(), change, -2, order);
-    for (int k = 0; k < 5 * 11; ++k) EXPECT_NEAR(sum[k / 11][k % 11], 0, 1e-12);
+    for (int k = 0; k < 5 * columns; ++k) EXPECT_NEAR(sum[k / columns][k % columns], 0, 1e-12);
     for (const double unfit : {0.5, -1.0, 1e30}) {
       sides[0][4][4] = unfit;
       EXPECT_EQ(PowerTable::largest_whole_number(sides[0]), -1);

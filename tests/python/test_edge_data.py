@@ -110,6 +110,26 @@ def test_the_unbalanced_cost_is_that_sum_and_the_penalty(kind):
     assert result.cost == pytest.approx(cost_of(plan, g, h) + penalty, rel=1e-8)
 
 
+@pytest.mark.parametrize("beta", [0.1, 1, 1000])
+def test_trees_with_bond_types_get_stationary_plans_at_their_cost(beta):
+    """Their hop counts are large enough for the descent in integers, unless beta outweighs them."""
+    rng = np.random.default_rng(0)
+
+    def tree(size):
+        edges = [(rng.integers(max(node - 3, 0), node), node) for node in range(1, size)]
+        labels = rng.choice(["single", "double"], (len(edges), 2))
+        return Graph.from_edges(edges, edge_labels=labels, features=rng.integers(2, size=size))
+
+    for size in range(8, 16):
+        g, h = tree(size), tree(17)
+        result = gromov.fused_gromov_wasserstein(g, h, beta=beta, effort="fast")
+        assert result.cost == pytest.approx(cost_of(result.plan, g, h, beta=beta), rel=1e-13)
+        plan = result.plan.toarray()
+        structure = np.einsum("ikjl,kl->ij", losses(g, h, beta), plan)
+        gradient = (g.features - h.features.T) ** 2 / 2 + structure
+        assert (gradient * plan).sum() == pytest.approx(gromov.transport(gradient).cost, rel=1e-6)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_plans_are_stationary_and_above_the_bound(kind):
     for seed in range(8):

@@ -90,6 +90,30 @@ void add_sparse_product(View<double> out, ConstView b, const PlanEntry* entries,
   }
 }
 
+template <int kVectors = 4>
+[[gnu::always_inline]] inline void add_picked_strips(View<double> out, ConstView a, ConstView table,
+                                                     const PlanEntry* entries, int count, int row,
+                                                     int column) {
+  for (; column + (kVectors - 1) * kDoubleLanes < out.columns; column += kVectors * kDoubleLanes) {
+    Doubles sums[kVectors];
+    for (int v = 0; v < kVectors; ++v)
+      sums[v] = load<Doubles>(out[row] + column + v * kDoubleLanes);
+    for (const PlanEntry* entry = entries; entry != entries + count; ++entry) {
+      const double* picked = table[entry->column + static_cast<int>(a[entry->row][row])] + column;
+      for (int v = 0; v < kVectors; ++v)
+        sums[v] += entry->mass * load<Doubles>(picked + v * kDoubleLanes);
+    }
+    for (int v = 0; v < kVectors; ++v) store(out[row] + column + v * kDoubleLanes, sums[v]);
+  }
+  if constexpr (kVectors > 1)
+    add_picked_strips<kVectors - 1>(out, a, table, entries, count, row, column);
+}
+
+void add_picked_rows(View<double> out, ConstView a, ConstView table, const PlanEntry* entries,
+                     int count) {
+  for (int row = 0; row < out.rows; ++row) add_picked_strips(out, a, table, entries, count, row, 0);
+}
+
 /// For matrices beyond the cache: copies of a strip of b and of a band of a stay in it, while
 /// the output streams past.
 void add_packed_products(View<double> out, const double* const* a_rows, ConstView b) {
@@ -138,6 +162,6 @@ void add_outer_products(View<double> out, const double* const* a_rows, ConstView
 const gromov::GradientKernels& gromov::GradientKernels::GROMOV_ISA() {
   static constexpr GradientKernels kTable{
       GROMOV_ISA::add_power_differences, GROMOV_ISA::add_mismatches, GROMOV_ISA::add_sparse_product,
-      GROMOV_ISA::add_outer_products};
+      GROMOV_ISA::add_picked_rows, GROMOV_ISA::add_outer_products};
   return kTable;
 }

@@ -110,7 +110,7 @@ void Descent::take_over_from_whole() {
   whole_.finish(gradient_);
   mixture_.assign(whole_.plan());
   is_with_whole_ = false;
-  is_value_accurate_ = true;
+  is_value_accurate_ = whole_.is_accurate();
 }
 
 /// Returns the gain, or what a full step at that rate would have gained.

@@ -82,7 +82,7 @@ class Descent {
   WholeDescent whole_;
   bool has_whole_numbers_ = false;
   bool is_with_whole_ = false;      ///< Whether `whole_` holds the plan and the gradient.
-  bool is_value_accurate_ = false;  ///< As it is for a plan that `whole_` found.
+  bool is_value_accurate_ = false;  ///< As it can be for a plan that `whole_` found.
 
   Plan direction_;
   Grid trial_gradient_;

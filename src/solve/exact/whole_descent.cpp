@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "kernels/dispatch.h"
+#include "problem/edge_term.h"
+#include "transport/plans.h"
 
 namespace gromov {
 namespace {
@@ -18,22 +20,30 @@ std::int64_t sum_of_squares(const PreparedGraph& graph) {
   return static_cast<std::int64_t>(graph.mean_square * graph.size() * graph.size() + 0.5);
 }
 
-bool has_square_loss_alone(const Problem& problem) {
+bool has_square_loss(const Problem& problem) {
   const Objective& objective = problem.objective();
   return objective.structure.is_factored() && objective.structure.compares_differences() &&
-         objective.alpha >= kLeastAlpha && problem.edge_term() == nullptr;
+         objective.alpha >= kLeastAlpha;
+}
+
+/// The integer costs span only what the structure term can change.
+bool has_minor_edge_term(const Problem& problem) {
+  const EdgeTerm* edges = problem.edge_term();
+  return edges == nullptr || edges->largest_cost() <= problem.objective().alpha *
+                                                          problem.g().largest_whole_number *
+                                                          problem.h().largest_whole_number;
 }
 
 }  // namespace
 
-bool WholeDescent::assign(const Problem& problem, LinearSolver& solver) {
+bool WholeDescent::assign(Problem& problem, LinearSolver& solver) {
   const PreparedGraph& g = problem.g();
   const PreparedGraph& h = problem.h();
   const int n = g.size();
   const int m = h.size();
-  if (!SmallSimplex::fits(n, m) || !solver.supplies().is_uniform() ||
-      !has_square_loss_alone(problem) || !g.is_symmetric() || !h.is_symmetric() ||
-      g.largest_whole_number <= 0 || h.largest_whole_number <= 0) {
+  if (!SmallSimplex::fits(n, m) || !solver.supplies().is_uniform() || !has_square_loss(problem) ||
+      !g.is_symmetric() || !h.is_symmetric() || g.largest_whole_number <= 0 ||
+      h.largest_whole_number <= 0 || !has_minor_edge_term(problem)) {
     return false;
   }
   const int largest_td = m * h.largest_whole_number;
@@ -44,7 +54,8 @@ bool WholeDescent::assign(const Problem& problem, LinearSolver& solver) {
   problem_ = &problem;
   solver_ = &solver;
   squares_ = sum_of_squares(g) * m * m + sum_of_squares(h) * n * n;
-  pair_.linear = problem.linear().view();
+  if (has_edges()) with_edges_.assign(problem.linear());
+  pair_.linear = (has_edges() ? std::as_const(with_edges_) : problem.linear()).view();
   pair_.weight = 2 * problem.cross_weight() * problem.objective().alpha / (n * m);
   pair_.flow_shift = MaskTree::kSlotBits + solver.supplies().perturbation_bits();
 
@@ -79,6 +90,7 @@ std::optional<double> WholeDescent::step() {
   const double value = evaluate();
   if (value > value_ + problem_->noise(value_)) return std::nullopt;
   std::swap(plan_, trial_);
+  if (has_edges()) kernels<WholeNumberKernels>().set_constant(pair_, *tree_);
   return std::exchange(value_, value) - value;
 }
 
@@ -88,13 +100,27 @@ void WholeDescent::finish(Grid& gradient) {
   solver_->take_back_at(plan_);
 }
 
+bool WholeDescent::is_accurate() const {
+  return !has_edges() || value_ >= problem_->edge_term()->norms_at_weights();
+}
+
 double WholeDescent::evaluate() {
   trial_.resize(tree_->rows + tree_->columns);
   const VertexSums sums = kernels<WholeNumberKernels>().multiply(pair_, *tree_, trial_.data());
   trial_.resize(sums.entries);
   const double quanta = tree_->rows * tree_->columns;
   const double structure = static_cast<double>(squares_ - 2 * sums.ctdt) / (quanta * quanta);
-  return sums.linear / quanta + problem_->objective().alpha * structure;
+  return (has_edges() ? evaluate_with_edges() : sums.linear / quanta) +
+         problem_->objective().alpha * structure;
+}
+
+double WholeDescent::evaluate_with_edges() {
+  const Grid& linear = problem_->linear();
+  with_edges_.assign(linear);
+  problem_->add_edge_gradient(trial_, with_edges_);
+  const double twice =
+      inner_product(linear.view(), trial_) + inner_product(with_edges_.view(), trial_);
+  return problem_->edge_term()->norms_at_weights() + twice / 2;
 }
 
 }  // namespace gromov

@@ -16,7 +16,7 @@ class WholeDescent {
  public:
   /// Returns whether the problem is of that kind. The solver has its marginals, and both outlive
   /// their use.
-  bool assign(const Problem& problem, LinearSolver& solver);
+  bool assign(Problem& problem, LinearSolver& solver);
 
   /// Goes from the solver's new basis to the optimal plan for the cost.
   void start(const Grid& cost);
@@ -29,20 +29,26 @@ class WholeDescent {
   void finish(Grid& gradient);
 
   const Plan& plan() const { return plan_; }
-  /// Accurate however small it is.
   double value() const { return value_; }
+  /// Whether value() has all its digits. Only the edge term, which is a difference, can lose some.
+  bool is_accurate() const;
 
  private:
+  bool has_edges() const { return problem_->edge_term() != nullptr; }
+
   /// Of the tree's vertex, which goes to `trial_`.
   double evaluate();
+  /// Its node and edge terms, whose gradient goes to `with_edges_`.
+  double evaluate_with_edges();
 
-  const Problem* problem_ = nullptr;
+  Problem* problem_ = nullptr;
   LinearSolver* solver_ = nullptr;
   MaskTree* tree_ = nullptr;
   WholePair pair_{};
   GridOf<std::int16_t> shorts_;
   GridOf<std::int32_t> ints_;
   std::int64_t squares_ = 0;  ///< The structure term's separable part, in quanta squared.
+  Grid with_edges_;
   Plan plan_;
   Plan trial_;
   double value_ = 0;
