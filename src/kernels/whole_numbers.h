@@ -35,7 +35,7 @@ struct WholePair {
 /// Of a vertex T.
 struct VertexSums {
   int entries;
-  double linear;      ///< <linear, T>, in quanta.
+  double linear;      ///< <linear, T>
   std::int64_t ctdt;  ///< <C T D, T>, in quanta squared.
 };
 

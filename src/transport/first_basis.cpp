@@ -70,7 +70,8 @@ void FirstBasis::order_rows(ConstView cost) {
   const double scale = most - least > 1e-290 ? kGainLevels / (most - least) : 0;
   row_order_.resize(cost.rows);
   for (int row = 0; row < cost.rows; ++row) {
-    row_order_[row] = static_cast<std::int64_t>((most - gains_[row]) * scale + 0.5) << 32 | row;
+    const double level = (most - gains_[row]) * scale + 0.5;  // NaN if the sums have overflowed.
+    row_order_[row] = (level <= kGainLevels + 1 ? static_cast<std::int64_t>(level) : 0) << 32 | row;
   }
   std::sort(row_order_.begin(), row_order_.end());
 }

@@ -71,6 +71,22 @@ TEST(WholeDescent, EndsAtAStationaryPlanWithItsExactCost) {
   }
 }
 
+TEST(WholeDescent, GoesOnBetweenTwoVerticesOfEqualCost) {
+  const Graph g(
+      Matrix{{1, 1, 1, 3, 2}, {1, 2, 2, 1, 0}, {1, 2, 2, 3, 2}, {3, 1, 3, 3, 0}, {2, 0, 2, 0, 0}});
+  const Graph h(
+      Matrix{{1, 3, 3, 1, 1}, {3, 0, 3, 1, 3}, {3, 3, 2, 0, 3}, {1, 1, 0, 2, 0}, {1, 3, 3, 0, 1}});
+  const FgwResult found = gromov_wasserstein(g, h);
+  EXPECT_NEAR(gromov_wasserstein(g, h, {.effort = Effort::fast}, found.plan).cost, found.cost,
+              1e-6);
+}
+
+TEST(WholeDescent, BearsFeatureCostsWhoseSumsOverflow) {
+  const Matrix feature_cost = Matrix::Constant(9, 10, 1e308);
+  EXPECT_NEAR(fused_gromov_wasserstein(path(9), path(10), {}, {.feature_cost = feature_cost}).cost,
+              5e307, 1e295);
+}
+
 TEST(WholeDescent, TakesOnlyWhatItsIntegersHold) {
   const auto is_taken = [](const Graph& g, const Graph& h) {
     const Objective objective = resolve_objective({}, g, h, {});

@@ -29,7 +29,7 @@ HalfInts whole(const double* values) {
   return __builtin_convertvector(load<Doubles>(values), HalfInts);
 }
 
-/// Rows of doubles are padded to half as many values.
+/// Call it before filling the row from doubles, whose shorter padding leaves its end unwritten.
 void clear_padding(View<std::int32_t> matrix, int row) {
   for (int j = kIntLanes; j <= MaskTree::kCostPadding; j += kIntLanes) {
     store(matrix[row + 1] - j, Ints{});
@@ -113,9 +113,10 @@ VertexSums multiply(const WholePair& pair, const MaskTree& tree, PlanEntry* plan
   for (int slot = 0; slot < slots; ++slot) {
     const int row = tree.arc_row[slot];
     const int column = tree.arc_column[slot];
-    sums.linear += quanta[slot] * linear[row][column];
+    const double mass = quanta[slot] * quantum;
+    sums.linear += mass * linear[row][column];
     sums.ctdt += std::int64_t{quanta[slot]} * ctd[row][column];
-    plan[sums.entries] = {row, column, quanta[slot] * quantum};
+    plan[sums.entries] = {row, column, mass};
     sums.entries += quanta[slot] != 0 ? 1 : 0;
   }
   return sums;
@@ -157,8 +158,8 @@ void set_constant(const WholePair& shared, const MaskTree& tree) {
   }
 }
 
-/// Between two vertices, no entry of C T D changes by more than half of its bound. So the costs
-/// that are cut off here are those of arcs that the structures cannot make worth using.
+/// Costs are cut off at the most by which an entry of C T D can change between two vertices, which
+/// is half of its bound. That rarely changes the best vertex, whose true value the caller checks.
 int optimise(const WholePair& shared, MaskTree& tree) {
   const WholePair pair = shared;
   const int rows = tree.rows;

@@ -98,7 +98,7 @@ bool Descent::run_exactly() {
 }
 
 double Descent::whole_step() {
-  if (const std::optional<double> gain = whole_.step()) {
+  if (const std::optional<double> gain = whole_.step(tolerance())) {
     value_ = whole_.value();
     return *gain;
   }

@@ -85,10 +85,10 @@ void WholeDescent::start(const Grid& cost) {
   kernels<WholeNumberKernels>().set_constant(pair_, *tree_);
 }
 
-std::optional<double> WholeDescent::step() {
+std::optional<double> WholeDescent::step(double tolerance) {
   if (kernels<WholeNumberKernels>().optimise(pair_, *tree_) == 0) return 0;
   const double value = evaluate();
-  if (value > value_ + problem_->noise(value_)) return std::nullopt;
+  if (value >= value_ - tolerance) return trial_ == plan_ ? std::optional(0.0) : std::nullopt;
   std::swap(plan_, trial_);
   if (has_edges()) kernels<WholeNumberKernels>().set_constant(pair_, *tree_);
   return std::exchange(value_, value) - value;
@@ -110,7 +110,7 @@ double WholeDescent::evaluate() {
   trial_.resize(sums.entries);
   const double quanta = tree_->rows * tree_->columns;
   const double structure = static_cast<double>(squares_ - 2 * sums.ctdt) / (quanta * quanta);
-  return (has_edges() ? evaluate_with_edges() : sums.linear / quanta) +
+  return (has_edges() ? evaluate_with_edges() : sums.linear) +
          problem_->objective().alpha * structure;
 }
 

@@ -21,9 +21,10 @@ class WholeDescent {
   /// Goes from the solver's new basis to the optimal plan for the cost.
   void start(const Grid& cost);
 
-  /// Goes to the vertex that is best for the gradient, and returns the gain. If that vertex is
-  /// worse, it stays at its plan and returns nothing, and only plan() is still valid.
-  std::optional<double> step();
+  /// Goes to the vertex that is best for the gradient, and returns the gain. If that is another
+  /// vertex and gains no more than `tolerance`, it returns nothing, and only the old plan() is
+  /// valid.
+  std::optional<double> step(double tolerance);
 
   /// Gives the solver its basis back.
   void finish(Grid& gradient);
