@@ -17,7 +17,7 @@ constexpr double kLeastAlpha = 1e-100;
 int rounded_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 std::int64_t sum_of_squares(const PreparedGraph& graph) {
-  return static_cast<std::int64_t>(graph.mean_square * graph.size() * graph.size() + 0.5);
+  return std::llround(graph.mean_square * graph.size() * graph.size());
 }
 
 bool has_square_loss(const Problem& problem) {
