@@ -43,7 +43,7 @@ def run_until(signal_number, tiles):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 def test_after_ctrl_c_and_kill_the_same_command_ends_with_the_same_bits():
-    expected = gromov.pairwise(write_clouds(14, 110))
+    expected = gromov.pairwise(write_clouds(14, 190))
     code, message = run_until(signal.SIGINT, 1)
     assert (code, message) == (130, "gromov: interrupted; the same command continues run.zarr\n")
     assert run_until(signal.SIGKILL, 4)[0] == -signal.SIGKILL

@@ -280,7 +280,7 @@ def test_only_the_seed_changes_the_result():
 
 def test_progress_rises_towards_its_total():
     calls = []
-    solve(cloud(6000), cloud(5000, 1), progress=lambda done, total: calls.append((done, total)))
+    solve(cloud(12000), cloud(9000, 1), progress=lambda done, total: calls.append((done, total)))
     done, totals = zip(*calls, strict=True)
     assert list(done) == sorted(done)
     assert 0 < done[-1] <= totals[-1]

@@ -149,7 +149,7 @@ def test_a_cost_that_meets_the_lower_bound_is_optimal():
 
 def test_progress_rises_within_one_large_pair():
     reports = []
-    g, h = (Graph(cloud(np.random.default_rng(size), size, 3)) for size in (900, 901))
+    g, h = (Graph(cloud(np.random.default_rng(size), size, 3)) for size in (1800, 1801))
     gromov_wasserstein(g, h, progress=lambda done, total: reports.append(done / total))
     assert reports == sorted(reports)
     assert 0 < reports[-1] <= 1
