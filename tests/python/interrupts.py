@@ -9,7 +9,8 @@ TRIES = 3
 
 def time_from_signal_to_end(call, delay):
     """In the process's own CPU time, which other work on the machine stretches least."""
-    gc.collect()  # A full collection of the test run's objects would count against the call.
+    # A collection would count against the call, and an interrupt in its callbacks is ignored.
+    gc.disable()
     previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
     started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, delay)
@@ -19,6 +20,7 @@ def time_from_signal_to_end(call, delay):
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, previous)
+        gc.enable()
     return time.process_time() - started - delay
 
 

@@ -88,3 +88,38 @@ def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
 )
 def test_a_signal_ends_long_work_within_half_a_second(call, delay):
     assert_ends_within_half_a_second_of_a_signal(call, delay)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sets a POSIX timer")
+@pytest.mark.parametrize(
+    "build", ["Graph.from_points(values)", "Graph.from_edges(ends, edge_features=values)"]
+)
+def test_no_signal_is_lost_while_graphs_are_built(build):
+    program = f"""
+import gc, signal, numpy as np
+from gromov import Graph
+
+def interrupt(*_):
+    global was_raised
+    was_raised = True
+    raise KeyboardInterrupt
+
+rng = np.random.default_rng(0)
+values, ends = rng.random((2, 3)), np.array([[0, 1], [1, 2]])
+{build}
+gc.disable()
+signal.signal(signal.SIGALRM, interrupt)
+lost = 0
+for delay in rng.uniform(1e-5, 3e-4, 2000):
+    was_raised = False
+    try:
+        signal.setitimer(signal.ITIMER_REAL, delay)
+        while not was_raised:
+            {build}
+        lost += 1
+    except KeyboardInterrupt:
+        pass
+print(lost)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.stdout == "0\n", run.stderr

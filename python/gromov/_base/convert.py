@@ -101,5 +101,7 @@ def type_name(value: Any) -> str:
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Give the extension writable arrays where that is cheap. Before NumPy 2.1, nanobind's first
+    way to take a read-only one fails, and a pending Ctrl-C is cleared together with that error."""
     array.setflags(write=False)
     return array
