@@ -137,7 +137,7 @@ class GraphState:
                 source = replace(source, points=as_rows(source.points, f"{graph}points").copy())
             self._source, self._native = source, source.native(nodes)
             if source.points is not None:
-                read_only(source.points)
+                read_only(source.points)  # Only after the extension has taken them.
         else:
             self._source = Source()
             self._native = _core.Graph(as_matrix(source, f"{graph}structure"), nodes)
