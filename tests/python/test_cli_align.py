@@ -10,7 +10,7 @@ import scipy.sparse
 from conftest import require_extra
 
 import gromov
-from gromov._graph import measurements
+from gromov._base import measurements
 from gromov.cli import _align, main
 
 RNG = np.random.default_rng(0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_floats, as_rows, read_only
-from gromov._graph.edges import Edges
+from gromov._base.edges import Edges
 from gromov._graph.labels import as_labels, label_codes
 
 EDGE_DATA = ("edge_labels", "edge_features")

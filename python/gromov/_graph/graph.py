@@ -7,11 +7,11 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
+from gromov._adapters import anndata, networkx, pyg, rdkit
 from gromov._base.convert import FloatArray, as_optional_number, as_rows, read_only, type_name
-from gromov._graph import anndata, networkx, pyg, rdkit
+from gromov._base.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.display import graph_html
 from gromov._graph.edge_data import edge_data_of_matrices
-from gromov._graph.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.neighbors import neighbor_edges
 from gromov._graph.source import Source
 from gromov._graph.state import GraphState

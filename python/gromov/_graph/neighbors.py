@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gromov._base.convert import FloatArray, as_integer
-from gromov._graph.edges import Edges
+from gromov._base.edges import Edges
 
 METRICS = ("euclidean", "cityblock", "chebyshev", "cosine", "correlation")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_choice
-from gromov._graph.edges import Edges
+from gromov._base.edges import Edges
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

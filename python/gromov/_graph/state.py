@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_matrix, as_rows, as_weights, read_only
+from gromov._base.edges import Edges
 from gromov._graph.columns import Columns, column_names
 from gromov._graph.edge_data import EDGE_DATA, EdgeData, as_edge_data
-from gromov._graph.edges import Edges
 from gromov._graph.labels import as_labels, label_codes
 from gromov._graph.source import Source, restored_source, stored_source
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov._graph.edges import Edges
+from gromov._base.edges import Edges
 from gromov._graph.graph import Graph
 from gromov._graph.labels import label_codes
 

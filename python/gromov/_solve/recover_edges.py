@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gromov import _core
+from gromov._adapters import bonds
 from gromov._base.convert import as_choice, as_integer
-from gromov._graph import bonds
-from gromov._graph.edges import Edges
+from gromov._base.edges import Edges
 from gromov._graph.graph import Graph, native_graph
 from gromov._graph.source import Source
 from gromov._solve.made_graphs import edge_arguments

@@ -13,9 +13,9 @@ from gromov._base.convert import FloatArray
 from gromov.cli._options import graphs_named
 from gromov.cli._output import note
 from gromov.cli._reading import Reading
-from gromov.io._cells import is_fraction, is_number
 from gromov.io._messages import errors_about, listed
 from gromov.io._record import Record, look_up
+from gromov.io._table import is_fraction, is_number
 from gromov.io._together import Input, read_together
 
 _MOST_NOTES = 5

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 import gromov
-from gromov._graph.molecules import MOLECULE_OPTIONS
+from gromov._adapters.molecules import MOLECULE_OPTIONS
 from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named, note_alpha
 from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write_rows
 from gromov.cli._reading import Reading

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gromov._base.atomic import atomic_path
-from gromov.io._formats import SUFFIXES
 from gromov.io._messages import listed, without_controls
+from gromov.io._sources import format_with_suffix
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
@@ -65,7 +65,7 @@ def output_file(
         if place.is_relative_to(given.resolve()):
             if path.exists():
                 raise ValueError(f"cannot write {path}: it exists among the inputs in {given}")
-            if path.suffix.lower() in (*SUFFIXES, ".zip", ".gz"):
+            if (suffix := path.suffix.lower()) in (".zip", ".gz") or format_with_suffix(suffix):
                 note(f"warning: {path} lies in {given}, so a later run may take it for an input")
     _being_written.add(place)
     try:

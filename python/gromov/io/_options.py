@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 
+from gromov.io._members import Member
+
 StrPath = str | PathLike[str]
 
 
@@ -29,6 +31,8 @@ class Options:
     """Node attributes that the caller will take from the record, and so are no coordinates."""
     chains: Sequence[str] | None = None
     """The chains of a protein that are kept."""
+    companion: Member | None = None
+    """The table of nodes, or of coordinates, that goes with the file being read."""
 
     def uses(self, attribute: str) -> bool:
         """Whether an option names this attribute of nodes or edges."""

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -12,16 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gromov._adapters.molecules import as_preset
 from gromov._base.convert import as_integer
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
-from gromov._graph.molecules import as_preset
 from gromov._solve.sample import sample as sample_graph
-from gromov.io._formats import FORMATS, Source, find_sources, with_sheets
+from gromov.io._format import Source
 from gromov.io._members import Member, members_of
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options, StrPath
 from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
+from gromov.io._sources import FORMAT_NAMED, find_sources, unpacked
 from gromov.io._targets import as_targets, as_written, targets_from_tables
 
 
@@ -93,7 +94,7 @@ def read(
     if not isinstance(paths, Iterable):
         raise TypeError(f"path must be a path or a list of paths, not {type(path).__name__}")
     options = Options(
-        format=as_choice(format, FORMATS, "format"),
+        format=as_choice(format, FORMAT_NAMED, "format"),
         header=header,
         coordinates=_as_names(coordinates, "coordinates"),
         directed=directed,
@@ -114,7 +115,7 @@ def read(
 
         def files(path: StrPath) -> list[Member]:
             members = members_of(Path(path).expanduser(), archives)
-            return with_sheets([replace(member, encoding=encoding) for member in members])
+            return unpacked([replace(member, encoding=encoding) for member in members])
 
         paths = [Path(path).expanduser() for path in paths]
         nodes, given = (
@@ -271,7 +272,7 @@ def only(members: Sequence[Member], path: StrPath) -> Member:
     return members[0]
 
 
-def as_choice(value: str | None, choices: Sequence[str], option: str) -> str | None:
+def as_choice(value: str | None, choices: Collection[str], option: str) -> str | None:
     if value is not None and str(value).lower() not in choices:
         raise ValueError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
     return value and value.lower()

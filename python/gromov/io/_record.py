@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov import _core
+from gromov._adapters.molecules import recipe
 from gromov._base.convert import FloatArray
+from gromov._base.edges import edges_of_pairs
+from gromov._base.measurements import Measurements
 from gromov._graph.edge_data import EDGE_DATA
-from gromov._graph.edges import edges_of_pairs
 from gromov._graph.graph import Graph
-from gromov._graph.measurements import Measurements
-from gromov._graph.molecules import recipe
 from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 

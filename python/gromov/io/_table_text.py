@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov.io._cells import ROWS_TO_INSPECT, Cells, Table, coded, is_number
+from gromov.io._table import ROWS_TO_INSPECT, Cells, Table, coded, is_number
 
 _SEPARATORS = "\t;,| "
 _BLOCK_LINES = 256

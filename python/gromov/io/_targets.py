@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gromov.io._cells import Table, is_number
-from gromov.io._formats import SUFFIXES
 from gromov.io._members import Member
 from gromov.io._messages import counted, errors_about, listed
 from gromov.io._record import look_up
+from gromov.io._sources import format_with_suffix
+from gromov.io._table import Table, is_number
 from gromov.io._table_text import parse_table
 
 _TARGET_NAMES = ("target", "class", "label", "type")
@@ -98,7 +98,7 @@ def _spellings(names: Sequence[str]) -> dict[str, str]:
 def _graph_named(cell: str, known: dict[str, str]) -> str | None:
     """A cell may add folders in front of a name, and the extension behind it."""
     path = PurePosixPath(cell.replace("\\", "/"))
-    while path.suffix.lower() in (*SUFFIXES, ".gz"):
+    while (suffix := path.suffix.lower()) == ".gz" or format_with_suffix(suffix):
         path = path.with_suffix("")
     tails = ("/".join(path.parts[k:]) for k in range(len(path.parts)))
     spellings = [cell, *tails, path.name.casefold()]

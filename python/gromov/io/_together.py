@@ -10,23 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gromov._graph import measurements
+from gromov._adapters.molecules import as_preset
+from gromov._base import measurements
 from gromov._graph.graph import Graph
-from gromov._graph.molecules import as_preset
-from gromov.io._count_tables import COUNTS, coordinate_tables
-from gromov.io._formats import (
-    FORMATS,
-    TABLE_SUFFIXES,
-    Source,
-    find_sources,
-    is_protein,
-    with_sheets,
-)
+from gromov.io._format import Source
 from gromov.io._members import Member, members_of
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options
 from gromov.io._read import Entry, Reader, as_choice, only, require_text_encoding
 from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
+from gromov.io._sources import FORMAT_NAMED, find_sources, format_of, unpacked
+from gromov.io.cells.counts import COUNTS, coordinate_tables
+from gromov.io.tables.text import TABLE
 
 
 class Input(NamedTuple):
@@ -55,7 +50,7 @@ def read_together(
     options = Options(**{f.name: keywords[f.name] for f in fields(Options) if f.name in keywords})
     options = replace(
         options,
-        format=as_choice(options.format, FORMATS, "format"),
+        format=as_choice(options.format, FORMAT_NAMED, "format"),
         structure=as_choice(options.structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
         preset=as_preset(options.preset),
     )
@@ -64,12 +59,14 @@ def read_together(
 
         def files(path: Path) -> list[Member]:
             members = members_of(path.expanduser(), archives)
-            return with_sheets([replace(each, encoding=keywords["encoding"]) for each in members])
+            return unpacked([replace(each, encoding=keywords["encoding"]) for each in members])
 
         members = [member for path in paths for member in files(path)]
-        tables = [member for member in members if member.suffix in TABLE_SUFFIXES]
+        tables = [member for member in members if TABLE.has_suffix(member.suffix)]
         if options.format is None and tables:
-            options = replace(options, format=COUNTS if coordinate_tables(tables) else tables_hold)
+            options = replace(
+                options, format=COUNTS.name if coordinate_tables(tables) else tables_hold
+            )
         table = keywords["node_table"]
         nodes = table and only(files(table), table)
         sources, _ = find_sources(members, options, nodes)
@@ -116,7 +113,9 @@ def _with_chains(
             f"--chain is given {len(chains)} times for {counted(len(sources), 'file')}; give it "
             "once for all, or once for each"
         )
-    proteins = {member.path: member for member in members if is_protein(member, options)}
+    proteins = {
+        m.path: m for m in members if (own := format_of(m, options)) and "chains" in own.takes
+    }
     for source in (source for source in sources if source.path not in proteins):
         raise ValueError(f"{source.shown}: --chain applies only to PDB and mmCIF files")
     return [

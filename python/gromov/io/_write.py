@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gromov._base.atomic import atomic_path, scratch_beside
+from gromov._base.edges import Edges
 from gromov._graph.dataset import Dataset
-from gromov._graph.edges import Edges
 from gromov._graph.graph import Graph
-from gromov.io._description import data_on_stored_edges, description, stored_edges
-from gromov.io._graphml_writer import write_graphml
 from gromov.io._options import StrPath
-from gromov.io._tu import PART
+from gromov.io.networks.description import data_on_stored_edges, description, stored_edges
+from gromov.io.networks.graphml_writer import write_graphml
+from gromov.io.networks.tu import PART
 
 
 def write(

@@ -8,7 +8,7 @@ import torch
 
 from gromov import _core
 from gromov._base.convert import as_jobs, type_name
-from gromov._graph.edges import edges_of_pairs
+from gromov._base.edges import edges_of_pairs
 from gromov._graph.graph import Graph as ConstantGraph
 from gromov._graph.graph import native_graph
 from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost

@@ -1,0 +1,61 @@
+"""AnnData's .h5ad: cells or spots as points, with their genes as features."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from gromov._adapters import anndata
+from gromov._base.extras import import_extra
+from gromov.io._format import Format
+from gromov.io._members import Member
+from gromov.io._messages import counted, listed
+from gromov.io._options import Options
+from gromov.io._record import Record
+
+
+def read_h5ad(member: Member, options: Options) -> Iterator[Record]:
+    adata = _load(member)
+    if not adata.n_obs:
+        raise ValueError("it has no cells")
+    coordinates = options.coordinates or anndata.default_coordinates(adata)
+    points = anndata.points(adata, coordinates)
+    record = Record(
+        adata.n_obs,
+        points=points,
+        node_names=adata.obs_names.tolist(),
+        node_attributes={str(name): partial(anndata.obs_values, adata, name) for name in adata.obs},
+        notes=[f"{counted(points.shape[1], 'coordinate')} from {listed(coordinates)}"],
+    )
+    features = options.features
+    if features is None:
+        features = anndata.default_features(adata, coordinates)
+    if features:
+        record.measurements = anndata.measurements(adata, features)
+        record.notes.append(f"features from {listed(features, 5)}")
+    others = [name for name in (*adata.layers, *adata.obsm) if name]
+    if unused := [name for name in others if name not in (*coordinates, *features)]:
+        record.notes.append(f"not used: {listed(unused, 5)}")
+    if features and not adata.var_names.is_unique:
+        record.notes.append("a gene whose name repeats got -1, -2 and so on")
+    if not adata.obs_names.is_unique:
+        name = adata.obs_names[adata.obs_names.duplicated()][0]
+        record.doubts.append(f"several cells are named {name!r}")
+    yield record
+
+
+def _load(member: Member) -> Any:
+    library, data = import_extra("anndata", "cells"), member.bytes()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About older layouts, and names that repeat.
+            return library.read_h5ad(io.BytesIO(data))
+    except MemoryError:
+        raise
+    except Exception as error:  # AnnData's errors have no common base.
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"it cannot be read as AnnData: {cause}") from None
+
+
+H5AD = Format("h5ad", "h5ad", read_h5ad, takes=["coordinates"])

@@ -1,0 +1,6 @@
+"""Formats of atoms with their bonds."""
+
+from gromov.io.molecules.sdf import SDF
+from gromov.io.molecules.smiles import SMILES
+
+FORMATS = (SDF, SMILES)

@@ -1,0 +1,95 @@
+"""Tables with an edge in each row."""
+
+import numpy as np
+
+from gromov.io._options import Options
+from gromov.io._record import Record, coordinates_among
+from gromov.io._table import Table, is_number
+from gromov.io.tables.kind import end_columns
+from gromov.io.tables.nodes import NodeTable
+
+_COORDINATES = ("x", "y", "z", "pos", "position")
+
+
+def edge_record(table: Table, options: Options, node_table: NodeTable | None) -> Record:
+    if table.width < 2:
+        raise ValueError("it has one column, but an edge needs two")
+    nodes = None if node_table is None else node_table.nodes(lambda cell: cell in table.grid)
+    if table.header is None and options.header is None:
+        table = _settle_header(table, nodes)
+    elif options.header is False:
+        _refuse_title(table)
+    named = [k for k, name in enumerate(table.names) if name]
+    columns = end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2]
+    others = [k for k in range(table.width) if k not in columns]
+    names, ends = table.coded_keys(columns)
+    record = Record(
+        len(names), ends, node_names=names, edge_attributes={**table.attributes(others)}
+    )
+    source, target = (table.described([k]) for k in columns)
+    record.notes = [f"edges from the column {source} to {target}"]
+    if unused := [k for k in others if not options.uses(table.names[k])]:
+        record.notes.append(f"not used: {table.described(unused)}")
+    record.notes += table.skipped_note()
+    record.doubts = table.marked_doubt() + _doubt_about_spaces(table)
+    is_guessed = table.header is None and nodes is None and not options.format
+    if is_guessed and options.header is None and table.height == 1:
+        record.doubts.append("its only line was read as an edge; if it is one, give --no-header")
+    return record if nodes is None else _among(nodes, record)
+
+
+def _among(nodes: Record, edges: Record) -> Record:
+    """The nodes of a node table, in its order, with the edges."""
+    position = {name: k for k, name in enumerate(nodes.node_names or ())}
+    try:
+        positions = np.array([position[name] for name in edges.node_names or ()], dtype=np.int32)
+    except KeyError as error:
+        raise ValueError(
+            f"an edge names the node {error}, which is not among the nodes of {nodes.node_table}; "
+            "if this table holds points, give --format points"
+        ) from None
+    nodes.ends, nodes.edge_attributes = positions[edges.ends], edges.edge_attributes
+    nodes.points = coordinates_among(
+        {key: of() for key, of in nodes.node_attributes.items() if key.lower() in _COORDINATES}
+    )
+    nodes.notes, nodes.doubts = edges.notes + nodes.notes, edges.doubts + nodes.doubts
+    return nodes
+
+
+def _settle_header(table: Table, nodes: Record | None) -> Table:
+    """A first row of names is an edge if one of them is a node elsewhere."""
+    first = table.row(0)[:2]
+    if nodes is not None:
+        is_edge = any(name in map(str, nodes.node_names or ()) for name in first)
+        return table if is_edge else table.with_header(0)
+    _refuse_title(table)
+    if table.height == 1 or any(map(is_number, table.row(0))):
+        return table
+    if any(name in table.grid[1:, :2] for name in first):
+        return table
+    raise ValueError(
+        f"line {table.lines[0]} ({', '.join(first)}) could be a header or an edge; say which with "
+        "header=True or False (--header or --no-header), or name the columns source and target"
+    )
+
+
+def _refuse_title(table: Table) -> None:
+    """Above edges between names, what looks like a title may be an edge with other columns."""
+    if table.has_title and not all(map(is_number, table.row(0)[:2])):
+        raise ValueError(
+            f"the text above line {table.lines[0]} is not an edge; remove it, or start it with '# '"
+        )
+
+
+def _doubt_about_spaces(table: Table) -> list[str]:
+    """Rows with more words than others may hold a name such as New York."""
+    if table.separator != " " or table.width < 3 or all(table.grid[:, -1]):
+        return []
+    for row in np.flatnonzero(table.grid[:, -1] != "")[:1]:
+        cells = table.row(row)
+        if not (is_number(cells[2]) or cells[2].startswith("#") or is_number(cells[1])):
+            return [
+                f"line {table.lines[row]} has more words than others, and was read as an edge from "
+                f"{cells[0]!r} to {cells[1]!r}; put names that hold spaces in quotation marks"
+            ]
+    return []
