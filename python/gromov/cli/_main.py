@@ -62,10 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, TypeError, MemoryError, ImportError) as error:
         note(f"error: {str(error) or 'out of memory'}")
         return 1
-    except Exception as error:
-        # The class of usage errors lives in Click or in Typer, depending on Typer's version.
-        if not hasattr(error, "format_message"):
-            raise
+    except typer.TyperException as error:
         note(f"error: {error.format_message()}")
         return 2
 
