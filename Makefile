@@ -5,8 +5,7 @@ VENV ?= $(CURDIR)/.venv
 UNITY ?= OFF
 CMAKE_FLAGS = -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache)
 CXX_FILES = $(shell find include src bindings tests/cpp examples -name '*.cpp' -o -name '*.h')
-SINGLE_UNITS = $(wildcard src/kernels/isa/*.cpp tests/cpp/*/*.cpp examples/cpp/*.cpp) \
-  tests/cpp/released_test.cpp
+SINGLE_UNITS = $(wildcard src/kernels/isa/*.cpp tests/cpp/*/*.cpp examples/cpp/*.cpp)
 
 export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python

@@ -14,8 +14,13 @@ target_link_libraries(gromov_tests PRIVATE gromov GTest::gtest_main)
 gromov_flags(unoptimised -O0)
 target_compile_options(gromov_tests PRIVATE ${unoptimised})
 gromov_unite_folders(gromov_tests)
-# It stands for a user's program, which sees only the public headers.
-set_source_files_properties(released_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The example program of release 0.2.0, which is not edited.
+add_executable(released_example released/compare-0.2.0.cpp)
+target_link_libraries(released_example PRIVATE gromov)
+target_compile_options(released_example PRIVATE ${unoptimised})
+add_dependencies(gromov_tests released_example)
+add_test(NAME Released.ExampleRuns COMMAND released_example)
 
 # It replaces operator new, as the sanitizers do, and with a function of POSIX.
 if(UNIX AND NOT GROMOV_SANITIZE)

@@ -1,13 +1,12 @@
-"""Records what a release promises: its interface, and one of everything that it stores.
+"""Records one of everything that a release stores, and the examples of its manual.
 
-`python tests/python/frozen.py tests/python/data/release-X.Y.Z`, with that release installed, makes
-a folder that test_frozen.py then holds every later commit against. Such a folder is never edited,
-and neither are the graphs and the calls here.
+`python tests/python/frozen.py tests/python/data/release-X.Y.Z`, in that release's checkout, makes a
+folder that later commits are held against. Such a folder is never edited, and neither are the
+graphs and the calls here.
 """
 
 import contextlib
 import dataclasses
-import importlib
 import inspect
 import io
 import json
@@ -17,16 +16,18 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+import manual
 import numpy as np
+import pandas as pd
 import scipy.sparse
-import typer
 
 import gromov
 from gromov import Graph
-from gromov.cli._main import _application, main
+from gromov.cli import main
 
-MODULES = ["", ".datasets", ".plot", ".pot", ".pot.gromov", ".torch"]
 GRAPH_FILES = ["graphs.graphml", "graphs.graphml.gz", "tu", "tu.zip"]
+BONDED_FILES = ["bonded.graphml", "bonded-tu"]
+BONDED_OPTIONS = {"beta": 0.5, "marginal_penalty": (1, np.inf), "regularization": 0.1}
 JSON_COMMANDS = [
     "distance {0} -g path3 -g star6 --json",
     "distance {0} -g path3 -g star6 --json --method multiscale",
@@ -74,58 +75,26 @@ def fit_with_folder(folder):
     gromov.GraphKMedoids(2, q=1, store=folder).fit(data)
 
 
-def signatures(module):
-    """Of the public names, and of the public members of classes. None for what is not called."""
-    found = {}
-    for name in module.__all__:
-        value = getattr(module, name)
-        found[name] = signature(value)
-        if inspect.isclass(value):
-            for owner in value.__mro__:
-                if owner.__module__.startswith("gromov"):
-                    members = (key for key in vars(owner) if not key.startswith("_"))
-                    found |= {f"{name}.{key}": signature(getattr(value, key)) for key in members}
-    return found
+def bonded_kinds():
+    """With edge data, which needs version 2 of the formats. One keeps it apart from its edges."""
+    bonds, lengths = ["single", "double", "single", "single", "triple"], [1.5, 1.25, 1.5, 2, 1]
+    nodes = {"labels": pd.DataFrame({"element": [*"CCNCO"]})}
+    edges = {"edge_labels": pd.DataFrame({"type": bonds}), "edge_features": lengths}
+    return {
+        "bonds": Graph.from_edges(RING, **nodes, **edges, name="ring"),
+        "arcs": Graph.from_edges(RING, directed=True, **nodes, **edges, name="arcs"),
+        "apart": Graph(
+            [[0, 1, 2], [1, 0, 1], [2, 1, 0]],
+            labels=[*"CCO"],
+            edge_labels=[["", "single", ""], ["single", "", "double"], ["", "double", ""]],
+            edge_features=[[0, 1.5, 0], [1.5, 0, 1.25], [0, 1.25, 0]],
+            name="apart",
+        ),
+    }
 
 
-def signature(value):
-    """Each parameter as "name kind" or "name kind=default"."""
-    if not callable(value):
-        return None
-    return [
-        f"{p.name} {p.kind.name.lower()}" + ("" if p.default is p.empty else f"={p.default!r}")
-        for p in inspect.signature(value).parameters.values()
-    ]
-
-
-def commands():
-    """For each command, its arguments by position and its options by each of their flags."""
-    root = typer.main.get_command(_application())
-    found = {}
-    for name, command in {"": root, **root.commands}.items():
-        arguments = (f"argument {k}" for k in range(len(command.params)))
-        found[name] = {
-            flag: {
-                "required": parameter.required,
-                "default": parameter.default,
-                "values": 0 if getattr(parameter, "is_flag", False) else parameter.nargs,
-                "repeats": parameter.multiple,
-                "choices": choices(parameter),
-            }
-            for parameter in command.params
-            for flag in (
-                [next(arguments)]
-                if parameter.param_type_name == "argument"
-                else parameter.opts + parameter.secondary_opts
-            )
-        }
-    return found
-
-
-def choices(parameter):
-    """Older versions of Typer keep them in `type`."""
-    kind = getattr(parameter, "type_descriptor", None) or parameter.type
-    return list(getattr(kind, "choices", None) or ())
+def alcohols():
+    return [Graph.from_smiles("C" * n + "O") for n in range(1, 7)]
 
 
 def json_fields(command):
@@ -149,7 +118,10 @@ def content(value):
     """All that the public interface shows of an object, in JSON's types."""
     if isinstance(value, Graph):
         names = "structure adjacency points features labels weights name node_names"
+        names += " edges edge_labels edge_features"
         return {name: content(getattr(value, name)) for name in names.split()}
+    if isinstance(value, gromov.Index):
+        return [content(value[k]) for k in range(len(value))]
     if isinstance(value, gromov.Dataset):
         return content({"graphs": list(value), "names": value.names, "targets": value.targets})
     if dataclasses.is_dataclass(value):
@@ -195,6 +167,39 @@ def objects_to_pickle(finished_store):
     }
 
 
+def bonded_objects(finished_store):
+    """What release 0.2.0 added."""
+    kinds, molecules = bonded_kinds(), alcohols()
+    g, h, x = kinds["bonds"], kinds["apart"], graph_kinds()["points"].points
+    index = gromov.Index(molecules[:4], alpha="auto", beta=0.5)
+    index.add(molecules[4:])
+    sizes = [len(molecule) for molecule in molecules]
+    return {
+        **kinds,
+        "molecule": Graph.from_smiles("OCC", labels="element"),
+        "index": index,
+        "stored pairwise": finished_store,
+        "edit": gromov.edit_distance(*molecules[:2]),
+        "node costs": gromov.node_costs(g, h, gromov.fused_gromov_wasserstein(g, h).plan),
+        "superposition": gromov.superpose(np.eye(4) / 4, x, x + 1),
+        "barycenter": gromov.barycenter([g, h], 4),
+        "svc": gromov.GraphSVC(probability=True, folds=3).fit(molecules, [n > 4 for n in sizes]),
+        "regressor": gromov.GraphRegressor(folds=2).fit(molecules, sizes),
+        "embedding": gromov.GraphEmbedding(2, size=2).fit(molecules),
+    }
+
+
+def answers(objects):
+    """What the models among the bonded objects say of their own molecules."""
+    molecules = [objects["index"][k] for k in range(6)]
+    return {
+        "index": objects["index"].nearest(molecules, 2).distance,
+        "svc": objects["svc"].predict_proba(molecules),
+        "regressor": objects["regressor"].predict(molecules),
+        "embedding": np.linalg.norm(objects["embedding"].transform(molecules), axis=1),
+    }
+
+
 def record(folder):
     def save(name, value):
         lines = (f"{json.dumps(key)}: {json.dumps(item)}" for key, item in value.items())
@@ -205,15 +210,7 @@ def record(folder):
             raise KeyboardInterrupt
 
     folder.mkdir()
-    modules = [importlib.import_module(f"gromov{name}") for name in MODULES]
-    save(
-        "signatures.json",
-        {f"{m.__name__}:{name}": found for m in modules for name, found in signatures(m).items()},
-    )
-    save(
-        "flags.json",
-        {f"{name}:{flag}": about for name, of in commands().items() for flag, about in of.items()},
-    )
+    manual.record(folder / "manual")
     save("json-fields.json", {command: json_fields(command) for command in JSON_COMMANDS})
 
     kinds = list(graph_kinds().values())
@@ -233,6 +230,15 @@ def record(folder):
     objects = objects_to_pickle(finished)
     (folder / "objects.pickle").write_bytes(pickle.dumps(objects))
     save("objects.json", content(objects))
+
+    bonded = list(bonded_kinds().values())
+    for name in BONDED_FILES:
+        gromov.write(bonded, folder / name, targets=[0.5, None, "text"])
+    save("bonded-files.json", {name: content(gromov.read(folder / name)) for name in BONDED_FILES})
+    objects = bonded_objects(gromov.pairwise(bonded, out=folder / "bonded.zarr", **BONDED_OPTIONS))
+    (folder / "bonded.pickle").write_bytes(pickle.dumps(objects))
+    save("bonded.json", content(objects))
+    save("answers.json", content(answers(objects)))
 
 
 if __name__ == "__main__":

@@ -1,42 +1,16 @@
 """The manual's examples run, and its links lead somewhere."""
 
-import os
 import re
 
 import pytest
 from conftest import ROOT
-
-from gromov.cli import main
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These guides generate the files that their commands read.
-GUIDES_WITH_FILES = {"neurons", "cells", "tissue", "proteins", "shapes", "networks"}
-
-
-def examples(page):
-    return list(re.finditer(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
-
-
-def commands(page):
-    blocks = re.findall(r"^```console\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    return re.findall(r"^gromov (.*)", "".join(blocks), re.MULTILINE)
+from manual import PAGES, examples, run_page
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPLBACKEND", "Agg")
-    namespace = {"__name__": "__main__"}
-    for example in examples(page):
-        lines_above = "\n" * example.string.count("\n", 0, example.start(1))
-        try:
-            exec(compile(lines_above + example[1], page, "exec"), namespace)
-        except ModuleNotFoundError as error:
-            if os.environ.get("GROMOV_REQUIRE_EXTRAS"):
-                raise
-            pytest.skip(str(error))
-    if page.stem in GUIDES_WITH_FILES:
-        assert {main(line.split()) for line in commands(page)} == {0}
+    run_page(page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

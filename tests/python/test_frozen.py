@@ -1,8 +1,6 @@
-"""What was released keeps working, and what it stored opens. Additions and better plans pass."""
+"""What a release stored opens. Additions and better plans pass."""
 
-import importlib
 import json
-import operator
 import pickle
 import shutil
 import subprocess
@@ -21,6 +19,9 @@ from stores import contents
 import gromov
 
 RELEASES = sorted((Path(__file__).parent / "data").glob("release-*"))
+with_edge_data = pytest.mark.parametrize(
+    "release", RELEASES[1:], ids=lambda folder: folder.name, indirect=True
+)
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -47,55 +48,14 @@ def assert_holds(found, expected, place):
         assert found == expected, place
 
 
-def unpickled(release):
+def unpickled(release, name="objects"):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InconsistentVersionWarning)
-        return pickle.loads((release / "objects.pickle").read_bytes())
+        return pickle.loads((release / f"{name}.pickle").read_bytes())
 
 
-def test_there_is_a_release_to_check():
-    assert "release-0.1.0" in [folder.name for folder in RELEASES]
-
-
-@pytest.mark.parametrize("module", [f"gromov{name}" for name in frozen.MODULES])
-def test_released_calls_still_bind(release, module):
-    if module == "gromov.torch":
-        require_extra("torch")
-    imported = importlib.import_module(module)
-    for key, old in recorded(release, "signatures").items():
-        if not key.startswith(f"{module}:"):
-            continue
-        name = key.partition(":")[2]
-        assert name.partition(".")[0] in imported.__all__
-        new = frozen.signature(operator.attrgetter(name)(imported))
-        if old is None:
-            continue
-        bare = [parameter.partition("=")[0] for parameter in new]
-        for position, parameter in enumerate(old):
-            # A required parameter may gain a default.
-            same = new if "=" in parameter else bare
-            assert parameter in same, key
-            assert " positional" not in parameter or same.index(parameter) == position, key
-        assert [p for p in new if p not in old and "=" not in p and " var_" not in p] == [], key
-
-
-def test_released_flags_keep_their_meaning(release):
-    old = recorded(release, "flags")
-    new = {f"{name}:{flag}": of[flag] for name, of in frozen.commands().items() for flag in of}
-    assert new.keys() >= old.keys()
-    for flag, was in old.items():
-        now = new[flag]
-        assert now["required"] <= was["required"] and now["repeats"] >= was["repeats"], flag
-        assert now["values"] == was["values"], flag
-        assert was["required"] or str(now["default"]) in spellings(was["default"]), flag
-        assert not now["choices"] or set(now["choices"]) >= set(was["choices"]), flag
-    released = {flag.partition(":")[0] for flag in old}
-    added = [flag for flag in new if flag not in old and flag.partition(":")[0] in released]
-    assert [flag for flag in added if new[flag]["required"]] == []
-
-
-def spellings(default):
-    return [str(default), *([str(float(default))] if type(default) is int else [])]
+def test_there_are_releases_to_check():
+    assert [folder.name for folder in RELEASES[:2]] == ["release-0.1.0", "release-0.2.0"]
 
 
 def test_json_output_keeps_its_fields(release):
@@ -134,6 +94,42 @@ def test_unpickled_objects_work(release):
 def test_written_graphs_are_read_whole(release, name):
     found = frozen.content(gromov.read(release / name))
     assert_holds(found, recorded(release, "files")[name], name)
+
+
+@with_edge_data
+@pytest.mark.parametrize("name", frozen.BONDED_FILES)
+def test_written_edge_data_is_read_whole(release, name):
+    found = frozen.content(gromov.read(release / name))
+    assert_holds(found, recorded(release, "bonded-files")[name], name)
+
+
+@with_edge_data
+def test_pickles_with_edge_data_load_whole_and_give_their_answers(release):
+    objects = unpickled(release, "bonded")
+    assert_holds(frozen.content(objects), recorded(release, "bonded"), "bonded")
+    for name, graph in frozen.bonded_kinds().items():
+        assert gromov.fused_gromov_wasserstein(objects[name], graph).cost < 1e-12
+    expected = recorded(release, "answers")
+    for name, found in frozen.answers(objects).items():
+        np.testing.assert_allclose(found, expected[name], rtol=0.05, atol=1e-9, err_msg=name)
+
+
+@with_edge_data
+def test_pickled_molecules_remember_how_they_were_read(release):
+    require_extra("rdkit")
+    objects = unpickled(release, "bonded")
+    assert objects["index"].nearest("OCCCCC", 1).indices.tolist() == [[4]]
+    assert gromov.nearest("CCO", [objects["molecule"]], 1).cost.tolist() == [[0]]
+
+
+@with_edge_data
+@pytest.mark.filterwarnings("error")
+def test_a_store_with_edge_data_and_a_penalty_is_loaded(release):
+    require_extra("zarr")
+    before, graphs = contents(release), list(frozen.bonded_kinds().values())
+    result = gromov.pairwise(graphs, out=release / "bonded.zarr", **frozen.BONDED_OPTIONS)
+    assert_holds(frozen.content(result), recorded(release, "bonded")["stored pairwise"], "result")
+    assert contents(release) == before
 
 
 @pytest.mark.filterwarnings("error")
