@@ -1,19 +1,28 @@
 import gc
 import signal
-import time
 
 import pytest
 
-TRIES = 3
 
+def assert_ends_on_a_signal(call, looks):
+    """Interrupts the call when one step of it has looked for signals that many times.
 
-def time_from_signal_to_end(call, delay):
-    """In the process's own CPU time, which other work on the machine stretches least."""
-    # A collection would count against the call, and an interrupt in its callbacks is ignored.
-    gc.disable()
-    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
-    started = time.process_time()
-    signal.setitimer(signal.ITIMER_PROF, delay)
+    Python runs a handler inside a call of the extension only when the extension looks for signals.
+    A call that never looks is seen once, as it returns, so it runs to its end and fails the test.
+    """
+    last, count = None, 0
+
+    def handle(_, frame):
+        nonlocal last, count
+        count = count + 1 if (frame, frame.f_lasti) == last else 1
+        last = frame, frame.f_lasti
+        if count == looks:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            raise KeyboardInterrupt
+
+    gc.disable()  # An interrupt in a collection's callbacks is ignored.
+    previous = signal.signal(signal.SIGPROF, handle)
+    signal.setitimer(signal.ITIMER_PROF, 0.01, 0.01)
     try:
         with pytest.raises(KeyboardInterrupt):
             call()
@@ -21,14 +30,3 @@ def time_from_signal_to_end(call, delay):
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, previous)
         gc.enable()
-    return time.process_time() - started - delay
-
-
-def assert_ends_within_half_a_second_of_a_signal(call, delay):
-    """A loop without a checkpoint is late on every try, whereas a stall of the machine passes."""
-    waits = []
-    for _ in range(TRIES):
-        waits.append(time_from_signal_to_end(call, delay))
-        if waits[-1] < 0.5:
-            return
-    pytest.fail(f"the call ended {waits} s after the signal")

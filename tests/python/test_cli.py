@@ -293,7 +293,7 @@ def test_ctrl_c_is_quiet_and_keeps_the_earlier_output():
                 time.sleep(0.05)
             time.sleep(0.5)
             process.send_signal(signal.SIGINT)
-            said = process.communicate(timeout=60)[1].decode().strip()
+            said = process.communicate()[1].decode().strip()
             assert (beyond_reading(said), process.returncode) == ([], 130)
         finally:
             process.kill()

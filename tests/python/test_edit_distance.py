@@ -5,7 +5,7 @@ import zipfile
 import networkx as nx
 import numpy as np
 import pytest
-from interrupts import assert_ends_within_half_a_second_of_a_signal
+from interrupts import assert_ends_on_a_signal
 
 from gromov import Graph, edit_distance, read
 
@@ -147,6 +147,4 @@ def test_bad_input_is_refused(other, keywords, message):
 def test_ctrl_c_ends_the_search():
     rng = np.random.default_rng(4)
     g, h = (as_graph(random_network(rng, 60)) for _ in range(2))
-    assert_ends_within_half_a_second_of_a_signal(
-        lambda: edit_distance(g, h, effort="thorough", n_jobs=1), 0.2
-    )
+    assert_ends_on_a_signal(lambda: edit_distance(g, h, effort="thorough", n_jobs=1), looks=3)

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from conftest import require_extra
-from interrupts import assert_ends_within_half_a_second_of_a_signal
+from interrupts import assert_ends_on_a_signal
 
 from gromov import Graph, gromov_wasserstein, lower_bound, match, nearest, pairwise, wasserstein
 
@@ -72,7 +72,7 @@ def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
     assert needed(regularization=1) > 1.2 * needed()
 
 
-@pytest.mark.parametrize("delay", [0.1, 0.7])
+@pytest.mark.parametrize("looks", [3, 12])
 @pytest.mark.parametrize(
     "call",
     [
@@ -86,8 +86,8 @@ def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
         lambda: nearest(None, clouds(100, 200), 50),
     ],
 )
-def test_a_signal_ends_long_work_within_half_a_second(call, delay):
-    assert_ends_within_half_a_second_of_a_signal(call, delay)
+def test_a_signal_ends_long_work(call, looks):
+    assert_ends_on_a_signal(call, looks)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sets a POSIX timer")

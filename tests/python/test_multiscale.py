@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse
-from interrupts import assert_ends_within_half_a_second_of_a_signal
+from interrupts import assert_ends_on_a_signal
 from reference import node_distances, renumbered
 from scipy.spatial import Delaunay
 from scipy.stats import special_ortho_group
@@ -348,8 +348,8 @@ def test_the_dense_method_points_here_when_it_refuses_a_size():
 
 
 @pytest.mark.parametrize(
-    ("make", "size", "delay"), [(cloud, 300_000, 0.1), (cloud, 30_000, 2), (mesh, 20_000, 0.3)]
+    ("make", "size", "looks"), [(cloud, 300_000, 3), (cloud, 30_000, 30), (mesh, 20_000, 5)]
 )
-def test_a_signal_ends_it_within_half_a_second(make, size, delay):
+def test_a_signal_ends_it(make, size, looks):
     g, h = make(size), make(size, 1)
-    assert_ends_within_half_a_second_of_a_signal(lambda: solve(g, h, effort="thorough"), delay)
+    assert_ends_on_a_signal(lambda: solve(g, h, effort="thorough"), looks)

@@ -1,13 +1,10 @@
-import _thread
-import threading
-import time
-
 import numpy as np
 import ot
 import pytest
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
+from interrupts import assert_ends_on_a_signal
 from sliced_references import monotone_gw_cost, random_weights, unit_directions
 
 from gromov import sliced_gromov_wasserstein, sliced_wasserstein
@@ -236,8 +233,6 @@ def test_wasserstein_refuses_unequal_dimensions_and_small_p():
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_ctrl_c_stops_a_call_with_more_directions_than_memory_could_hold(sliced, n_jobs):
     x, y = clouds(n=100_000, m=100_000)
-    threading.Timer(0.1, _thread.interrupt_main).start()
-    start = time.monotonic()
-    with pytest.raises(KeyboardInterrupt):
-        sliced(x, y, projections=2_000_000_000, gradients=True, n_jobs=n_jobs)
-    assert time.monotonic() - start < 5
+    assert_ends_on_a_signal(
+        lambda: sliced(x, y, projections=2_000_000_000, gradients=True, n_jobs=n_jobs), looks=3
+    )

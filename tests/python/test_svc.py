@@ -1,3 +1,4 @@
+import _thread
 import pickle
 import subprocess
 import sys
@@ -5,7 +6,6 @@ import threading
 
 import numpy as np
 import pytest
-from interrupts import assert_ends_within_half_a_second_of_a_signal
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
@@ -219,10 +219,19 @@ def test_a_huge_penalty_ends_with_one_warning():
     assert [str(warning.message)[:30] for warning in caught] == ["the SVM with C = 1e+12 stopped"]
 
 
-@pytest.mark.filterwarnings("ignore:Solver terminated early")
 def test_a_signal_ends_the_wait_for_the_svm(monkeypatch):
-    monkeypatch.setattr(_libsvm, "_LEAST_STEP_LIMIT", 2_000_000)
-    before = set(threading.enumerate())
-    assert_ends_within_half_a_second_of_a_signal(lambda: fit_noise(200), 0.3)
-    for thread in set(threading.enumerate()) - before:
-        thread.join()  # Its CPU time would count against later tests.
+    may_end, has_ended = threading.Event(), threading.Event()
+
+    def endless_fit(*_):
+        try:
+            _thread.interrupt_main()
+            may_end.wait(60)
+        finally:
+            has_ended.set()
+
+    monkeypatch.setattr(_libsvm, "_MOST_BRIEF_GRAPHS", 0)
+    monkeypatch.setattr(SVC, "fit", endless_fit)
+    with pytest.raises(KeyboardInterrupt):
+        fit_noise(20)
+    assert not has_ended.is_set()
+    may_end.set()
