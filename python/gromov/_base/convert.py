@@ -101,11 +101,6 @@ def type_name(value: Any) -> str:
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """Freezes the array in place.
-
-    Where that is cheap, pass an array to the extension before freezing it, or pass a copy. Before
-    NumPy 2.1, nanobind's first way to take a read-only array fails, and a pending Ctrl-C is cleared
-    together with that error.
-    """
+    """Freezes the array in place."""
     array.setflags(write=False)
     return array

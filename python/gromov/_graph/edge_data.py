@@ -34,8 +34,7 @@ class EdgeData(NamedTuple):
             self.edges.lengths,
             directed=self.edges.directed,
             labels=np.empty((0, 0), np.int64) if self.labels is None else label_codes(self.labels),
-            # The copy is writable: see `read_only`.
-            features=np.empty((0, 0)) if self.features is None else self.features.copy(),
+            features=np.empty((0, 0)) if self.features is None else self.features,
         )
 
 

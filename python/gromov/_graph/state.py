@@ -134,10 +134,9 @@ class GraphState:
         )
         if isinstance(source, Source):
             if source.edges is None or source.points is not None:
-                source = replace(source, points=as_rows(source.points, f"{graph}points").copy())
+                points = read_only(as_rows(source.points, f"{graph}points").copy())
+                source = replace(source, points=points)
             self._source, self._native = source, source.native(nodes)
-            if source.points is not None:
-                read_only(source.points)  # Only after the extension has taken them.
         else:
             self._source = Source()
             self._native = _core.Graph(as_matrix(source, f"{graph}structure"), nodes)
