@@ -8,6 +8,7 @@ import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -335,6 +336,41 @@ def test_the_next_run_clears_what_a_kill_during_creation_left(out):
     assert not out.exists() and any(out.parent.iterdir())
     pairwise(mixed_graphs(), out=out)
     assert list(out.parent.iterdir()) == [out]
+
+
+def test_a_store_that_is_being_created_is_not_cleared(out, monkeypatch):
+    def create_another(file):
+        monkeypatch.undo()
+        pairwise(mixed_graphs(3), out=out.with_name("other.zarr"))
+
+    monkeypatch.setattr("os.fsync", create_another)
+    assert pairwise(mixed_graphs(), out=out).cost.shape == (10, 10)
+    assert sorted(path.name for path in out.parent.iterdir()) == ["other.zarr", "run.zarr"]
+
+
+def test_a_run_waits_for_the_one_that_is_writing(out, solved, monkeypatch):
+    graphs, is_waiting, second = mixed_graphs(), threading.Event(), []
+    monkeypatch.setattr("gromov._tiled.store.warnings", Mock(warn=lambda *_, **k: is_waiting.set()))
+
+    def start_another(done, total):
+        if not second:
+            second.append(pool.submit(pairwise, graphs, out=out))
+            second[0].add_done_callback(lambda _: is_waiting.set())
+            is_waiting.wait()
+            assert not solved
+
+    with ThreadPoolExecutor(1) as pool:
+        first = pairwise(graphs, out=out, progress=start_another)
+    assert_same_bits(second[0].result(), first)
+    assert len(solved) == 6
+    with warnings.catch_warnings(action="error"):
+        assert sorted(zarr.open_group(out, mode="r")) == ["converged", "cost", "distance"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it replaces a function of POSIX")
+def test_a_file_system_without_locks_takes_a_store(out, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", Mock(side_effect=OSError(errno.ENOSYS, "no locks")))
+    assert_same_bits(pairwise(mixed_graphs(), out=out), pairwise(mixed_graphs()))
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):

@@ -1,37 +1,36 @@
-"""Turns for processes that write to the same folder."""
+"""Turns for processes that write to the same place."""
 
-import os
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-
-if sys.platform != "win32":
-    import fcntl
 
 
 @contextmanager
-def locked(folder: Path, before_waiting: Callable[[], None] = lambda: None) -> Iterator[bool]:
-    """Waits for the folder's lock, which ends with the block or the process and leaves no file.
+def locked(path: Path, before_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Waits for the lock on this file, which may stay. The lock ends with the block or the process.
 
-    Gives False, at once, where the folder cannot be locked, as on Windows and on some network file
-    systems.
+    Goes on at once where the file cannot be locked, as on some network file systems.
     """
-    if sys.platform == "win32":
-        yield False
-        return
+    import filelock  # It is slow to import.
+
+    # A soft lock would outlive a run that is killed on another machine.
+    lock = filelock.FileLock(path, fallback_to_soft=False)
     with ExitStack() as stack:
-        try:
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
+        with suppress(OSError):
             try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+                stack.enter_context(lock.acquire(blocking=False))
+            except filelock.Timeout:
                 before_waiting()
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            # Closing would not release it while a forked child lives.
-            stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
-            is_held = True
-        except OSError:
-            is_held = False
-        yield is_held
+                stack.enter_context(lock)
+        yield
+
+
+def is_abandoned(path: Path) -> bool:
+    """Whether this lock file exists and is known to have no holder. It creates nothing."""
+    import filelock
+
+    try:
+        with path.open("r+b") as file:
+            return filelock.lock_descriptor(file.fileno(), blocking=False)
+    except OSError:
+        return False

@@ -15,7 +15,7 @@ import numpy as np
 from gromov._base import version
 from gromov._base.atomic import atomic_path, scratch_beside
 from gromov._base.extras import import_extra
-from gromov._base.lock import locked
+from gromov._base.lock import is_abandoned, locked
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.options import Options
@@ -26,6 +26,7 @@ FORMAT = "gromov.pairwise"
 VERSION = 1
 _UNFINISHED = {"cost": np.nan, "distance": np.nan, "converged": False}
 _DRAFT = ".gromov-new-store-"
+_LOCK = ".lock"
 _ELSEWHERE = "choose another path, or delete it to start again"
 
 
@@ -135,7 +136,8 @@ class Store:
         def announce() -> None:
             warnings.warn(f"another run is writing to {self.path}; waiting for it", stacklevel=1)
 
-        with locked(self.path, announce):
+        # Zarr warns of a stray file in a group, but not of one in an array.
+        with locked(self.path / "cost" / _LOCK, announce):
             if tiles := self.unfinished():
                 with _naming(self.path):
                     self._record_release()
@@ -184,13 +186,13 @@ class Store:
 
 @contextmanager
 def _draft_beside(path: Path) -> Iterator[Path]:
-    """Drafts are made under their folder's lock, so any found under it are a killed run's."""
-    folder = path.resolve().parent
-    with locked(folder) as is_alone:
-        for abandoned in folder.glob(f"{_DRAFT}*") if is_alone else ():
-            shutil.rmtree(abandoned, ignore_errors=True)
-        with scratch_beside(path, _DRAFT) as scratch:
-            yield scratch
+    """A draft is filled only under its own lock, so a filled one without a holder is a killed
+    run's."""
+    for filled in path.resolve().parent.glob(f"{_DRAFT}*/new"):
+        if is_abandoned(filled.with_name(_LOCK)):
+            shutil.rmtree(filled.parent, ignore_errors=True)
+    with scratch_beside(path, _DRAFT) as scratch, locked(scratch / _LOCK):
+        yield scratch
 
 
 def _describe_list(graphs: list[Graph]) -> dict[str, Any]:
