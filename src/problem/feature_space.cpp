@@ -35,18 +35,29 @@ Eigen::RowVectorXd feature_point(NodeCost kind, const Graph& graph, Index node) 
   if (kind == NodeCost::euclidean) return point;
   if (kind == NodeCost::kl) point = point.array().max(0.0) + kPseudocount;
   const double largest = point.cwiseAbs().maxCoeff();
-  if (largest == 0) return point;
-  point /= largest;
+  if (largest > 0) point /= largest;
   if (kind == NodeCost::kl) return (point * (2 / sum_of(point))).cwiseSqrt();
-  if (kind == NodeCost::correlation) {
-    point.array() -= sum_of(point) / static_cast<double>(point.size());
-  }
+  const Index size = point.size();
+  if (kind == NodeCost::correlation) point.array() -= sum_of(point) / static_cast<double>(size);
   const double square = sum_of(point.cwiseAbs2());
-  return square > 0 ? point / std::sqrt(2 * square) : point;
+  if (square > 0) point /= std::sqrt(2 * square);
+  // A node without a direction takes one at right angles to all others. Centred points leave the
+  // diagonal free, whereas the cosine needs one more axis.
+  if (kind == NodeCost::cosine) {
+    point.conservativeResize(size + 1);
+    point[size] = square > 0 ? 0 : std::sqrt(0.5);
+  } else if (square == 0) {
+    point.setConstant(std::sqrt(0.5 / static_cast<double>(size)));
+  }
+  return point;
+}
+
+int feature_point_size(NodeCost kind, const Graph& graph) {
+  return static_cast<int>(graph.features().cols()) + (kind == NodeCost::cosine ? 1 : 0);
 }
 
 Matrix feature_points(NodeCost kind, const Graph& graph) {
-  Matrix points(graph.size(), graph.features().cols());
+  Matrix points(graph.size(), feature_point_size(kind, graph));
   for (Index node = 0; node < graph.size(); ++node) {
     if (node % 256 == 0) checkpoint();
     points.row(node) = feature_point(kind, graph, node);
@@ -55,18 +66,14 @@ Matrix feature_points(NodeCost kind, const Graph& graph) {
 }
 
 void require_in_domain(NodeCost kind, const Graph& graph, const std::string& name) {
-  if (!NodeTerm{kind}.normalises_features()) return;
+  require(kind != NodeCost::correlation || graph.features().cols() > 1, name,
+          " has only one feature, but feature_metric 'correlation' needs several");
+  if (kind != NodeCost::kl) return;
   for (Index node = 0; node < graph.size(); ++node) {
     if (graph.weights()[node] == 0) continue;
     const double least = graph.features().row(node).minCoeff();
-    const double most = graph.features().row(node).maxCoeff();
-    if (kind == NodeCost::kl) {
-      require(least >= 0, name, " has a negative feature (", least, ") in row ", node,
-              ", but feature_metric 'kl' compares counts; give it the raw counts");
-    } else if (least == most && (kind == NodeCost::correlation || most == 0)) {
-      refuse(name, " has features that are all ", most, " in row ", node, ", so their ",
-             name_of(kind), " with others is undefined; leave that node out, or weigh it 0");
-    }
+    require(least >= 0, name, " has a negative feature (", least, ") in row ", node,
+            ", but feature_metric 'kl' compares counts; give it the raw counts");
   }
 }
 

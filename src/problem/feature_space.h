@@ -12,13 +12,17 @@ inline constexpr double kPseudocount = 0.01;
 
 /// A node's features as a point. The squared distance between two such points is the cosine or the
 /// correlation distance. For KL the point is the root of twice the distribution, and the squared
-/// distance is the divergence to second order. Euclidean features stay as they are.
+/// distance is the divergence to second order. Euclidean features stay as they are. Nodes that have
+/// no cosine or no correlation share one point, at the distance 1 from all others.
 Eigen::RowVectorXd feature_point(NodeCost kind, const Graph& graph, Index node);
+
+/// The number of coordinates of such a point.
+int feature_point_size(NodeCost kind, const Graph& graph);
 
 /// The same for all nodes, a row each.
 Matrix feature_points(NodeCost kind, const Graph& graph);
 
-/// Refuses a node for which the metric is not defined. `name` is what messages call the graph.
+/// Refuses features for which the metric is not defined. `name` is what messages call the graph.
 void require_in_domain(NodeCost kind, const Graph& graph, const std::string& name);
 
 /// The KL divergence between two feature points.

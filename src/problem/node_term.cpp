@@ -69,7 +69,8 @@ double NodeTerm::datum(const Graph& graph, int node, int column) const {
 }
 
 void NodeTerm::gather(const Graph& graph, std::span<const int> nodes, Grid& data) const {
-  data.assign_zeros(columns(graph), static_cast<int>(nodes.size()));
+  const int rows = normalises_features() ? feature_point_size(kind, graph) : columns(graph);
+  data.assign_zeros(rows, static_cast<int>(nodes.size()));
   for (int i = 0; i < data.columns(); ++i) {
     if (i % 256 == 255) checkpoint();
     if (normalises_features()) {

@@ -88,22 +88,34 @@ def test_the_numbering_changes_no_bit(metric):
     assert len(costs) == 1
 
 
-@pytest.mark.parametrize(
-    ("metric", "row", "message"),
-    [
-        ("kl", [1, -2], r"'a' has a negative feature \(-2\) in row 1"),
-        ("cosine", [0, 0], "'a' has features that are all 0 in row 1"),
-        ("correlation", [3, 3], "'a' has features that are all 3 in row 1"),
-    ],
-)
-def test_a_node_outside_the_metrics_domain_is_named_unless_it_has_no_weight(metric, row, message):
+def test_a_negative_count_is_named_unless_it_has_no_weight():
     bad, idle = (
-        Graph.from_points([0, 1], features=[[1, 2], row], weights=[1, weight], name="a")
+        Graph.from_points([0, 1], features=[[1, 2], [1, -2]], weights=[1, weight], name="a")
         for weight in (1, 0)
     )
-    with pytest.raises(ValueError, match=message):
-        gromov.fused_gromov_wasserstein(bad, bad, feature_metric=metric)
-    assert gromov.match(idle, idle, feature_metric=metric).cost == 0
+    with pytest.raises(ValueError, match=r"'a' has a negative feature \(-2\) in row 1"):
+        gromov.fused_gromov_wasserstein(bad, bad, feature_metric="kl")
+    assert gromov.match(idle, idle, feature_metric="kl").cost == 0
+
+
+@pytest.mark.parametrize("method", ["dense", "multiscale"])
+@pytest.mark.parametrize(
+    ("metric", "level"), [("cosine", 0), ("correlation", 0), ("correlation", 0.1)]
+)
+def test_a_constant_node_is_unrelated_to_all_that_vary(metric, level, method):
+    g = GRAPHS[0]
+    flat = np.full((2, g.features.shape[1]), level)
+    options = {"feature_metric": metric, "alpha": 0, "method": method}
+    constant = Graph.from_points([0, 1], features=flat)
+    assert gromov.fused_gromov_wasserstein(constant, g, **options).cost == pytest.approx(1)
+    mixed = Graph.from_points([0, 1], features=[flat[0], g.features[0]])
+    assert gromov.fused_gromov_wasserstein(constant, mixed, **options).cost == pytest.approx(0.5)
+
+
+def test_one_feature_has_no_correlation():
+    g = Graph.from_points([0, 1], features=[1, 2])
+    with pytest.raises(ValueError, match="only one feature"):
+        gromov.fused_gromov_wasserstein(g, g, feature_metric="correlation")
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -140,8 +152,8 @@ def test_named_features_are_cut_to_the_common_ones():
     with pytest.warns(UserWarning, match="the 60 features .* in common, of 100 to 110 each"):
         found = cost(with_genes(g, range(100)), with_genes(h, range(149, 39, -1)))
     assert found == pytest.approx(expected)
-    with pytest.raises(ValueError, match=r"no feature name in common.*'GENE0'.*'gene0'"):
-        cost(with_genes(g, range(9)), with_genes(h, range(9), "GENE"))
+    with pytest.raises(ValueError, match=r"no feature name in common.*'ENSG0'.*'gene0'"):
+        cost(with_genes(g, range(9)), with_genes(h, range(9), "ENSG"))
     with pytest.raises(ValueError, match="features with 8 columns, but g has 9"):
         cost(with_genes(g, range(9), None), with_genes(h, range(8), None))
 
