@@ -61,15 +61,33 @@ def test_a_graph_keeps_its_order_and_pairs_with_an_array_by_position():
 
 
 def test_other_names_warn_only_where_the_columns_are_compared():
-    renamed = FRAMES[0].rename(columns=str.upper)
+    renamed = FRAMES[0].add_suffix("2")
     g, h = graphs([FRAMES[0], renamed])
-    with pytest.warns(UserWarning, match=r"features with the columns .*'A'.* by position"):
+    with pytest.warns(UserWarning, match=r"features with the columns .*'a2'.* by position"):
         assert gromov.fused_gromov_wasserstein(g, h).cost == 0
     with pytest.warns(UserWarning, match="points with the columns"):
         gromov.wasserstein(FRAMES[0], renamed)
     gromov.gromov_wasserstein(g, h)
     gromov.fused_gromov_wasserstein(g, h, feature_cost=np.ones((4, 4)))
     gromov.sliced_gromov_wasserstein(FRAMES[0], renamed)
+
+
+def test_names_pair_in_any_letter_case():
+    mouse = pd.DataFrame([[1, 2, 3, 4], [5, 6, 7, 9]], columns=["Actb", "Cd4", "Xist", "F3"])
+    human = mouse.rename(columns=str.upper).iloc[:, ::-1]
+    assert gromov.fused_gromov_wasserstein(*graphs([mouse, human])).cost == 0
+    assert gromov.wasserstein(mouse, human).cost == 0
+    with pytest.warns(UserWarning, match="comparing the 4 features"):
+        result = gromov.fused_gromov_wasserstein(
+            *graphs([mouse, (human + 1).assign(TP53=9)]), alpha=0
+        )
+    assert result.cost == 4
+
+
+def test_the_case_tells_apart_what_one_table_has_twice():
+    fly = pd.DataFrame([[1, 2, 3]], columns=["Dl", "dl", "w"])
+    with pytest.warns(UserWarning, match="comparing the 2 features"):
+        assert gromov.fused_gromov_wasserstein(*graphs([fly, fly[["w", "dl"]]])).cost == 0
 
 
 def test_the_order_of_a_clouds_columns_changes_no_cost():

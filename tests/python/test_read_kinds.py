@@ -160,6 +160,83 @@ def test_an_id_is_no_coordinate(read, name):
     assert (cloud.points.tolist(), list(cloud.node_names)) == (CLOUD, [101, 102, 250, 251])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "area,x,y,barcode / 12.5,0,0,AAC / 80.1,3,4,GGT",
+        "area,x,y,barcode / 12,0,0,AAC / 80,3,4,GGT",
+        "area,x,y,tag / 12.5,0,0,AAC / 80.1,3,4,GGT",
+        ",x,y,cell / 0,0,0,AAC / 1,3,4,GGT",
+        "x,kind,y,Spot Name / 0,a,0,AAC / 3,b,4,GGT",
+    ],
+)
+def test_names_outside_the_first_column(read, text):
+    (cloud,) = read(text)
+    assert (list(cloud.node_names), cloud.structure[0, 1]) == (["AAC", "GGT"], 5)
+
+
+def test_a_measure_names_no_nodes(read):
+    assert list(read("area,x,y / 12.5,0,0 / 80.1,3,4")[0].node_names) == [0, 1]
+
+
+def test_a_node_table_is_joined_by_the_column_that_has_the_names(read):
+    nodes = "kind,tag / u,c / v,a / v,b"
+    (cloud,) = read("x,y,cell / 0,0,a / 1,0,b / 0,2,c", nodes=nodes, labels="kind")
+    assert cloud.labels.tolist() == [*"vvu"]
+    assert [*read("from,to / a,b / b,c", nodes=nodes)[0].node_names] == [*"cab"]
+    (cloud,) = read("x,y,cell / 0,0,a / 1,0,b / 0,2,c", nodes="kind / u / v / v", labels="kind")
+    assert cloud.labels.tolist() == [*"uvv"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "width"), [("pc{}", 10), ("PC_{}", 2), ("UMAP{}", 2), ("Dim.{}", 7), ("V{}", 6)]
+)
+@pytest.mark.parametrize("names", [None, "abcdefg"])
+def test_numbered_components_are_points(read, pattern, width, names):
+    rows = np.random.default_rng(0).integers(0, 9, (7, width)).tolist()
+    header = ["cell"] * bool(names) + [pattern.format(k + 1) for k in range(width)]
+    assert read(table(",".join(header), rows, names))[0].points.tolist() == rows
+
+
+def test_a_few_numbered_columns_may_still_be_edges(read):
+    with pytest.raises(ValueError, match="--format edges or --format points"):
+        read("V1,V2,V3 / 1,2,5 / 2,3,7")
+
+
+def arcs_of(graph):
+    names = graph.node_names
+    return {names[a] + names[b] for a, b in zip(*graph.adjacency.nonzero(), strict=True)}
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "arcs"),
+    [
+        ("Type", "Directed Directed Directed", "ab bc ca"),
+        ("Type", "Undirected Undirected Undirected", "ab ba bc cb ca ac"),
+        ("type", "directed UNDIRECTED directed", "ab bc cb ca"),
+        ("directed", "true true false", "ab bc ca ac"),
+        ("Type", "road rail Directed", "ab ba bc cb ca ac"),
+    ],
+)
+@pytest.mark.parametrize("nodes", [None, "Id / a / b / c"])
+def test_a_column_gives_edges_their_directions(read, column, cells, arcs, nodes):
+    text = table(
+        f"Source,Target,km,{column}", zip("abc", "bca", [1, 2, 4], cells.split(), strict=True)
+    )
+    (graph,) = read(text, nodes=nodes, length="km")
+    assert arcs_of(graph) == {*arcs.split()}
+    assert graph.adjacency[2, 1] == 2 * ("cb" in arcs)
+    assert len(arcs_of(read(text, nodes=nodes, directed=False)[0])) == 6
+
+
+@pytest.mark.parametrize("cell", ["", "Mixed", "Directd"])
+def test_an_open_direction_is_asked_about(read, cell):
+    text = f"Source,Target,Type / a,b,Directed / b,c,{cell}"
+    with pytest.raises(ValueError, match="line 3, column Type does not say"):
+        read(text)
+    assert arcs_of(read(text, directed=True)[0]) == {"ab", "bc"}
+
+
 def test_other_columns_by_their_names(read):
     text = "BID,refractive index,cell type / 0.5,1.33,1 / 2,1.5,2 / 3,1.5,1 / 2,1,1"
     assert read(text)[0].points.shape == (4, 2)

@@ -51,6 +51,7 @@ def test_tables_read_alike_however_they_were_saved(read, saved):
     assert np.array_equal(graph.structure, abs(PLACES[:, None] - PLACES))
     cloud = read(saved("name,x,y\na,0.5,1.25\nb,2.5,-3.5\nc,4.5,0.125\n"), "p.csv.gz")
     assert np.array_equal(cloud.points, POINTS)
+    assert np.array_equal(read(saved("y,x,mass\n0.5,1.25,1\n")).points, [[1.25, 0.5]])
     assert (cloud.name, list(cloud.node_names)) == ("p", ["a", "b", "c"])
 
 
@@ -114,14 +115,6 @@ def test_networkx_edge_list(read):
 )
 def test_points_as_numpy_pandas_and_r_save_them(read, text):
     assert np.array_equal(read(text, format="points").points, POINTS)
-
-
-@pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
-def test_long_clouds_read_like_short_ones(read, saved):
-    points = np.random.default_rng(0).normal(size=(250, 3))
-    rows = "".join(f"{x},{y},{z}\n" for x, y, z in points.tolist())
-    assert np.array_equal(read(saved("x,y,z\n" + rows)).points, points)
-    assert np.array_equal(read(saved("y,x,mass\n" + rows)).points, points[:, [1, 0]])
 
 
 def test_a_long_table_is_judged_as_a_whole(read):

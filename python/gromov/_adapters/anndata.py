@@ -1,16 +1,23 @@
 """What a graph takes from an AnnData object. The package itself is not imported."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from gromov._adapters.slides import slides_among
 from gromov._base.convert import FloatArray, type_name
 from gromov._base.measurements import Measurements, made_distinct
 
 _MOST_LISTED = 12
+_PLACES = {"layers": "a layer", "obsm": "a key of obsm", "obs": "a column of obs", "var": "a gene"}
+_OF_EMBEDDINGS = re.compile(
+    r"^X_(?!.*(spa|coor|xy|pos|loc|cent|pix|um$))|umap|t.?sne|pca|pc.?\d|latent|emb", re.I
+)
 
 
 def arguments(adata: Any, coordinates: Any, features: Any, labels: Any, weights: Any) -> Any:
@@ -18,9 +25,11 @@ def arguments(adata: Any, coordinates: Any, features: Any, labels: Any, weights:
     if not hasattr(adata, "obsm"):
         raise TypeError(f"adata must be an AnnData object, not {type_name(adata)}")
     if coordinates is None or _is_names(coordinates):
-        coordinates = default_coordinates(adata) if coordinates is None else _as_names(coordinates)
-        features = default_features(adata, coordinates) if features is None else features
-        coordinates = points(adata, coordinates)
+        axes = default_coordinates(adata) if coordinates is None else _as_names(coordinates)
+        features = default_features(adata, axes) if features is None else features
+        coordinates = points(adata, axes)
+        if lie_on_slides(adata, axes):
+            _require_one_slide(adata, coordinates.shape[1], [features, labels, weights])
     elif features is None:
         features = default_features(adata, [])
     if _is_names(features):
@@ -51,35 +60,107 @@ def default_features(adata: Any, coordinates: Sequence[str]) -> list[str]:
 
 
 def points(adata: Any, names: Sequence[str]) -> FloatArray:
-    values = np.asarray(measurements(adata, names).within_the_limit(), dtype=np.float64)
+    chosen = measurements(adata, names, are_coordinates=True)
+    values = np.asarray(chosen.within_the_limit(), dtype=np.float64)
     for row in np.flatnonzero(~np.isfinite(values).all(axis=1))[:1]:
         raise ValueError(f"the coordinates of {adata.obs_names[row]!r} are NaN or infinite")
     return values
 
 
-def measurements(adata: Any, names: Sequence[str]) -> Measurements:
-    """X, a layer or an entry of obsm by its name, or else genes and columns of obs."""
-    genes = made_distinct(adata.var_names)
+def lie_on_slides(adata: Any, coordinates: Sequence[str]) -> bool:
+    """Whether they are places in tissue. An embedding such as X_pca is shared by all samples."""
+    keys = [name.split(":")[-1] for name in coordinates]
+    return all((k in adata.obs or k in adata.obsm) and not _OF_EMBEDDINGS.search(k) for k in keys)
+
+
+def libraries(adata: Any) -> list[str]:
+    """The slides whose images Scanpy and Squidpy keep."""
+    images = adata.uns.get("spatial")
+    return [*images] if isinstance(images, Mapping) else []
+
+
+def obs_columns(adata: Any) -> dict[str, Callable[[], list[Any]]]:
+    return {str(name): partial(obs_values, adata, name) for name in adata.obs}
+
+
+def _require_one_slide(adata: Any, dimensions: int, options: Sequence[Any]) -> None:
+    used = {name for option in options if _is_names(option) for name in _as_names(option)}
+    free = {name: of for name, of in obs_columns(adata).items() if name not in used}
+    columns, slides = slides_among(free, dimensions, libraries(adata))
+    if slides:
+        raise ValueError(
+            f"obs[{columns[0]!r}] divides it into {len(slides)} slides ({_listed(slides)}), each "
+            f"with its own coordinates; give one, as in adata[adata.obs[{columns[0]!r}] == ...], "
+            "or give the values as coordinates if the slides share them"
+        )
+
+
+def measurements(
+    adata: Any, names: Sequence[str], *, are_coordinates: bool = False
+) -> Measurements:
+    """X, raw, a layer or an entry of obsm by its name, or else genes and columns of obs.
+
+    A name may start with its place, as in obs:CD4. One that fits several places must, unless it
+    names coordinates, which are rather columns than genes.
+    """
+    genes = {"var": _genes_of(adata), "raw": _genes_of(adata.raw)}
+    contents: dict[str, Any] = {"obs": adata.obs, **genes}
     if len(names) == 1:
-        (name,) = names
-        if name == "X" and adata.X is not None:
-            return Measurements(_in_memory(adata.X), genes)
-        if name in adata.layers:
-            return Measurements(_in_memory(adata.layers[name]), genes)
-        if name in adata.obsm:
-            values = adata.obsm[name]
-            columns = made_distinct(getattr(values, "columns", ()))
-            return Measurements(_in_memory(values), columns)
-    known = set(genes) if adata.X is not None else set()
-    for name in (name for name in names if name not in known and name not in adata.obs):
-        raise ValueError(f"it has no gene or column {name!r}; it has {_contents(adata)}")
-    wanted = [name for name in names if name not in adata.obs]
-    of_genes = Measurements(_in_memory(adata.X), genes).only(wanted) if wanted else None
-    if of_genes is not None and len(wanted) == len(names):
-        return of_genes
-    values = {} if of_genes is None else dict(zip(wanted, np.asarray(of_genes).T, strict=True))
-    in_order = [values[name] if name in values else _obs_numbers(adata, name) for name in names]
-    return Measurements(np.column_stack(in_order), tuple(names))
+        if names[0] == "X" and adata.X is not None:
+            return Measurements(_in_memory(adata.X), tuple(genes["var"]))
+        if adata.raw is not None and names[0] in {"raw", ".raw"} - {*adata.layers, *adata.obsm}:
+            return Measurements(_in_memory(adata.raw.X), tuple(genes["raw"]))
+        contents = {"layers": adata.layers, "obsm": adata.obsm, **contents}
+    found = [_located(adata, name, contents, are_coordinates) for name in names]
+    place, key = found[0]
+    if place == "layers":
+        return Measurements(_in_memory(adata.layers[key]), made_distinct(adata.var_names))
+    if place == "obsm":
+        values = adata.obsm[key]
+        return Measurements(_in_memory(values), made_distinct(getattr(values, "columns", ())))
+    keys = tuple(key for _, key in found)
+    columns = {(place, key): _obs_numbers(adata, key) for place, key in found if place == "obs"}
+    for place, owner in [("var", adata), ("raw", adata.raw)]:
+        if wanted := [key for own, key in found if own == place]:
+            chosen = Measurements(_in_memory(owner.X), tuple(genes[place])).only(wanted)
+            if len(wanted) == len(names):
+                return chosen
+            columns |= zip([(place, key) for key in wanted], np.asarray(chosen).T, strict=True)
+    titles = keys if len({*keys}) == len(keys) else tuple(names)
+    return Measurements(np.column_stack([columns[each] for each in found]), titles)
+
+
+def _genes_of(owner: Any) -> dict[str, None]:
+    has_genes = owner is not None and owner.X is not None
+    return dict.fromkeys(made_distinct(owner.var_names) if has_genes else ())
+
+
+def _located(
+    adata: Any, name: str, contents: Mapping[str, Any], takes_first: bool
+) -> tuple[str, str]:
+    """The place that a name refers to, and its key there. A gene may have another letter case."""
+    places = [place for place in contents if place != "raw" and name in contents[place]]
+    if len(places) > 1 and "obs" in places and not _holds_numbers(adata, name):
+        places.remove("obs")
+    if len(places) > 1 and not takes_first:
+        raise ValueError(
+            f"{name!r} is both {' and '.join(_PLACES[place] for place in places)}; say which, as "
+            f"in {' or '.join(f'{place}:{name}' for place in places)}"
+        )
+    if places:
+        return places[0], name
+    place, _, key = name.partition(":")
+    place, key = (place, key) if place in contents else ("var", name)
+    alike = [own for own in contents[place] if str(own).casefold() == key.casefold()]
+    if key in alike or len(alike) == 1:
+        return place, key if key in alike else alike[0]
+    in_raw = f", and the gene raw:{name}" * (name in contents["raw"])
+    raise ValueError(f"it has no gene or column {name!r}; it has {_contents(adata)}{in_raw}")
+
+
+def _holds_numbers(adata: Any, name: str) -> bool:
+    column = adata.obs[name]
+    return getattr(column.dtype, "categories", column).dtype.kind in "biuf"
 
 
 def obs_values(adata: Any, name: str) -> list[Any]:
@@ -115,8 +196,10 @@ def _are_values(adata: Any, names: Any) -> bool:
 
 
 def _in_memory(matrix: Any) -> Any:
-    """Also of an object that is backed by its file."""
+    """Also of an object that is backed by its file, and of a Dask array with any blocks."""
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
+    matrix = matrix.compute() if hasattr(matrix, "dask") else matrix
+    matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else matrix
     if scipy.sparse.issparse(matrix):
         return scipy.sparse.csr_array(matrix)
     return np.asarray(matrix).reshape(matrix.shape[0], -1)
@@ -134,7 +217,10 @@ def _as_names(value: Any) -> list[str]:
 def _contents(adata: Any) -> str:
     parts = {"obsm": adata.obsm, "layers": filter(None, adata.layers), "obs": adata.obs}
     found = [f"{part}: {names}" for part, keys in parts.items() if (names := _listed(keys))]
-    return "; ".join(["X"] * (adata.X is not None) + found) or "nothing else"
+    return (
+        "; ".join(["X"] * (adata.X is not None) + ["raw"] * (adata.raw is not None) + found)
+        or "nothing else"
+    )
 
 
 def _listed(keys: Iterable[Any]) -> str:

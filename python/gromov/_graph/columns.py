@@ -1,6 +1,7 @@
 """The named columns of data frames, which pair by name and not by position."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,6 +12,20 @@ def column_names(values: Any) -> Columns | None:
     """Those of a data frame. None for an array, or if a name occurs twice."""
     names = tuple(map(str, getattr(values, "columns", ())))
     return names if names and len(set(names)) == len(names) else None
+
+
+def spelled_alike(columns: Sequence[Columns]) -> list[Columns]:
+    """Names that differ only in letter case, as the genes Actb and ACTB, in their first spelling.
+
+    Where one input has two such names, as flies have Dl and dl, the case tells them apart.
+    """
+    counts = (Counter(map(str.casefold, names)) for names in columns)
+    apart = {key for uses in counts for key in uses if uses[key] > 1}
+    first: dict[str, str] = {}
+    return [
+        tuple(n if n.casefold() in apart else first.setdefault(n.casefold(), n) for n in names)
+        for names in columns
+    ]
 
 
 def common_order(
@@ -24,7 +39,7 @@ def common_order(
         may_differ: Whether other names are to be expected, and so deserve no warning.
     """
     distinct = list(dict.fromkeys(columns))
-    named = [names for names in distinct if names is not None]
+    named = [*dict.fromkeys(spelled_alike([names for names in distinct if names is not None]))]
     if len(named) < 2 or len(set(map(len, named))) > 1:  # The extension reports unequal counts.
         return None
     for names in named:
@@ -55,6 +70,7 @@ def shared_columns(columns: Sequence[Columns | None], *, by_name_only: bool) -> 
     named = [names for names in distinct if names and not _are_positions(names)]
     if len(named) < len(distinct):
         return None
+    named = spelled_alike(named)
     common = set(named[0]).intersection(*named[1:])
     counts = sorted({len(names) for names in named})
     if len(common) == counts[-1] or not (common or by_name_only or len(counts) > 1):
@@ -81,5 +97,5 @@ def positions(order: Columns | None, names: Columns | None) -> Any:
     """The index that puts columns of these names into that order."""
     if order is None or names is None or order == names:
         return slice(None)
-    position = {name: k for k, name in enumerate(names)}
+    position = {name: k for k, name in enumerate(spelled_alike([order, names])[1])}
     return [position[name] for name in order]

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -23,7 +24,7 @@ from gromov.io._messages import counted, listed
 from gromov.io._options import Options, StrPath
 from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
 from gromov.io._sources import FORMAT_NAMED, find_sources, unpacked
-from gromov.io._targets import as_targets, as_written, targets_from_tables
+from gromov.io._targets import as_targets, as_written, is_missing, targets_from_tables
 
 
 class Entry(NamedTuple):
@@ -59,8 +60,8 @@ def read(
     """Reads the graphs of a file, a folder, a zip, or a list of those.
 
     The formats are TU, GraphML, GML, GEXF, Pajek, node-link JSON, Matrix Market, tables in CSV and
-    .xlsx, .npy, .npz, SDF, MOL, SMILES, XYZ, PDB, mmCIF, OFF, OBJ, PLY, STL, SWC and .h5ad, each
-    also as .gz.
+    .xlsx, .npy, .npz, SDF, MOL, MOL2, SMILES, XYZ, PDB, mmCIF, OFF, OBJ, PLY, STL, SWC, .h5ad and
+    the output of Cell Ranger and Space Ranger. Each file may also be .gz.
 
     Args:
         format: What a table holds ("edges", "points", "matrix", "adjacency", "smiles" or
@@ -209,7 +210,10 @@ class Reader:
             if record.name is not None and (len(records) > 1 or record.name_is_reliable):
                 name = record.name
             try:
-                yield self._entry(record, name, place.parts[0] if place.parts[1:] else None)
+                entry = self._entry(record, name, place.parts[0] if place.parts[1:] else None)
+                if record.is_model:
+                    entry.graph._model_of = zlib.crc32(os.fsencode(source.path))
+                yield entry
             except (ValueError, TypeError, OverflowError) as error:
                 cause = str(error).removeprefix(f"graph {name!r}: ")
                 yield ValueError(f"graph {name!r}: {cause}" if len(records) > 1 else cause)
@@ -231,7 +235,10 @@ class Reader:
             graph = sample_graph(graph, self._sample_size)
         for owner, uses in record.attribute_uses(self._options).items():
             self.attributes[owner] |= uses
-        return Entry(graph, record.target(self._options), folder, record.is_exact)
+        target = record.target(self._options)
+        if target is not None and not record.is_exact and is_missing(target):
+            raise ValueError(f"it has no value for its target, but {target!r}")
+        return Entry(graph, target, folder, record.is_exact)
 
 
 def _own_or_folder_targets(entries: Sequence[Entry]) -> NDArray[Any] | None:

@@ -53,7 +53,8 @@ def find_sources(
     members: Sequence[Member], options: Options, node_table: Member | None
 ) -> tuple[list[Source], list[Member]]:
     """The sources in the order of `members`, and the tables of targets that lie among them."""
-    sets = {s.path: s for each in FORMATS if each.gather for s in each.gather(members, options)}
+    of_sets = replace(options, companion=node_table)
+    sets = {s.path: s for each in FORMATS if each.gather for s in each.gather(members, of_sets)}
     set_of = {part: path for path, source in sets.items() for part in source.parts}
     find_companions = FORMAT_NAMED.get(options.format or "", EDGES).companions or EDGES.companions
     companion_of = find_companions(members) if find_companions else {}

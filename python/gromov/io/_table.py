@@ -87,7 +87,7 @@ class Table:
         is_kept = np.arange(self.height) > row
         is_kept[headers] = False
         others = [line for line in self.lines[~is_kept].tolist() if line != self.lines[row]]
-        below = self.only_rows(is_kept if headers[-1] > row else slice(row + 1, None))
+        below = self.only_rows(is_kept if (headers > row).any() else slice(row + 1, None))
         return replace(below, header=names, has_title=False, skipped=[*self.skipped, *others])
 
     def with_header_where(self, is_header: Callable[[Cells], bool]) -> "Table | None":
@@ -107,6 +107,10 @@ class Table:
         """By its first rows."""
         cells = [cell for cell in self.grid[:ROWS_TO_INSPECT, column].tolist() if cell]
         return bool(cells) and all(map(is_number, cells))
+
+    def is_distinct(self, column: int) -> bool:
+        """Whether each row has a cell of its own there."""
+        return len({*self.cells(column)} - {""}) == self.height
 
     def values(self, column: int) -> list[Any]:
         """Whole numbers as int, empty cells as None, and other cells as text."""

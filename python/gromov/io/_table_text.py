@@ -1,4 +1,8 @@
-"""From text as people and spreadsheets save it to a Table. What the cells mean is not its job."""
+"""From text as people and spreadsheets save it to a Table. What the cells mean is not its job.
+
+The standard library's `csv` splits all rows into cells. This module finds the separator, which
+`csv.Sniffer` gets wrong below titles and among decimal commas, and sets titles and comments apart.
+"""
 
 import csv
 import re
@@ -6,7 +10,7 @@ import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, count, islice, repeat
+from itertools import chain, compress, count, islice
 from typing import Any
 
 import numpy as np
@@ -14,11 +18,13 @@ from numpy.typing import NDArray
 
 from gromov.io._table import ROWS_TO_INSPECT, Cells, Table, coded, is_number
 
+MAX_LEFT_OUT_CELLS = 50_000_000
 _SEPARATORS = "\t;,| "
-_BLOCK_LINES = 256
 _MARKS = ("#", "%")
 _BLANK_OR_MARKED = re.compile(r'[\s,;|"\x1a]*$|\s*([#%]|sep=.$)')
 _COMMENT = re.compile(r"\s*[#%]+(\s|$)")
+# The apostrophe that keeps a spreadsheet from taking text for a formula.
+_INERT = re.compile(r"\A'(?='*\s*[-=+@])\s*")
 # A name as Python prints a tuple, such as (0, 1) or ((0, 1), 'a').
 _TUPLE = re.compile(r'\((?<![^\s,;|]\()(?:[^()\n\t;"]|\([^()\n\t;"]*\))*\)(?![^\s,;|])')
 _HIDE, _SHOW = str.maketrans(", ", "\ufdd0\ufdd1"), str.maketrans("\ufdd0\ufdd1", ", ")
@@ -41,6 +47,12 @@ def as_written(cell: str) -> str:
     return cell if cell.isascii() else cell.translate(_SHOW)
 
 
+def require_few_left_out(cells: int) -> None:
+    """A small file could otherwise stand for a huge, empty grid."""
+    if cells > MAX_LEFT_OUT_CELLS:
+        raise ValueError(f"its rows lack {cells:,} cells; the limit is {MAX_LEFT_OUT_CELLS:,}")
+
+
 def _parse(text: str, separator: str | None) -> Table:
     lines = text.split("\n")
     is_row = np.ones(len(lines), dtype=bool)
@@ -61,12 +73,12 @@ def _parse(text: str, separator: str | None) -> Table:
     del lines
     is_r_header = separator == " " and '" "' in kept[0]
     titles = 0 if is_r_header else _count_titles(kept, numbers, separator)
-    is_plain = separator != " " and '"' not in text
-    words, codes, widths, starts = (_read_plain if is_plain else _read)(
-        kept, numbers, separator, titles
-    )
+    words, codes, widths, starts = _read(kept, numbers, separator, titles)
     del kept
-    cells = np.array([*(as_written(word.strip()) for word in words), ""], dtype=object)
+    tidy: Iterable[str] = map(str.strip, words)
+    tidy = tidy if text.isascii() else map(as_written, tidy)
+    tidy = (_INERT.sub("", word) for word in tidy) if "'" in text else tidy
+    cells = np.array([*tidy, ""], dtype=object)
     codes = _rectangular(codes, cells != "", widths, starts)
     dropped = [k for k in fitting if not is_row[k] and not is_number(fitting[k][0].lstrip("#%"))]
     return Table(
@@ -141,21 +153,10 @@ def _rows(
         raise ValueError(f"line {numbers[start]}: {error}") from None
 
 
-# The distinct cells, the code of every cell from row to row, and each row's width and line.
-_Coded = tuple[Cells, NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]
-
-
-def _read_plain(
+def _read(
     lines: Sequence[str], numbers: NDArray[np.int64], separator: str, titles: int
-) -> _Coded:
-    """As `_read`, in half the time, for text without quotation marks."""
-    starts = range(titles, len(lines), _BLOCK_LINES)
-    blocks = (separator.join(lines[k : k + _BLOCK_LINES]).split(separator) for k in starts)
-    widths = np.fromiter(map(str.count, lines, repeat(separator)), np.int64)[titles:] + 1
-    return *coded(chain.from_iterable(blocks)), widths, numbers[titles:]
-
-
-def _read(lines: Sequence[str], numbers: NDArray[np.int64], separator: str, titles: int) -> _Coded:
+) -> tuple[Cells, NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
+    """The distinct cells, the code of every cell from row to row, and each row's width and line."""
     widths, starts = array("q"), array("q")
 
     def measured() -> Iterator[Cells]:
@@ -198,6 +199,7 @@ def _rectangular(
     if np.all(widths == width):
         grid = codes.reshape(-1, width)
     else:
+        require_few_left_out(width * len(widths) - len(codes))
         row_of = np.repeat(np.arange(len(widths)), widths)
         fits = np.arange(len(codes)) - (np.cumsum(widths) - widths)[row_of] < width
         for row in row_of[~fits & is_filled[codes]][:1]:

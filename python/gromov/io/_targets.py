@@ -1,5 +1,6 @@
 """Each graph's class or value, from a table."""
 
+import re
 import unicodedata
 import warnings
 from collections import Counter
@@ -18,6 +19,8 @@ from gromov.io._table import Table, is_number
 from gromov.io._table_text import parse_table
 
 _TARGET_NAMES = ("target", "class", "label", "type")
+# As R, pandas, databases, Weka and spreadsheets write it. Na is sodium, and None a common class.
+_MISSING = re.compile(r"NA|<NA>|#NA|NaN|NAN|nan|\?|#[A-Z/0]+[!?]|(?i:#?n/a|null)")
 
 
 def targets_from_tables(
@@ -31,9 +34,13 @@ def targets_from_tables(
             own, note = _targets_by_name(parse_table(member.text()), names, column)
         found |= own
         notes.append(f"{member.shown}: {note}")
-    if missing := [name for name in names if found.get(name) is None]:
+    if missing := [name for name in names if is_missing(found.get(name))]:
         raise ValueError(f"{listed(m.shown for m in members)}: no target for {listed(missing)}")
     return [found[name] for name in names], notes
+
+
+def is_missing(target: Any) -> bool:
+    return target is None or (isinstance(target, str) and bool(_MISSING.fullmatch(target.strip())))
 
 
 def as_written(values: Sequence[Any]) -> NDArray[Any]:

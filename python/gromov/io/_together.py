@@ -12,6 +12,7 @@ import numpy as np
 
 from gromov._adapters.molecules import as_preset
 from gromov._base import measurements
+from gromov._graph.columns import spelled_alike
 from gromov._graph.graph import Graph
 from gromov.io._format import Source
 from gromov.io._members import Member, members_of
@@ -140,6 +141,9 @@ def _narrow_genes(records: Sequence[Record]) -> list[str]:
     tables = [record.measurements for record in records if record.measurements is not None]
     if len(tables) < max(len(records), 2) or not all(table.columns for table in tables):
         return []
+    spellings = spelled_alike([table.columns for table in tables])
+    was_respelled = spellings != [table.columns for table in tables]
+    tables = [replace(t, columns=names) for t, names in zip(tables, spellings, strict=True)]
     common = set(tables[0].columns).intersection(*(table.columns for table in tables))
     if not common:
         starts = " and ".join(f"[{listed(table.columns[:3])}]" for table in tables[:2])
@@ -160,4 +164,4 @@ def _narrow_genes(records: Sequence[Record]) -> list[str]:
         ]
     for record, table in zip(records, tables, strict=True):
         record.measurements = table.only(genes)
-    return choices
+    return choices + ["paired names of features that differ only in letter case"] * was_respelled

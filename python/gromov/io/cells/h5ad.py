@@ -2,8 +2,8 @@
 
 import io
 import warnings
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from gromov._adapters import anndata
@@ -13,6 +13,7 @@ from gromov.io._members import Member
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options
 from gromov.io._record import Record
+from gromov.io.cells.slides import each_slide
 
 
 def read_h5ad(member: Member, options: Options) -> Iterator[Record]:
@@ -25,7 +26,8 @@ def read_h5ad(member: Member, options: Options) -> Iterator[Record]:
         adata.n_obs,
         points=points,
         node_names=adata.obs_names.tolist(),
-        node_attributes={str(name): partial(anndata.obs_values, adata, name) for name in adata.obs},
+        node_attributes=anndata.obs_columns(adata),
+        categorical=[str(name) for name, kind in adata.obs.dtypes.items() if kind == "category"],
         notes=[f"{counted(points.shape[1], 'coordinate')} from {listed(coordinates)}"],
     )
     features = options.features
@@ -35,14 +37,17 @@ def read_h5ad(member: Member, options: Options) -> Iterator[Record]:
         record.measurements = anndata.measurements(adata, features)
         record.notes.append(f"features from {listed(features, 5)}")
     others = [name for name in (*adata.layers, *adata.obsm) if name]
-    if unused := [name for name in others if name not in (*coordinates, *features)]:
+    others += ["raw"] * (adata.raw is not None)
+    used = {name.split(":")[-1].lstrip(".") for name in (*coordinates, *features)}
+    if unused := [name for name in others if name not in used]:
         record.notes.append(f"not used: {listed(unused, 5)}")
     if features and not adata.var_names.is_unique:
         record.notes.append("a gene whose name repeats got -1, -2 and so on")
-    if not adata.obs_names.is_unique:
-        name = adata.obs_names[adata.obs_names.duplicated()][0]
-        record.doubts.append(f"several cells are named {name!r}")
-    yield record
+    on_slides = anndata.lie_on_slides(adata, coordinates)
+    for slide in each_slide(record, options, anndata.libraries(adata)) if on_slides else [record]:
+        for name, uses in Counter(slide.node_names or ()).most_common(1):
+            slide.doubts += [f"several cells are named {name!r}"] * (uses > 1)
+        yield slide
 
 
 def _load(member: Member) -> Any:

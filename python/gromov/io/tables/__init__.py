@@ -1,6 +1,7 @@
 """Tables and arrays that hold edges, points or a matrix."""
 
-from gromov.io.tables.arrays import MATRIX_MARKET, NPY, NPZ
+from gromov.io.tables.arrays import NPY, NPZ
+from gromov.io.tables.matrix_market import MATRIX_MARKET
 from gromov.io.tables.text import ADJACENCY, EDGES, MATRIX, POINTS, TABLE
 from gromov.io.tables.workbooks import WORKBOOK
 

@@ -1,7 +1,6 @@
-"""NumPy's .npy and .npz, Matrix Market, and what an array of numbers stands for."""
+"""NumPy's .npy and .npz, and what an array of numbers stands for."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Hashable, Iterator, Sequence
@@ -21,12 +20,7 @@ from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io.tables.kind import Kind, only_kind
 
-MAX_MATRIX_MARKET_NODES = 10**7
-_COMMENT = r"(?i)(?<!%)%(?!%?MatrixMarket).*"
-_NOT_A_NUMBER = re.compile(
-    r"(?<!\S)(?![-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)(?!\S))\S+",
-    re.I | re.A,
-)
+MAX_SPARSE_ROWS = 10**7
 
 
 def read_npy(member: Member, options: Options) -> Iterator[Record]:
@@ -35,7 +29,7 @@ def read_npy(member: Member, options: Options) -> Iterator[Record]:
         raise ValueError("it is not a NumPy array file")
     array = np.load(io.BytesIO(data), allow_pickle=False)
     for matrix in array if array.ndim == 3 else [array]:
-        yield _array_record(as_rows(matrix, "the array"), options.format)
+        yield array_record(as_rows(matrix, "the array"), options.format)
 
 
 def read_npz(member: Member, options: Options) -> Iterator[Record]:
@@ -60,7 +54,7 @@ def read_npz(member: Member, options: Options) -> Iterator[Record]:
                     "it is no matrix, and each array is read as a graph; save the graphs alone"
                 )
             for k, rows in enumerate(array if np.ndim(array) == 3 else [array], 1):
-                record = _array_record(as_rows(rows, "the array"), options.format)
+                record = array_record(as_rows(rows, "the array"), options.format)
                 if len(arrays) > 1:
                     record.name = f"{member.path.stem}/{name}" + f"_{k}" * (array.ndim == 3)
                     record.notes.append("a graph for each array")
@@ -68,46 +62,15 @@ def read_npz(member: Member, options: Options) -> Iterator[Record]:
 
 
 def _sparse_record(matrix: Any, format: str | None) -> Record:
-    if max(matrix.shape) > MAX_MATRIX_MARKET_NODES:
-        raise ValueError(
-            f"its shape is {matrix.shape}; the limit is {MAX_MATRIX_MARKET_NODES} rows"
-        )
+    if max(matrix.shape) > MAX_SPARSE_ROWS:
+        raise ValueError(f"its shape is {matrix.shape}; the limit is {MAX_SPARSE_ROWS} rows")
     if hasattr(matrix, "check_format"):  # SciPy trusts the indices of a file.
         matrix.check_format(full_check=True)
     if format not in (None, Kind.EDGES, Kind.ADJACENCY):
-        return _array_record(np.asarray(Measurements(matrix).within_the_limit()), format)
+        return array_record(np.asarray(Measurements(matrix).within_the_limit()), format)
     record = square_record(matrix, None, Kind.ADJACENCY)
     record.notes += [] if format else ["a sparse adjacency matrix"]
     return record
-
-
-def read_matrix_market(member: Member, options: Options) -> Iterator[Record]:
-    import scipy.io
-
-    banner, _, body = member.text(ignoring=_COMMENT).lstrip().partition("\n")
-    # SciPy reads a number only as far as it understands it, so 1.0D-05 and 1,5 would be 1.
-    body = re.sub(r"(?<=[\d.])(?:[dD](?=[-+]?\d)|(?=[-+]\d{3}))", "e", body).replace("−", "-")
-    if wrong := _NOT_A_NUMBER.search(body):
-        raise ValueError(f"it holds {wrong[0][:40]!r}, not a number in the form 1234.5")
-    lines = [" ".join(words) for line in body.split("\n") if (words := line.split())]
-    text = "\n".join([re.sub(r"(?i)\binteger\b", "real", banner), *lines, ""])
-    rows, columns, entries, layout, field, _ = scipy.io.mminfo(io.StringIO(text))
-    if max(rows, columns) > MAX_MATRIX_MARKET_NODES:
-        raise ValueError(f"it is {rows} x {columns}; the limit is {MAX_MATRIX_MARKET_NODES} rows")
-    if entries > len(text):
-        raise ValueError(f"it announces {entries} entries, but is cut short")
-    matrix = scipy.io.mmread(io.StringIO(text))
-    if scipy.sparse.issparse(matrix) and options.format in (None, Kind.EDGES, Kind.ADJACENCY):
-        record = square_record(matrix, range(1, rows + 1), Kind.ADJACENCY)
-    else:
-        record = _array_record(as_rows(matrix, "the matrix"), options.format)
-    width = 2 * (layout == "coordinate") + {"pattern": 0, "complex": 2}.get(field, 1)
-    if longer := next((line for line in lines[1:] if line.count(" ") >= width), None):
-        record.doubts.append(
-            f"its first line allows {counted(width, 'number')} in a row, so the rest of {longer!r} "
-            "was left out"
-        )
-    yield record
 
 
 def square_record(matrix: Any, node_names: Sequence[Hashable] | None, kind: Kind) -> Record:
@@ -125,9 +88,12 @@ def square_record(matrix: Any, node_names: Sequence[Hashable] | None, kind: Kind
     )
 
 
-def _array_record(array: FloatArray, format: str | None) -> Record:
+def array_record(array: FloatArray, format: str | None) -> Record:
     rows, columns = array.shape
-    holds_ends = columns in (2, 3) and bool(np.all((array[:, :2] % 1 == 0) & (array[:, :2] >= 0)))
+    left = array[:, :2]
+    holds_ends = columns in (2, 3) and bool(
+        np.all((left == left.round()) & (left >= 0) & (left < 2**63))
+    )
     fits = {Kind.EDGES: holds_ends, Kind.POINTS: True}
     fits |= dict.fromkeys([Kind.MATRIX, Kind.ADJACENCY], rows == columns)
     kind = Kind(format) if format else only_kind(fits)
@@ -138,14 +104,13 @@ def _array_record(array: FloatArray, format: str | None) -> Record:
         return square_record(array, None, kind)
     if not holds_ends:
         raise ValueError("edges need two columns of node numbers, and at most one more")
-    names, ends = np.unique(array[:, :2].astype(np.int64), return_inverse=True)
+    names, ends = np.unique(left.astype(np.int64), return_inverse=True)
     attributes = {"3": array[:, 2]} if columns == 3 else {}
     return Record(
         len(names), ends.reshape(-1, 2), node_names=names.tolist(), edge_attributes=attributes
     )
 
 
-_CONTENTS = (Kind.EDGES, Kind.POINTS, Kind.MATRIX, Kind.ADJACENCY)
-NPY = Format(None, "npy", read_npy, Rank.PLAIN, contents=_CONTENTS)
-NPZ = Format(None, "npz", read_npz, Rank.LAST_RESORT, contents=_CONTENTS)
-MATRIX_MARKET = Format(None, "mtx", read_matrix_market, contents=_CONTENTS)
+CONTENTS = (Kind.EDGES, Kind.POINTS, Kind.MATRIX, Kind.ADJACENCY)
+NPY = Format(None, "npy", read_npy, Rank.PLAIN, contents=CONTENTS)
+NPZ = Format(None, "npz", read_npz, Rank.LAST_RESORT, contents=CONTENTS)

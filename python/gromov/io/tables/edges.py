@@ -4,31 +4,47 @@ import numpy as np
 
 from gromov.io._options import Options
 from gromov.io._record import Record, coordinates_among
-from gromov.io._table import Table, is_number
+from gromov.io._table import ROWS_TO_INSPECT, Table, is_number, plain_word, value_of
 from gromov.io.tables.kind import end_columns
 from gromov.io.tables.nodes import NodeTable
 
 _COORDINATES = ("x", "y", "z", "pos", "position")
+_IS_ONE_WAY = {"directed": True, "undirected": False, "mutual": False, "mixed": None}
+_YES_OR_NO = dict.fromkeys(["true", "t", "yes", "1"], True)
+_YES_OR_NO |= dict.fromkeys(["false", "f", "no", "0"], False)
 
 
 def edge_record(table: Table, options: Options, node_table: NodeTable | None) -> Record:
     if table.width < 2:
         raise ValueError("it has one column, but an edge needs two")
-    nodes = None if node_table is None else node_table.nodes(lambda cell: cell in table.grid)
+    nodes = None
+    if node_table is not None:
+        nodes = node_table.nodes({*map(value_of, {*table.grid[:, _end_columns(table)].flat})})
     if table.header is None and options.header is None:
         table = _settle_header(table, nodes)
     elif options.header is False:
         _refuse_title(table)
-    named = [k for k, name in enumerate(table.names) if name]
-    columns = end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2]
+    columns = _end_columns(table)
     others = [k for k in range(table.width) if k not in columns]
     names, ends = table.coded_keys(columns)
+    direction, is_one_way = _directions(table, others, options)
+    rows, directed = table, any(is_one_way) or None
+    if directed and options.directed is not False:
+        back = np.flatnonzero(~np.array(is_one_way) & (ends[:, 0] != ends[:, 1]))
+        rows = table.only_rows(np.r_[: table.height, back])
+        ends = np.vstack([ends, ends[back, ::-1]])
     record = Record(
-        len(names), ends, node_names=names, edge_attributes={**table.attributes(others)}
+        len(names),
+        ends,
+        node_names=names,
+        edge_attributes={**rows.attributes(others)},
+        defaults=Options(directed=directed),
     )
     source, target = (table.described([k]) for k in columns)
     record.notes = [f"edges from the column {source} to {target}"]
-    if unused := [k for k in others if not options.uses(table.names[k])]:
+    if direction is not None:
+        record.notes.append(f"directions from {table.described([direction])}")
+    if unused := [k for k in others if k != direction and not options.uses(table.names[k])]:
         record.notes.append(f"not used: {table.described(unused)}")
     record.notes += table.skipped_note()
     record.doubts = table.marked_doubt() + _doubt_about_spaces(table)
@@ -36,6 +52,30 @@ def edge_record(table: Table, options: Options, node_table: NodeTable | None) ->
     if is_guessed and options.header is None and table.height == 1:
         record.doubts.append("its only line was read as an edge; if it is one, give --no-header")
     return record if nodes is None else _among(nodes, record)
+
+
+def _end_columns(table: Table) -> list[int]:
+    named = [k for k, name in enumerate(table.names) if name]
+    return [*(end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2])]
+
+
+def _directions(table: Table, others: list[int], options: Options) -> tuple[int | None, list[bool]]:
+    """A column such as Gephi's Type or Cytoscape's directed, and whether each edge is one-way."""
+    for column in others:
+        is_flag = plain_word(table.names[column]) in ("directed", "isdirected")
+        meaning = _IS_ONE_WAY | _YES_OR_NO if is_flag else _IS_ONE_WAY
+        words = [cell.lower() for cell in table.grid[:ROWS_TO_INSPECT, column] if cell]
+        if 2 * sum(word in meaning for word in words) < len(words) or {*words} <= {"mutual"}:
+            continue
+        stated = [meaning.get(cell.lower()) for cell in table.cells(column)]
+        if None in stated and options.directed is None:
+            raise ValueError(
+                f"line {table.lines[stated.index(None)]}, column {table.described([column])} does "
+                "not say whether that edge is directed; write Directed or Undirected, or give the "
+                "option directed"
+            )
+        return column, [bool(options.directed if each is None else each) for each in stated]
+    return None, []
 
 
 def _among(nodes: Record, edges: Record) -> Record:
@@ -49,6 +89,7 @@ def _among(nodes: Record, edges: Record) -> Record:
             "if this table holds points, give --format points"
         ) from None
     nodes.ends, nodes.edge_attributes = positions[edges.ends], edges.edge_attributes
+    nodes.defaults = edges.defaults
     nodes.points = coordinates_among(
         {key: of() for key, of in nodes.node_attributes.items() if key.lower() in _COORDINATES}
     )

@@ -30,6 +30,20 @@ _END_NAMES = [
     ("fromnodeid", "tonodeid"),
     ("sourceid", "targetid"),
 ]
+# As Space Ranger, Seurat, Xenium, MERSCOPE and Slide-seq name them. An image's columns run along x.
+_AXIS_NAMES = [
+    ("x", "y", "z"),
+    ("pxlcolinfullres", "pxlrowinfullres"),
+    ("imagecol", "imagerow"),
+    *(
+        tuple(pattern.format(axis) for axis in "xyz")
+        for pattern in ("{}centroid", "centroid{}", "center{}", "{}coord")
+    ),
+]
+_COMPONENT = re.compile(
+    r"x?(pca?|ica?|dc|cc|lsi|svd|umap|tsne|harmony|comp(onent)?|dim(ension)?|factor|feature|latent"
+    r"|topic|emb(edding)?)"
+)
 _EDGE_WORDS = {
     *("amount", "capacity", "cost", "count", "dist", "distance", "km", "length", "rating"),
     *("score", "sign", "value", "w", "weight", "date", "time", "timestamp", "ts", "year"),
@@ -47,8 +61,12 @@ def kind_of_table(table: Table, has_node_table: bool) -> Kind:
             f"its columns {ends} could be the ends of edges, or measurements like the others",
             [Kind.POINTS, Kind.EDGES],
         )
-    if named or has_node_table:
-        return named or Kind.EDGES
+    if named:
+        return named
+    if has_components(table):
+        return Kind.POINTS
+    if has_node_table:
+        return Kind.EDGES
     if not table.height:
         raise ValueError("it has a header and no rows")
     last = table.row(-1)
@@ -71,7 +89,7 @@ def only_kind(fits: Mapping[Kind, bool]) -> Kind:
     if not possible:
         raise ValueError("it holds no edges, points or matrix")
     if len(possible) > 1:
-        raise _question(f"this table could hold {' or '.join(possible)}", possible[:1])
+        raise _question(f"this table could hold {' or '.join(possible)}", possible)
     return possible[0]
 
 
@@ -80,7 +98,32 @@ def kind_named_by(header: Cells) -> Kind | None:
         return Kind.SMILES
     if end_columns(header):
         return Kind.EDGES
-    return None if None in (find_word(header, ["x"]), find_word(header, ["y"])) else Kind.POINTS
+    return Kind.POINTS if axis_columns(header) else None
+
+
+def axis_columns(header: Cells) -> list[int]:
+    """Those of x, y and perhaps z, or none."""
+    plain = [*map(plain_word, header)]
+    found = (axes for axes in _AXIS_NAMES if axes[0] in plain and axes[1] in plain)
+    return [plain.index(axis) for axis in next(found, ()) if axis in plain]
+
+
+def has_components(table: Table) -> bool:
+    """Whether the header numbers the coordinates, as in pc1 to pc10, and leaves no room for ends.
+
+    V1 to V3 may be edges with a weight, and n1 to n5 the nodes of a square matrix.
+    """
+    series: dict[str, list[int]] = {}
+    for column, name in enumerate(table.header or ()):
+        stem = plain_word(name).rstrip("0123456789")
+        if stem and stem != plain_word(name) and table.holds_numbers(column):
+            series.setdefault(stem, []).append(column)
+    stem, columns = max(series.items(), key=lambda each: len(each[1]), default=("", []))
+    if len(columns) < (2 if _COMPONENT.fullmatch(stem) else 5):
+        return False
+    if len(columns) == table.height:
+        return bool(_COMPONENT.fullmatch(stem)) and table.cells(0) != table.names[1:]
+    return columns[0] < 2 or table.is_distinct(0)
 
 
 def end_columns(header: Cells) -> tuple[int, int] | None:

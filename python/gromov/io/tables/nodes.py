@@ -35,13 +35,16 @@ class NodeTable:
             parts = split_by_graph(table, table.find(GRAPH_NAMES) or 0)
         return {name: replace(self, rows=part) for name, part in parts.items()}
 
-    def nodes(self, is_node: Callable[[str], bool]) -> Record:
-        """Its nodes, named by the column id or the like, or else by the first."""
+    def nodes(self, known: set[Any]) -> Record:
+        """Its nodes, by the column that has the most of those names: id or the first, if any do."""
         with errors_about(f"its node table {self.shown}"):
             table = self._with_id_header() or self.rows
-            if table.header is None and not is_node(table.grid[0, 0]):
+            key = max(
+                dict.fromkeys([table.find(ID_NAMES) or 0, *range(table.width)]),
+                key=lambda k: _count_among(table, k, known),
+            )
+            if table.header is None and value_of(table.grid[0, key]) not in known:
                 table = table.with_header(0)
-            key = table.find(ID_NAMES) or 0
             names, codes = table.coded_keys([key])
             first = np.unique(codes, return_index=True)[1]
             others = [k for k in range(table.width) if k != key]
@@ -56,13 +59,17 @@ class NodeTable:
         return self._record(table.only_rows(first), others, names, how)
 
     def added_to(self, record: Record) -> Record:
-        """Rows go by the names of the nodes or, where the nodes have none, by their position."""
-        if record.node_names is None:
+        """Rows go by the names of the nodes or, where either side has none, by their position."""
+        names = [value_of(str(name)) for name in record.node_names or ()]
+        known, rows = set(names), self.rows
+        has_names = any(
+            rows.is_distinct(k) or 2 * _count_among(rows, k, known) > len(known)
+            for k in range(rows.width)
+        )
+        if record.node_names is None or not (has_names or self._with_id_header()):
             nodes, order = self._by_position(record.size)
         else:
-            names = [value_of(str(name)) for name in record.node_names]
-            known = set(names)
-            nodes = self.nodes(lambda cell: value_of(cell) in known)
+            nodes = self.nodes(known)
             order = self._rows_of(names, nodes.node_names or ())
         added = {key: in_order(values, order) for key, values in nodes.node_attributes.items()}
         return replace(
@@ -115,6 +122,10 @@ class NodeTable:
             notes=notes + [f"{note} there" for note in table.skipped_note()],
             doubts=[f"its node table {self.shown}: {doubt}" for doubt in table.marked_doubt()],
         )
+
+
+def _count_among(table: Table, column: int, names: set[Any]) -> int:
+    return len(names.intersection(map(value_of, {*table.cells(column)})))
 
 
 def split_by_graph(table: Table, column: int) -> dict[str, Table]:

@@ -9,10 +9,12 @@ from gromov._base.convert import FloatArray
 from gromov.io._messages import counted
 from gromov.io._options import Options
 from gromov.io._record import Record, look_up
-from gromov.io._table import ID_NAMES, Table, is_number, plain_word, value_of, words_in
+from gromov.io._table import ID_NAMES, Table, is_fraction, is_number, plain_word, value_of, words_in
+from gromov.io.tables.kind import axis_columns
 
 _NOT_COORDINATES = (*ID_NAMES, "", "index", "label", "class")
-_ID_WORDS = {"id", "idx", "index", "barcode"}
+_ID_WORDS = {"id", "idx", "index", "barcode", "barcodes", "name", "names"}
+_THINGS = ("cell", "cells", "spot", "spots", "bead", "sample", "cellid", "spotid", "rownames")
 _CATEGORY_WORDS = {"batch", "category", "class", "cluster", "group", "label", "target", "type"}
 _SUMMARY = re.compile(r"(grand|column)?(totals?|sums?|mean|average)")
 _STARTS_WITH_A_NUMBER = re.compile(r"\W{0,2}\d")
@@ -24,7 +26,7 @@ def point_record(table: Table, options: Options) -> Record:
     others = sorted(set(range(table.width)) - set(columns))
     table, doubts = _without_summary(table, columns, others)
     points = table.numbers(columns)
-    key = name_column(table, others)
+    key = name_column(table, others, options)
     notes = [f"points with {counted(len(columns), 'coordinate')}: {table.described(columns)}"]
     if key is not None:
         notes.append(f"names from the column {table.described([key])}")
@@ -69,7 +71,7 @@ def _coordinate_columns(table: Table, options: Options) -> list[int]:
     if options.coordinates is not None:
         column_of = {name: k for k, name in enumerate(names) if name}
         columns = [look_up(column_of, name, "column") for name in options.coordinates]
-    elif len(columns := _axes(table)) < 2:
+    elif not (columns := axis_columns(names)):
         columns = measured_columns(table, options)
     if not columns:
         raise ValueError("it has no columns of numbers to use as coordinates")
@@ -86,15 +88,11 @@ def measured_columns(table: Table, options: Options) -> list[int]:
     ]
 
 
-def _axes(table: Table) -> list[int]:
-    return [column for axis in "xyz" if (column := table.find([axis])) is not None]
-
-
 def _is_no_measure(table: Table, column: int, name: str) -> bool:
     """By its name, and by holding no fractions, as "refractive index" does."""
     if name.casefold() in _NOT_COORDINATES:
         return True
-    if not (_names_ids(name) or _CATEGORY_WORDS.intersection(words_in(name)[-1:])):
+    if not (_names_ids(name) or names_classes(name)):
         return False
     return all(
         isinstance(value_of(c), int) or c.isdigit() or not is_number(c) for c in table.cells(column)
@@ -105,15 +103,29 @@ def _names_ids(name: str) -> bool:
     return name == "Unnamed: 0" or bool(_ID_WORDS.intersection(words_in(name)[-1:]))
 
 
-def name_column(table: Table, others: Sequence[int]) -> int | None:
+def names_classes(name: str) -> bool:
+    return bool(_CATEGORY_WORDS.intersection(words_in(name)[-1:]))
+
+
+def names_rows(name: str) -> bool:
+    """Whether a column of this name usually tells the rows apart."""
+    return _names_ids(name) or plain_word(name) in (*ID_NAMES, *_THINGS)
+
+
+def name_column(table: Table, others: Sequence[int], options: Options) -> int | None:
+    """One that is titled like ids, or else the first. Where that holds measures, one of text."""
     named = table.find(ID_NAMES)
     if named is not None and all(table.cells(named)):
         return named
     names = table.names
-    for column in (k for k in others if k == 0 or _names_ids(names[k])):
-        if len(set(table.cells(column)) - {""}) == table.height:
-            return column
-    return None
+    texts = [k for k in others if not table.holds_numbers(k)]
+    titled = [k for k in others if names_rows(names[k])]
+    likeliest = [k for k in texts if k == 0 or k in titled] + titled
+    if 0 in others:
+        is_measure = 0 not in texts and any(map(is_fraction, table.cells(0)))
+        free = [k for k in texts if not (options.uses(names[k]) or names_classes(names[k]))]
+        likeliest += free if is_measure else [0]
+    return next(filter(table.is_distinct, likeliest), None)
 
 
 def _without_summary(
@@ -143,7 +155,7 @@ def _without_summary(
 
 def _doubts_about_columns(table: Table, columns: list[int], points: FloatArray) -> list[str]:
     first, last = table.described(columns[:1]), table.described(columns[-1:])
-    if columns == _axes(table)[:3] and len(columns) > 1:
+    if columns == axis_columns(table.names):
         between = [k for k in range(*sorted(columns[:2]))[1:] if table.holds_numbers(k)]
         if len(between) > 2 or (between and min(columns) > 1):  # As the genes X and Y would be.
             return [f"only {table.described(columns)} were taken as coordinates; {_CHOOSE}"]

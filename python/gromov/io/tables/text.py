@@ -1,30 +1,33 @@
 """From a text table to graphs: finds its header and kind, and calls that kind's reader."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-import numpy as np
-
 from gromov.io._format import Format, Rank, Records
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io._table import Cells, Table, find_word, is_fraction, is_number
+from gromov.io._table import Cells, Table, is_fraction, is_number
 from gromov.io._table_text import parse_table
 from gromov.io.molecules.smiles import smiles_records, smiles_with_spaced_names
 from gromov.io.networks.edge_lists import is_networkx_edge_list, networkx_edge_list
 from gromov.io.networks.tu import PART
 from gromov.io.tables.arrays import square_record
 from gromov.io.tables.edges import edge_record
-from gromov.io.tables.kind import Kind, end_columns, has_row_names, kind_named_by, kind_of_table
+from gromov.io.tables.kind import (
+    Kind,
+    axis_columns,
+    end_columns,
+    has_row_names,
+    kind_named_by,
+    kind_of_table,
+)
 from gromov.io.tables.nodes import GRAPH_NAMES, NodeTable, split_by_graph
 from gromov.io.tables.points import ends_with_sums, point_record, sums_doubt
-
-_HEAD_LINES = 200
+from gromov.io.tables.visium import with_visium_header
 
 
 def read_table(member: Member, options: Options) -> Records:
@@ -36,11 +39,11 @@ def read_table(member: Member, options: Options) -> Records:
         yield _with_nodes(networkx_edge_list(text), nodes)
     elif options.format is None and (molecules := smiles_with_spaced_names(text, options)):
         yield from molecules
-    elif nodes is None and (cloud := _long_plain_cloud(text, options)):
-        yield cloud
     else:
         table = with_header(parse_table(text), options)
         del text
+        if options.format in (None, Kind.POINTS) and options.coordinates is None:
+            table = with_visium_header(table, is_expected=False)
         kind = Kind(options.format or kind_of_table(table, nodes is not None))
         if kind is Kind.SMILES:
             yield from smiles_records(table, options)
@@ -79,29 +82,6 @@ def _with_nodes(record: Record, nodes: NodeTable | None) -> Record:
     return record if nodes is None else nodes.added_to(record)
 
 
-def _long_plain_cloud(text: str, options: Options) -> Record | None:
-    """NumPy reads nothing but coordinates several times faster. The first rows show that layout."""
-    *head, rest = text.split("\n", _HEAD_LINES)
-    if len(head) < _HEAD_LINES:
-        return None
-    try:
-        table = with_header(parse_table("\n".join(head)), options)
-        kind = options.format or kind_of_table(table, has_node_table=False)
-        if kind != Kind.POINTS or table.width >= table.height:
-            return None
-        start = point_record(table, options)
-        if start.doubts or start.node_attributes or table.find(GRAPH_NAMES) is not None:
-            return None
-        separator = None if table.separator == " " else table.separator
-        body = "\n".join([*head[table.lines[0] - 1 :], rest])
-        points = np.loadtxt(io.StringIO(body), delimiter=separator, comments=None, ndmin=2)
-    except ValueError:
-        return None
-    agrees = start.points is not None and np.array_equal(points[: start.size], start.points)
-    is_plain = agrees and not ends_with_sums(points)
-    return Record(len(points), points=points, notes=start.notes) if is_plain else None
-
-
 def with_header(table: Table, options: Options) -> Table:
     if options.header is False:
         return table
@@ -110,7 +90,7 @@ def with_header(table: Table, options: Options) -> Table:
     def names_its_kind(row: Cells) -> bool:
         kind = kind_named_by(row)
         if kind is Kind.POINTS:  # Unless x and y are the ends of an edge.
-            fits = table.height == 1 or is_number(last[find_word(row, ["x"]) or 0])
+            fits = table.height == 1 or is_number(last[axis_columns(row)[0]])
             return options.format != Kind.EDGES and fits
         return kind is not None
 
