@@ -11,6 +11,9 @@ struct EditOptions {
   Effort effort = Effort::balanced;  ///< More effort never gives a higher distance.
   std::uint64_t seed = 0;
   int n_jobs = -1;  ///< The most threads to use, or -1 for all cores. No result depends on it.
+  /// Whether an edge's length is the number of parallel edges that it stands for, all with its
+  /// label. A node may then have 8,000 edges in each direction.
+  bool lengths_are_counts = false;
 };
 
 struct EditResult {
@@ -25,9 +28,9 @@ struct EditResult {
 
 /// The number of nodes and edges to insert, delete or relabel so that g becomes h.
 ///
-/// The graphs are given by edges, and have no features and at most 5,000 nodes. Edge lengths and
-/// node weights play no part. If either graph is directed, an edge of the other is an arc each way.
-/// The distance does not depend on the order of the nodes or of the two graphs.
+/// The graphs are given by edges, and have no features and at most 5,000 nodes. Node weights play
+/// no part, nor by default do edge lengths. If either graph is directed, an edge of the other is an
+/// arc each way. The distance does not depend on the order of the nodes or of the two graphs.
 EditResult edit_distance(const Graph& g, const Graph& h, const EditOptions& options = {});
 
 }  // namespace gromov

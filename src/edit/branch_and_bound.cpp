@@ -31,10 +31,9 @@ class FreeEdges {
  private:
   static constexpr int kPerDirection = 8;
 
-  void add(int first, int label, int sign) {
-    if (label == 0) return;
-    counts_[first] += sign;
-    counts_[first + 1 + label % (kPerDirection - 1)] += sign;
+  void add(int first, Bundle arcs, int sign) {
+    counts_[first] += sign * arcs.count;
+    counts_[first + 1 + arcs.label % (kPerDirection - 1)] += sign * arcs.count;
   }
 
   std::array<std::int16_t, 2 * kPerDirection> counts_{};

@@ -37,7 +37,7 @@ Graph as_graph(const EditGraph& graph, EdgeStructure structure) {
   for (int node = 0; node < graph.size(); ++node) {
     labels(node, 0) = graph.labels[node];
     for (const auto& [other, joint] : graph.neighbours[node]) {
-      if (joint.out != 0) edges.push_back({node, other});
+      if (joint.out.count > 0) edges.push_back({node, other});
     }
   }
   // Few nodes of a directed graph may reach each other, so its paths go both ways.
@@ -84,7 +84,7 @@ BestMapping search_mappings(const EditPair& pair, const EditOptions& options) {
 
 EditResult edit_distance(const Graph& g, const Graph& h, const EditOptions& options) {
   worker_count(options.n_jobs, 1);  // Refuses a bad number, also where no thread is needed.
-  const EditPair pair = prepare_edit_pair(g, h);
+  const EditPair pair = prepare_edit_pair(g, h, options.lengths_are_counts);
   const BestMapping best = search_mappings(pair, options);
   EditResult result{pair.most_edits() - best.saving, pair.most_edits() - best.ceiling,
                     best.is_optimal(), std::vector<int>(g.size(), -1)};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <iterator>
 #include <map>
 #include <string>
@@ -49,6 +50,21 @@ void check_editable(const Graph& g, const Graph& h) {
                  concatenate("editing graphs of ", g.size(), " and ", h.size(), " nodes"));
 }
 
+void check_counts(const Graph& graph, const std::string& name) {
+  const EdgeList& list = edges_of(graph);
+  Vector out = Vector::Zero(graph.size());
+  Vector in = out;
+  for (const auto& [source, target, count] : list.edges) {
+    require(count >= 1 && count == std::floor(count), name, " has ", count,
+            " as a number of parallel edges");
+    out[source] += count;
+    (list.options.directed || source == target ? in : out)[target] += count;
+  }
+  require(std::max(out.maxCoeff(), in.maxCoeff()) <= kMostEdgesAtNode, name,
+          " has a node with more than ", kMostEdgesAtNode,
+          " edges, the limit of the edit distance");
+}
+
 /// A row for each of the graph's edges, or no columns.
 LabelMatrix labels_along_edges(const Graph& graph, const std::string& name) {
   const AttributedEdges& labelled = graph.edge_data();
@@ -84,13 +100,18 @@ std::array<std::vector<int>, 2> ranks_of_rows(const std::array<const LabelMatrix
 }
 
 EditGraph in_canonical_order(const EdgeList& list, const std::vector<int>& labels,
-                             const std::vector<int>& edge_labels, bool directed) {
+                             const std::vector<int>& edge_labels, bool directed,
+                             bool lengths_are_counts) {
   const auto size = static_cast<int>(labels.size());
+  // An entry is the label, plus this much for each further copy of the edge.
+  const std::int64_t per_copy = 1 + (edge_labels.empty() ? 0 : std::ranges::max(edge_labels));
   Matrix arcs = Matrix::Zero(size, size);
   for (std::size_t k = 0; k < list.edges.size(); ++k) {
     const Edge& edge = list.edges[k];
-    arcs(edge.source, edge.target) = edge_labels[k];
-    if (!list.options.directed) arcs(edge.target, edge.source) = edge_labels[k];
+    const double count = lengths_are_counts ? edge.length : 1;
+    const double entry = edge_labels[k] + (count - 1) * static_cast<double>(per_copy);
+    arcs(edge.source, edge.target) = entry;
+    if (!list.options.directed) arcs(edge.target, edge.source) = entry;
   }
   std::vector<Fingerprint> node_data;
   node_data.reserve(size);
@@ -101,11 +122,13 @@ EditGraph in_canonical_order(const EdgeList& list, const std::vector<int>& label
   graph.original = std::move(order.nodes);
   graph.fingerprint = order.fingerprint;
   graph.directed = directed;
-  graph.arcs.resize(size, size);
+  graph.bundles.reserve(arcs.size());
   for (int i = 0; i < size; ++i) {
     graph.labels.push_back(labels[graph.original[i]]);
     for (int k = 0; k < size; ++k) {
-      graph.arcs(i, k) = static_cast<int>(arcs(graph.original[i], graph.original[k]));
+      const auto entry = static_cast<std::int64_t>(arcs(graph.original[i], graph.original[k]));
+      graph.bundles.push_back({static_cast<int>(entry % per_copy),
+                               entry == 0 ? 0 : 1 + static_cast<int>(entry / per_copy)});
     }
   }
   graph.neighbours.resize(size);
@@ -113,8 +136,9 @@ EditGraph in_canonical_order(const EdgeList& list, const std::vector<int>& label
     if (size > 256) checkpoint();
     for (int k = 0; k < size; ++k) {
       const Joint joint = graph.joint(i, k);
-      if (joint.out != 0 && (directed || i <= k)) ++graph.edge_count;
-      if (k != i && (joint.out != 0 || joint.back != 0)) graph.neighbours[i].push_back({k, joint});
+      if (directed || i <= k) graph.edge_count += joint.out.count;
+      if (k != i && joint.out.count + joint.back.count > 0)
+        graph.neighbours[i].push_back({k, joint});
     }
   }
   return graph;
@@ -124,7 +148,8 @@ std::vector<int> labels_of_edges(const EditGraph& graph) {
   std::vector<int> labels;
   for (int i = 0; i < graph.size(); ++i) {
     for (int k = graph.directed ? 0 : i; k < graph.size(); ++k) {
-      if (graph.arcs(i, k) != 0) labels.push_back(graph.arcs(i, k));
+      const auto [label, count] = graph.arcs(i, k);
+      labels.insert(labels.end(), count, label);
     }
   }
   return labels;
@@ -146,8 +171,12 @@ int EditPair::most_saving() const {
          static_cast<int>(std::min(rows.edge_count, columns.edge_count));
 }
 
-EditPair prepare_edit_pair(const Graph& g, const Graph& h) {
+EditPair prepare_edit_pair(const Graph& g, const Graph& h, bool lengths_are_counts) {
   check_editable(g, h);
+  if (lengths_are_counts) {
+    check_counts(g, describe(g, "g"));
+    check_counts(h, describe(h, "h"));
+  }
   const EdgeList& first = edges_of(g);
   const EdgeList& second = edges_of(h);
   const bool directed = first.options.directed || second.options.directed;
@@ -156,8 +185,9 @@ EditPair prepare_edit_pair(const Graph& g, const Graph& h) {
   const LabelMatrix along_h = labels_along_edges(h, describe(h, "h"));
   const auto edge_labels =
       ranks_of_rows({&along_g, &along_h}, {std::ssize(first.edges), std::ssize(second.edges)});
-  EditPair pair{in_canonical_order(first, labels[0], edge_labels[0], directed),
-                in_canonical_order(second, labels[1], edge_labels[1], directed)};
+  EditPair pair{
+      in_canonical_order(first, labels[0], edge_labels[0], directed, lengths_are_counts),
+      in_canonical_order(second, labels[1], edge_labels[1], directed, lengths_are_counts)};
   pair.swapped = std::tuple(pair.columns.size(), pair.columns.fingerprint) <
                  std::tuple(pair.rows.size(), pair.rows.fingerprint);
   if (pair.swapped) std::swap(pair.rows, pair.columns);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -8,16 +9,24 @@
 
 namespace gromov {
 
-/// What joins a node to another: the labels of the arcs out and back, counted from 1, or 0 for no
-/// arc. An undirected edge is an arc out from both of its ends.
-struct Joint {
-  int out = 0;
-  int back = 0;
+/// The search counts a node's edges in 16 bits, four times over.
+constexpr int kMostEdgesAtNode = 8000;
+
+/// The parallel arcs from one node to another, and their label, which is counted from 1.
+struct Bundle {
+  int label = 0;
+  int count = 0;
 };
 
-/// The edits that are saved by turning one edge into another, against deleting and inserting.
-inline int edge_saving(int label, int other) {
-  return label == 0 || other == 0 ? 0 : 1 + static_cast<int>(label == other);
+/// What joins a node to another. An undirected edge is an arc out from both of its ends.
+struct Joint {
+  Bundle out;
+  Bundle back;
+};
+
+/// The edits that are saved by turning some edges into others, against deleting and inserting.
+inline int edge_saving(Bundle a, Bundle b) {
+  return std::min(a.count, b.count) << static_cast<int>(a.label == b.label);
 }
 
 inline int joint_saving(Joint a, Joint b) {
@@ -33,14 +42,17 @@ struct EditGraph {
 
   std::vector<int> original;  ///< Each node's index in the caller's graph.
   std::vector<int> labels;
-  MatrixOf<int> arcs;                              ///< Their labels, with loops on the diagonal.
+  std::vector<Bundle> bundles;                     ///< Row by row, with loops on the diagonal.
   std::vector<std::vector<Neighbour>> neighbours;  ///< In either direction, and without loops.
   bool directed = false;
   std::int64_t edge_count = 0;
   Fingerprint fingerprint;
 
   int size() const { return static_cast<int>(labels.size()); }
-  Joint joint(int from, int to) const { return {arcs(from, to), directed ? arcs(to, from) : 0}; }
+  Bundle arcs(int from, int to) const { return bundles[from * size() + to]; }
+  Joint joint(int from, int to) const {
+    return {arcs(from, to), directed ? arcs(to, from) : Bundle{}};
+  }
 };
 
 /// Two graphs, in an order that ignores which came first.
@@ -66,6 +78,6 @@ struct EditPair {
 };
 
 /// Checks the graphs too.
-EditPair prepare_edit_pair(const Graph& g, const Graph& h);
+EditPair prepare_edit_pair(const Graph& g, const Graph& h, bool lengths_are_counts);
 
 }  // namespace gromov

@@ -8,14 +8,13 @@
 #include "base/infinity.h"
 
 namespace gromov {
-namespace {}  // namespace
 
-double mean_edge_length(const std::vector<Edge>& edges) {
+double unreachable_margin(const std::vector<Edge>& edges) {
   std::vector<double> lengths;
   for (const Edge& edge : edges) {
     if (edge.source != edge.target) lengths.push_back(edge.length);
   }
-  if (lengths.empty()) return 1;
+  if (lengths.empty()) return 2;
   std::sort(lengths.begin(), lengths.end());
   return std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(lengths.size());
 }
@@ -26,7 +25,7 @@ void fill_unreachable(Matrix& distances, const EdgeList& list) {
   double largest = 0;
   for (const double value : values) largest = std::max(largest, value < kInfinity ? value : 0);
   std::replace(values.begin(), values.end(), kInfinity,
-               list.options.unreachable.value_or(largest + mean_edge_length(list.edges)));
+               list.options.unreachable.value_or(largest + unreachable_margin(list.edges)));
 }
 
 PathSearch::PathSearch(Index size, const EdgeList& list) : first_arc_(size + 1) {

@@ -32,8 +32,10 @@ class PathSearch {
   std::vector<std::pair<double, int>> frontier_;
 };
 
-/// Without self-loops, and summed in an order that the numbering does not affect; 1 without edges.
-double mean_edge_length(const std::vector<Edge>& edges);
+/// How far unreachable pairs lie beyond the largest finite distance: the mean length of the edges
+/// that are no loops, summed in an order that the numbering does not affect. Without such edges it
+/// is 2, since 1 would give the distances of the complete graph.
+double unreachable_margin(const std::vector<Edge>& edges);
 
 /// Replaces each infinite distance by the list's value for unreachable pairs.
 void fill_unreachable(Matrix& distances, const EdgeList& list);

@@ -126,7 +126,7 @@ double DistanceRows::unreachable() {
             " nodes, the multiscale method needs their distance as the option unreachable");
     const double longest = size <= kAffordableRows ? longest_distance(paths_[0][0], size)
                                                    : longest_swept_distance(paths_[0][0], size);
-    unreachable_ = longest + mean_edge_length(std::get<EdgeList>(graph_.data().source).edges);
+    unreachable_ = longest + unreachable_margin(std::get<EdgeList>(graph_.data().source).edges);
   }
   return *unreachable_;
 }

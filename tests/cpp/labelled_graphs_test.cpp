@@ -73,6 +73,18 @@ TEST(Embedding, NeverExceedsTheCostToTheReference) {
   }
 }
 
+TEST(EditDistance, LengthsCanCountParallelEdges) {
+  const auto pair = [](double length) { return Graph::from_edges(2, {{0, 1, length}}); };
+  EXPECT_EQ(edit_distance(pair(3), pair(1)).distance, 0);
+  EXPECT_EQ(edit_distance(pair(3), pair(1), {.lengths_are_counts = true}).distance, 2);
+  EXPECT_THROW(edit_distance(pair(1.5), pair(1), {.lengths_are_counts = true}),
+               std::invalid_argument);
+}
+
+TEST(Unreachable, AGraphWithoutEdgesIsNotTheCompleteGraph) {
+  EXPECT_EQ(Graph::from_edges(2, {}).structure()(0, 1), 2);
+}
+
 TEST(EditDistance, IsAMetricOnSmallGraphs) {
   const std::vector<Graph> graphs = random_molecules(9);
   for (std::size_t k = 2; k < graphs.size(); ++k) {

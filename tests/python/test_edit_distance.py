@@ -1,5 +1,6 @@
 import itertools
 import json
+import pickle
 import zipfile
 
 import networkx as nx
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from interrupts import assert_ends_on_a_signal
 
-from gromov import Graph, edit_distance, read
+from gromov import Graph, edit_distance, read, write
 
 EFFORTS = ("fast", "balanced", "thorough")
 
@@ -81,9 +82,82 @@ def test_an_undirected_edge_is_two_arcs_beside_a_directed_graph():
     assert edit_distance(arc, Graph.from_edges([(0, 1)])).distance == 1
 
 
-def test_lengths_weights_and_repeats_play_no_part():
+def test_lengths_weights_and_an_edge_listed_from_both_ends_play_no_part():
     g = Graph.from_edges([(0, 1), (1, 0), (1, 2)], lengths=[0.5, 2, 7], weights=[0, 1, 2])
     assert edit_distance(g, Graph.from_edges([(0, 1), (1, 2)])).distance == 0
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+def test_multigraphs_have_the_least_edits_of_all_mappings(kind):
+    rng = np.random.default_rng(5)
+
+    def multigraph(size):
+        network = kind()
+        network.add_nodes_from((k, {"kind": rng.choice(["C", "N"])}) for k in range(size))
+        for a, b in rng.integers(size, size=(rng.integers(1, 10), 2)).tolist():
+            network.add_edge(a, b, bond=(a + b) % 2)
+        return network
+
+    def edits(small, large, partners):
+        nodes = len(large) - sum(small.nodes[u] == large.nodes[v] for u, v in enumerate(partners))
+        saved = sum(
+            min(small.number_of_edges(u, v), large.number_of_edges(partners[u], partners[v]))
+            * (1 + ((u + v) % 2 == (partners[u] + partners[v]) % 2))
+            for u, v in set(small.edges())
+        )
+        return nodes + len(small.edges) + len(large.edges) - saved
+
+    for _ in range(40):
+        a, b = map(multigraph, np.sort(rng.integers(1, 6, 2)))
+        least = min(edits(a, b, each) for each in itertools.permutations(b, len(a)))
+        result = edit_distance(as_graph(a), as_graph(b))
+        assert (result.distance, result.optimal) == (least, True)
+
+
+EDGE = Graph.from_edges([(0, 1)])
+
+
+def test_parallel_edges_count_by_every_route(tmp_path):
+    network = nx.MultiGraph([(0, 1), (1, 0)])
+    assert nx.graph_edit_distance(network, nx.MultiGraph([(0, 1)])) == 1
+    for name, save in [
+        ("g.graphml", nx.write_graphml),
+        ("g.gml", nx.write_gml),
+        ("g.gexf", nx.write_gexf),
+        ("g.net", nx.write_pajek),
+    ]:
+        save(network, tmp_path / name)
+    links = [{"source": 0, "target": 1}, {"source": 1, "target": 0}]
+    (tmp_path / "g.json").write_text(json.dumps({"multigraph": 1, "nodes": [0, 1], "links": links}))
+    made = Graph.from_networkx(network)
+    write(made, tmp_path / "ours.graphml")
+    write(made, tmp_path / "ours.zip")
+    graphs = [made, pickle.loads(pickle.dumps(made)), *read(tmp_path)]
+    assert [edit_distance(g, EDGE).distance for g in graphs] == [1] * 9
+    assert edit_distance(EDGE, made, parallel_edges=False).distance == 0
+
+
+def test_a_repeat_in_a_list_of_edges_may_be_a_parallel_edge_or_not():
+    g = Graph.from_edges([("a", "b"), ("b", "a"), ("a", "b"), ("b", "a")])
+    with pytest.raises(ValueError, match=r"h lists the edge \('a', 'b'\) 2 times; give parallel_"):
+        edit_distance(EDGE, g)
+    assert [edit_distance(g, EDGE, parallel_edges=p).distance for p in (True, False)] == [1, 0]
+
+
+def test_parallel_edges_that_cannot_be_counted_are_refused():
+    mixed = Graph.from_edges([(0, 1)] * 2, lengths=[1, 2], edge_labels=["road", "rail"])
+    with pytest.raises(ValueError, match="parallel edges with different labels"):
+        edit_distance(mixed, mixed, parallel_edges=True)
+    with pytest.raises(ValueError, match="more than 8000 edges"):
+        edit_distance(Graph.from_edges([(0, 1)] * 8001), EDGE, parallel_edges=True)
+    most = Graph.from_edges([(0, 1), (1, 0)] * 8000, directed=True)
+    fewer = Graph.from_edges([(0, 1), (1, 0)] * 7999, size=3, directed=True)
+    assert edit_distance(most, fewer, parallel_edges=True).distance == 3
+
+
+def test_a_dataset_that_lists_every_arc_twice_has_no_parallel_edges(data_dir):
+    g = read(data_dir / "tu" / "IMDB-MULTI.zip")[0]
+    assert edit_distance(g, Graph.from_adjacency(g.adjacency)).distance == 0
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -10,7 +10,9 @@ from reference import KINDS, random_graph
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
+import gromov
 from gromov import Graph, fused_gromov_wasserstein
+from gromov._tiled.fingerprint import fingerprint
 
 PATH = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
 PATH_DISTANCES = [[0, 1, 2], [1, 0, 1], [2, 1, 0]]
@@ -59,7 +61,36 @@ def test_point_metrics_equal_scipys_far_from_the_origin(metric):
 
 def test_unreachable_pairs_get_the_largest_distance_plus_the_mean_length():
     assert Graph.from_edges([(0, 1), (1, 2)], lengths=[1, 3], size=4).structure[0, 3] == 4 + 2
-    np.testing.assert_array_equal(Graph.from_edges([], size=2).structure, [[0, 1], [1, 0]])
+    np.testing.assert_array_equal(Graph.from_edges([], size=2).structure, [[0, 2], [2, 0]])
+
+
+@pytest.mark.parametrize("loops", [[], [(0, 0), (3, 3)]])
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_a_graph_without_edges_is_not_the_complete_graph(kind, loops, tmp_path):
+    network = nx.empty_graph(4, kind)
+    network.add_edges_from(loops)
+    nx.write_graphml(network, tmp_path / "theirs.graphml")
+    made = Graph.from_networkx(network)
+    gromov.write(made, tmp_path / "ours.graphml")
+    gromov.write(made, tmp_path / "ours.zip")
+    complete = Graph.from_networkx(nx.complete_graph(4))
+    for empty in (made, pickle.loads(pickle.dumps(made)), *gromov.read(tmp_path)):
+        assert gromov.gromov_wasserstein(empty, complete).cost == pytest.approx(12 / 16)
+    assert gromov.sample(made, 2).structure.max() == 2
+
+
+def test_a_stored_graph_without_edges_keeps_its_distances(tmp_path):
+    """Up to 0.2.0 the default was 1, and was stored as None."""
+    made = Graph.from_edges([], size=2)
+    state = made.__getstate__()
+    state["source"]["unreachable"] = None
+    unpickled = Graph.__new__(Graph)
+    unpickled.__setstate__(state)
+    gromov.write(unpickled, tmp_path / "g.graphml")
+    assert '"unreachable": null' in (tmp_path / "g.graphml").read_text()
+    for old in (unpickled, gromov.read(tmp_path / "g.graphml")[0]):
+        assert old.structure.max() == 1
+        assert fingerprint([old]) == fingerprint([unpickled]) != fingerprint([made])
 
 
 def test_adjacency_as_structure_keeps_signs_and_loops():

@@ -1,4 +1,4 @@
-"""The formats that a library reads: PDB, mmCIF, STL, XYZ, GEXF, Pajek, .npz and .xlsx."""
+"""The formats that a library reads: PDB, mmCIF, STL, XYZ, .npz and .xlsx."""
 
 import pickle
 from pathlib import Path
@@ -108,29 +108,6 @@ def test_xyz_of_atoms_and_of_points():
     assert gromov.read("scan.xyz", format="points")[0].points.shape == (2, 6)
 
 
-@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
-@pytest.mark.parametrize(("name", "write"), [("g.gexf", nx.write_gexf), ("g.net", nx.write_pajek)])
-def test_gexf_and_pajek(kind, name, write):
-    network = kind([("a", "b c", {"weight": 2.0}), ("b c", "d", {"weight": 3.0})])
-    network.add_node("alone")
-    write(network, name)
-    (g,) = gromov.read(name, length="weight")
-    assert list(g.node_names) == list(network)
-    assert (g.structure == gromov.Graph.from_networkx(network, length="weight").structure).all()
-
-
-def test_pajek_with_arcs_edges_and_bare_vertices():
-    (g,) = read("g.net", '% a\n*Vertices 3\n1 "x"\n2 "x"\n*Arcs\n1 2\n\n*Edges\n2 3\n')
-    assert list(g.node_names) == [1, 2, 3]
-    assert g.adjacency.toarray().tolist() == [[0, 1, 0], [0, 0, 1], [0, 1, 0]]
-    placed = read("g.net", "*Vertices 1\n1 a 0.1 0.2 0.3 box\n", structure="euclidean")
-    assert placed[0].points.tolist() == [[0.1, 0.2, 0.3]]
-    assert len(read("table.net", "a b\nb c\n", format="edges")[0]) == 3
-
-
-GEXF = '<gexf xmlns="http://gexf.net/1.3"><graph><nodes>{}</nodes><edges>{}</edges></graph></gexf>'
-
-
 @pytest.mark.parametrize(
     ("name", "text", "needs", "message"),
     [
@@ -142,17 +119,6 @@ GEXF = '<gexf xmlns="http://gexf.net/1.3"><graph><nodes>{}</nodes><edges>{}</edg
         ("p.cif", "x,y\n", "gemmi", "cannot be read as mmCIF"),
         ("m.xyz", "3\n\nO 0 0 0\n", "rdkit", "announces 3 atoms, but 1 follow"),
         ("m.xyz", "1\n\nQq 0 0 0\n", "rdkit", "unknown element"),
-        ("m.xyz", "2\n\n8 0 0 0\n1 0 0 1\n", "rdkit", "starts with a count"),
-        ("g.net", "*Vertices 2\n*Edgeslist\n1 2\n", "networkx", r"and not \*edgeslist"),
-        ("g.net", "*Vertices 2\n*Edges\n1 3\n", "networkx", "joins no two vertices"),
-        ("g.gexf", "<gexf", "networkx", "cannot be read as GEXF"),
-        ("g.gexf", GEXF.format('<node id="a"/>' * 2, ""), "networkx", "the same id"),
-        (
-            "g.gexf",
-            GEXF.format('<node id="a"/>', '<edge source="a" target="b"/>'),
-            "networkx",
-            "names the node 'b'",
-        ),
         ("a.npz", "1,2", "numpy", "not an archive"),
         ("a.xlsx", "1,2", "openpyxl", r"a\.xlsx: it cannot be read as \.xlsx"),
     ],

@@ -1,4 +1,8 @@
+import gzip
 import json
+import shutil
+import zipfile
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -7,6 +11,7 @@ from conftest import require_extra
 
 import gromov
 from gromov import Graph
+from gromov.cli import main
 
 DESTINATIONS = ["out.graphml", "out.graphml.gz", "out", "out.zip"]
 
@@ -67,6 +72,77 @@ def test_nothing_else_is_overwritten(tmp_path):
     with pytest.raises(ValueError, match="as many columns of labels"):
         gromov.write(graphs(None) + graphs([1, 2, 3]), tmp_path / "D")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def zip_of(*names):
+    def make(path):
+        with zipfile.ZipFile(path, "a") as archive:
+            for name in names:
+                archive.writestr(name, "mine")
+
+    return make
+
+
+def with_a_picture(path):
+    gromov.write(graphs(None), path)
+    zip_of("out/photo.jpg")(path)
+
+
+def with_an_attribute(path):
+    gromov.write(graphs(None)[0], path)
+    network = nx.read_graphml(path)
+    nx.set_node_attributes(network, "mine", "note")
+    nx.write_graphml(network, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("photos.zip", zip_of("a.jpg", "holiday/b.jpg")),
+        ("MUTAG.ZIP", zip_of("MUTAG/MUTAG_A.txt", "MUTAG/MUTAG_graph_indicator.txt")),
+        ("two.zip", zip_of("a/a_gromov.json", "b/b_gromov.json")),
+        ("out.zip", with_a_picture),
+        ("text.zip", lambda path: path.write_text("mine")),
+        ("theirs.graphml", lambda path: nx.write_graphml(nx.path_graph(3), path)),
+        ("edited.graphml", with_an_attribute),
+        ("bytes.graphml", lambda path: path.write_bytes(b"\xff\0")),
+        ("theirs.graphml.gz", lambda path: path.write_bytes(gzip.compress(b"<graphml/>"))),
+        ("cut.graphml.gz", lambda path: path.write_bytes(gzip.compress(b"<graphml/>")[:-9])),
+        ("notes", lambda path: path.write_text("mine")),
+    ],
+)
+def test_a_file_that_gromov_did_not_write_is_kept(tmp_path, name, make):
+    make(path := tmp_path / name)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=f"cannot write .*{name}"):
+        gromov.write(graphs(None), path)
+    assert path.read_bytes() == before and [*tmp_path.iterdir()] == [path]
+
+
+@pytest.mark.parametrize("command", ["barycenter -o", "cluster -k 1 --centers"])
+def test_commands_keep_an_unrelated_zip(tmp_path, capsys, command):
+    gromov.write(graphs(None)[:2], tmp_path / "in.graphml")
+    zip_of("a.jpg")(path := tmp_path / "photos.zip")
+    assert main([*command.split(), str(path), str(tmp_path / "in.graphml")]) == 1
+    assert "that gromov did not write" in capsys.readouterr().err
+    with zipfile.ZipFile(path) as archive:
+        assert archive.namelist() == ["a.jpg"]
+
+
+@pytest.mark.parametrize("release", ["release-0.1.0", "release-0.2.0"])
+@pytest.mark.parametrize("name", ["graphs.graphml", "graphs.graphml.gz", "tu.zip", "tu"])
+def test_what_a_release_wrote_is_replaced(tmp_path, release, name):
+    old, path = Path(__file__).parent / "data" / release / name, tmp_path / f"renamed-{name}"
+    (shutil.copytree if old.is_dir() else shutil.copyfile)(old, path)
+    gromov.write(graphs(None)[:2], path)
+    assert gromov.read(path).names == ["x & y", "d"]
+
+
+@pytest.mark.parametrize("name", ["empty.graphml", "empty.zip"])
+def test_an_empty_file_is_replaced(tmp_path, name):
+    (tmp_path / name).touch()
+    gromov.write(graphs(None), tmp_path / name)
+    assert len(gromov.read(tmp_path / name)) == 6
 
 
 def test_a_newer_version_is_refused(tmp_path):

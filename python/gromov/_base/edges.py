@@ -16,16 +16,25 @@ class Edges(NamedTuple):
     lengths: FloatArray
     directed: bool
 
-    def distinct(self) -> "Edges":
-        """Each edge once, with its least length."""
-        rows = self.distinct_rows()
+    def distinct(self, parallel: bool = False) -> "Edges":
+        """Each edge once, with its least length.
+
+        With `parallel`, an edge stays as often as it is listed from the same end.
+        """
+        rows = self.distinct_rows(parallel)
         return self._replace(ends=self._ordered_ends()[rows], lengths=self.lengths[rows])
 
-    def distinct_rows(self) -> NDArray[np.intp]:
+    def distinct_rows(self, parallel: bool = False) -> NDArray[np.intp]:
         """Where those are among the edges."""
         shortest_first = np.argsort(self.lengths, kind="stable")
-        _, first = np.unique(self._ordered_ends()[shortest_first], axis=0, return_index=True)
-        return shortest_first[first]
+        keys = self._ordered_ends()[shortest_first]
+        if parallel:
+            keys = np.column_stack([keys, _earlier_copies(self.ends[shortest_first])])
+        return shortest_first[np.unique(keys, axis=0, return_index=True)[1]]
+
+    def has_repeats(self) -> bool:
+        """Whether an edge is listed twice from the same end."""
+        return len(set(_codes(self.ends).tolist())) < len(self.ends)
 
     def _ordered_ends(self) -> NDArray[np.int32]:
         return self.ends if self.directed else np.sort(self.ends, axis=1)
@@ -36,6 +45,18 @@ class Edges(NamedTuple):
             ends, lengths = np.vstack([ends, ends[:, ::-1]]), np.tile(lengths, 2)
         _, ends, lengths, _ = Edges(self.size, ends, lengths, directed=True).distinct()
         return scipy.sparse.csr_array((lengths, tuple(ends.T)), shape=(self.size, self.size))
+
+
+def _codes(ends: NDArray[np.int32]) -> NDArray[np.int64]:
+    return np.ascontiguousarray(ends, np.int32).view(np.int64).ravel()
+
+
+def _earlier_copies(ends: NDArray[np.int32]) -> NDArray[np.intp]:
+    codes = _codes(ends)
+    order = np.argsort(codes, kind="stable")
+    copies = np.empty_like(order)
+    copies[order] = np.arange(len(order)) - np.searchsorted(codes[order], codes[order])
+    return copies
 
 
 def edges_of_adjacency(adjacency: Any, directed: bool | None = None) -> Edges:

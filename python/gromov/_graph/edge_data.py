@@ -25,8 +25,8 @@ class EdgeData(NamedTuple):
         """Other edges, with the data of these rows."""
         return EdgeData(edges, *(None if values is None else values[rows] for values in self[1:]))
 
-    def distinct(self) -> "EdgeData":
-        return self.taken(self.edges.distinct(), self.edges.distinct_rows())
+    def distinct(self, parallel: bool = False) -> "EdgeData":
+        return self.taken(self.edges.distinct(parallel), self.edges.distinct_rows(parallel))
 
     def added_to(self, graph: _core.Graph) -> _core.Graph:
         return graph.with_edge_data(

@@ -1,6 +1,7 @@
 """The graph that every function takes."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Self, cast
 
 import scipy.sparse
@@ -8,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
 from gromov._adapters import anndata, networkx, pyg, rdkit
-from gromov._base.convert import FloatArray, as_optional_number, as_rows, read_only, type_name
-from gromov._base.edges import Edges, edges_of_adjacency, edges_of_pairs
+from gromov._base.convert import FloatArray, as_rows, read_only, type_name
+from gromov._base.edges import edges_of_adjacency, edges_of_pairs
 from gromov._graph.display import graph_html
 from gromov._graph.edge_data import edge_data_of_matrices
 from gromov._graph.neighbors import neighbor_edges
-from gromov._graph.source import Source
+from gromov._graph.source import Source, edge_source
 from gromov._graph.state import GraphState
 
 
@@ -78,10 +79,10 @@ class Graph(GraphState):
                 its nodes both ways, and of two entries the shorter counts.
             structure: "shortest_path", or "adjacency" for the matrix itself.
             unreachable: The distance between nodes that no path joins. By default the largest
-                finite distance plus the mean edge length, or 1 without edges.
+                finite distance plus the mean edge length, or 2 without edges.
             edge_labels, edge_features: n × n arrays, or n × n × c, which are read at the edges.
         """
-        source = _edge_source(edges_of_adjacency(adjacency, directed), structure, unreachable)
+        source = edge_source(edges_of_adjacency(adjacency, directed), structure, unreachable)
         edge_data = edge_data_of_matrices(edge_labels, edge_features, source.edges)
         return cls.__new__(cls)._build(
             source, features, labels, weights, name, node_names, **edge_data
@@ -117,7 +118,7 @@ class Graph(GraphState):
         """
         names = None if node_names is None else tuple(node_names)
         numbered, found_names = edges_of_pairs(edges, lengths, size, names, directed)
-        source = _edge_source(numbered, structure, unreachable)
+        source = edge_source(numbered, structure, unreachable)
         return cls.__new__(cls)._build(
             source,
             features,
@@ -153,7 +154,7 @@ class Graph(GraphState):
         """
         if not hasattr(graph, "is_multigraph"):
             raise TypeError(f"graph must be a NetworkX graph, not {type_name(graph)}")
-        return cls.from_edges(
+        made = cls.from_edges(
             list(graph.edges()),
             lengths=networkx.edge_lengths(graph, length),
             directed=graph.is_directed(),
@@ -167,6 +168,8 @@ class Graph(GraphState):
             edge_labels=networkx.edge_values(graph, edge_labels, "edge_labels"),
             edge_features=networkx.edge_values(graph, edge_features, "edge_features"),
         )
+        made._source = replace(made._source, is_multigraph=graph.is_multigraph())
+        return made
 
     @classmethod
     def from_rdkit(
@@ -262,33 +265,29 @@ class Graph(GraphState):
         edge_labels: ArrayLike | None = None,
         edge_features: ArrayLike | None = None,
     ) -> Self:
-        """From a PyTorch Geometric `Data` object: its `edge_index`, `adj_t`, `adj` or else `pos`.
+        """From a PyTorch Geometric `Data` object: `edge_index`, `adj_t`, `adj`, `face` or `pos`.
 
         `features`, `labels`, `weights`, `length`, `edge_labels` and `edge_features` each name an
         attribute, such as "edge_attr", or give the values.
         Unless `features` or `labels` is given, `x` becomes features if it holds real numbers and
         labels if it holds integers. The graph is directed unless every edge has its reverse.
-        The values of `adj_t` or `adj` are lengths only if `length` names it.
+        The values of `adj_t` or `adj` are lengths only if `length` names it. The sides of faces
+        have their true length. The padding that `ToDense` or `Pad` marks is left out.
         """
-        nodes: dict[str, Any] = pyg.node_arguments(data, features, labels, weights) | {"name": name}
-        points = pyg.points(data, structure)
-        edge_data = pyg.edge_arguments(data, edge_labels, edge_features)
+        given = pyg.PygData(data)
+        nodes: dict[str, Any] = given.node_arguments(features, labels, weights) | {"name": name}
+        points = given.cloud(structure)
+        edge_data = given.edge_arguments(edge_labels, edge_features)
         if points is not None:
             cloud = cls.from_points(points, structure=structure or "euclidean", **nodes)
             if not edge_data:
                 return cloud
-            return cloud._replace(edge_list=pyg.edges(data, None, edge_data), **edge_data)
-        size, ends, lengths, directed = pyg.edges(data, length, edge_data)
-        return cls.from_edges(
-            ends,
-            lengths=lengths,
-            size=size,
-            directed=directed,
-            structure=structure or "shortest_path",
-            unreachable=unreachable,
-            **nodes,
-            **edge_data,
+            return cloud._replace(edge_list=given.edges(None, edge_data), **edge_data)
+        source = edge_source(
+            given.edges(length, edge_data), structure or "shortest_path", unreachable
         )
+        source = replace(source, points=given.vertices())
+        return cls.__new__(cls)._build(source, node_names=None, **nodes, **edge_data)
 
     @classmethod
     def from_anndata(
@@ -424,11 +423,6 @@ class Graph(GraphState):
 
     def _repr_html_(self) -> str:
         return graph_html(self)
-
-
-def _edge_source(edges: Edges, structure: str, unreachable: float | None) -> Source:
-    distance = as_optional_number(unreachable, "unreachable")
-    return Source(structure=structure, edges=edges, unreachable=distance)
 
 
 def _neighbor_source(points: ArrayLike, neighbors: int, metric: str, structure: str) -> Source:

@@ -1,10 +1,10 @@
 """What a graph's structure is computed from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gromov import _core
-from gromov._base.convert import FloatArray, as_choice
+from gromov._base.convert import FloatArray, as_choice, as_optional_number
 from gromov._base.edges import Edges
 
 
@@ -15,12 +15,16 @@ class Source:
 
     Attributes:
         structure: "matrix", or the `structure` argument that makes the matrix from edges or points.
+        unreachable: Where there are no edges to take a default from, `edge_source` fills it in.
+            None then stands for 1, the default of the releases that stored it so.
+        is_multigraph: Whether a repeated edge is known to be a parallel one.
     """
 
     structure: str = "matrix"
     edges: Edges | None = None
     unreachable: float | None = None
     points: FloatArray | None = None
+    is_multigraph: bool = False
 
     def native(self, nodes: _core.NodeData) -> _core.Graph:
         """The extension's graph of these edges or points."""
@@ -31,12 +35,25 @@ class Source:
                 self.edges.lengths,
                 structure=as_choice(self.structure, _core.EdgeStructure, "structure"),
                 directed=self.edges.directed,
-                unreachable=self.unreachable,
+                unreachable=1.0 if self._lacks_a_default() else self.unreachable,
                 nodes=nodes,
             )
         assert self.points is not None
         metric = as_choice(self.structure, _core.PointMetric, "structure")
         return _core.Graph.from_points(self.points, metric, nodes)
+
+    def _lacks_a_default(self) -> bool:
+        """Whether it has unreachable pairs, no distance for them, and no edges but loops."""
+        if self.edges is None or self.unreachable is not None or self.structure != "shortest_path":
+            return False
+        return self.edges.size > 1 and not (self.edges.ends[:, 0] != self.edges.ends[:, 1]).any()
+
+
+def edge_source(edges: Edges, structure: str, unreachable: float | None) -> Source:
+    distance = as_optional_number(unreachable, "unreachable")
+    source = Source(structure=structure, edges=edges, unreachable=distance)
+    # As in the core. Spelled out, it tells pickles, files and stores from those that meant 1.
+    return replace(source, unreachable=2.0) if source._lacks_a_default() else source
 
 
 def stored_source(source: Source | FloatArray) -> dict[str, Any]:
@@ -50,6 +67,7 @@ def stored_source(source: Source | FloatArray) -> dict[str, Any]:
         "structure": source.structure,
         "unreachable": source.unreachable,
         **({} if source.points is None else {"points": source.points}),
+        **({"multigraph": True} if source.is_multigraph else {}),
     }
 
 
@@ -61,4 +79,5 @@ def restored_source(stored: dict[str, Any]) -> Source | FloatArray:
         edges=Edges(*stored["edges"]) if "edges" in stored else None,
         unreachable=stored.get("unreachable"),
         points=stored.get("points"),
+        is_multigraph=stored.get("multigraph", False),
     )

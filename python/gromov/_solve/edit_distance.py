@@ -1,12 +1,14 @@
 """The number of edits between two graphs."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from gromov import _core
-from gromov._base.convert import as_choice, as_jobs, as_seed
+from gromov._base.convert import as_choice, as_flag, as_jobs, as_seed
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph
+from gromov._graph.graph import Graph, native_graph
 from gromov._solve.alignment import aligned_pair
 from gromov._solve.display import Displayed
 from gromov._solve.options import Options
@@ -41,6 +43,7 @@ def edit_distance(
     seed: int = 0,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    parallel_edges: bool | None = None,
 ) -> EditResult:
     """The number of nodes and edges to insert, delete or relabel so that g becomes h.
 
@@ -50,14 +53,23 @@ def edit_distance(
     Args:
         effort: "fast", "balanced" or "thorough". More effort never gives a higher distance.
         seed, n_jobs, progress: As in `fused_gromov_wasserstein`.
+        parallel_edges: Whether each copy of a repeated edge counts. By default it does in a
+            NetworkX multigraph and in the network formats. Elsewhere a repeat needs this option.
     """
-    _, graphs, _ = aligned_pair(_BY_LABELS, g, h, None)
+    counted = (
+        _has_parallel_edges(g, "g", parallel_edges),
+        _has_parallel_edges(h, "h", parallel_edges),
+    )
+    if any(counted):
+        g, h = _with_counts_as_lengths(g, "g"), _with_counts_as_lengths(h, "h")
+    _, graphs, *_ = aligned_pair(_BY_LABELS, g, h, None)
     with progress_callback(progress, "Searching for edits") as report:
         partners, distance, lower_bound = _core.edit_distance(
             *graphs,
             effort=as_choice(effort, _core.Effort, "effort"),
             seed=as_seed(seed),
             n_jobs=as_jobs(n_jobs),
+            lengths_are_counts=any(counted),
             progress=report,
         )
     first, second, taken = g.node_names, h.node_names, set(partners)
@@ -71,3 +83,35 @@ def edit_distance(
             [name for j, name in enumerate(second) if j not in taken],
         ),
     )
+
+
+def _has_parallel_edges(graph: Graph, name: str, wanted: bool | None) -> bool:
+    native_graph(graph, name)
+    if wanted is not None and not as_flag(wanted, "parallel_edges"):
+        return False
+    if graph._edges is None or not graph._edges.has_repeats():
+        return False
+    if wanted is None and not graph._source.is_multigraph:
+        ends, counts = np.unique(graph._edges.ends, axis=0, return_counts=True)
+        edge = tuple(graph.node_names[end] for end in ends[counts.argmax()])
+        raise ValueError(
+            f"{name} lists the edge {edge} {counts.max()} times; give parallel_edges=True to count "
+            "each copy, or False to count it once"
+        )
+    return True
+
+
+def _with_counts_as_lengths(graph: Graph, name: str) -> Graph:
+    if graph._edges is None:
+        return graph
+    edges = graph._edges.distinct(parallel=True)
+    ends, first, counts = np.unique(edges.ends, axis=0, return_index=True, return_counts=True)
+    if (data := graph._edge_data) and data.labels is not None:
+        labels = data.labels[data.edges.distinct_rows(parallel=True)]
+        if len(labels) == len(edges.ends) and (labels != np.repeat(labels[first], counts, 0)).any():
+            raise ValueError(
+                f"{name} has parallel edges with different labels, which the edit distance cannot "
+                "compare; leave the edge labels out, or give parallel_edges=False"
+            )
+    counted = edges._replace(ends=ends, lengths=counts.astype(np.float64))
+    return graph._replace(source=replace(graph._source, edges=counted))

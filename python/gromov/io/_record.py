@@ -39,6 +39,8 @@ class Record:
     name_is_reliable: bool = True
     node_names: Sequence[Hashable] | None = None
     node_attributes: dict[str, Any] = field(default_factory=dict)
+    categorical: Sequence[str] = ()
+    """The node attributes that the file declares to be categories, whatever their values."""
     edge_attributes: dict[str, Any] = field(default_factory=dict)
     graph_attributes: dict[str, Any] = field(default_factory=dict)
     defaults: Options = field(default_factory=Options)
@@ -49,6 +51,8 @@ class Record:
     """The file that its node attributes come from, if another."""
     measurements: Measurements | None = None
     """The features, where the reader has chosen them itself."""
+    is_multigraph: bool = False
+    """Whether the format says that a repeated edge is a parallel one."""
     keeps_points: bool = False
     """Whether a graph of its edges carries its coordinates too."""
     is_model: bool = False
@@ -120,6 +124,11 @@ class Record:
             **(nodes | {"node_names": None}),
             **edge_data,
         )
+        graph._source = replace(graph._source, is_multigraph=self.is_multigraph)
+        is_as_stored = self.is_exact and structure == self.defaults.structure
+        if is_as_stored and chosen.unreachable is None and graph._source.unreachable is not None:
+            # A file without edges keeps the default of the release that wrote it: see Source.
+            graph = graph._replace(source=replace(graph._source, unreachable=None))
         graph = self._with_edge_data(graph, {}, chosen)
         if self.keeps_points:
             source = replace(graph._source, points=self.points)
@@ -261,29 +270,6 @@ def look_up(values: Mapping[str, Any], name: str, kind: str) -> Any:
     return values[alike[0]]
 
 
-def record_of_nodes(
-    nodes: Mapping[Hashable, Mapping[str, Any]],
-    edges: Sequence[tuple[Hashable, Hashable, Mapping[str, Any]]],
-    directed: bool = False,
-) -> Record:
-    """From the attributes of each node by its name, and (source, target, attributes) triples."""
-    position = {name: k for k, name in enumerate(nodes)}
-    try:
-        ends = [(position[source], position[target]) for source, target, _ in edges]
-    except KeyError as error:
-        raise ValueError(f"an edge names the node {error}, which is not among the nodes") from None
-    attributes = _columns(list(nodes.values()))
-    return Record(
-        len(nodes),
-        np.array(ends, dtype=np.int32).reshape(-1, 2),
-        points=coordinates_among(attributes),
-        node_names=list(nodes),
-        node_attributes=attributes,
-        edge_attributes=_columns([data for _, _, data in edges]),
-        defaults=Options(directed=directed),
-    )
-
-
 def distances_along(points: FloatArray, ends: NDArray[np.integer]) -> FloatArray:
     with np.errstate(over="ignore", invalid="ignore"):  # Graph refuses such lengths.
         return np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1)
@@ -294,11 +280,6 @@ def _tidy(label: Any) -> Any:
     if isinstance(label, list):
         return [*map(_tidy, label)]
     return unicodedata.normalize("NFC", label.strip()) if isinstance(label, str) else label
-
-
-def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
-    keys = dict.fromkeys(key for row in rows for key in row)
-    return {str(key): [row.get(key) for row in rows] for key in keys}
 
 
 def coordinates_among(attributes: Mapping[str, list[Any]]) -> FloatArray | None:

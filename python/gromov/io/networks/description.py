@@ -21,7 +21,7 @@ VERSION = 2
 
 def stored_edges(graph: Graph) -> Edges:
     if graph._edges is not None:
-        return graph._edges.distinct()
+        return graph._edges.distinct(parallel=True)
     if graph.points is not None:
         return Edges(len(graph), np.empty((0, 2), np.int32), np.empty(0), directed=False)
     return edges_of_adjacency(graph.structure)
@@ -33,7 +33,7 @@ def data_on_stored_edges(graph: Graph) -> EdgeData | None:
     if data is None or edges is None:
         return None
     pairs: Any = zip(data.edges, edges, strict=True)
-    return data.distinct() if all(np.array_equal(*pair) for pair in pairs) else None
+    return data.distinct(parallel=True) if all(np.array_equal(*pair) for pair in pairs) else None
 
 
 def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> dict[str, Any]:
@@ -49,6 +49,8 @@ def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> d
             "directed": bool(carriers.directed),
             **{k: None if v is None else v.tolist() for k, v in zip(EDGE_DATA, data, strict=True)},
         }
+    if graph._source.is_multigraph and edges.has_repeats():
+        attributes["multigraph"] = True
     if graph._columns:
         attributes["columns"] = {k: [*map(_plain, names)] for k, names in graph._columns.items()}
     return {
@@ -87,8 +89,11 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     if not all(isinstance(name, str) for name in attributes):
         raise TypeError("the names of its attributes")
     record.name, record.is_exact = stored["name"], True
+    record.is_multigraph = bool(stored.get("multigraph"))
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]
+    if record.node_names is not None and len(record.node_names) != record.size:
+        raise TypeError(f"it names {len(record.node_names)} nodes, but there are {record.size}")
     named = dict(stored.get("columns", ()))
     record.columns = {
         k: _hashable(named[k]) for k in ("labels", "features", *EDGE_DATA) if k in named

@@ -1,4 +1,7 @@
-"""Lines such as "0 1 {'weight': 3}", as NetworkX writes them."""
+"""Lines such as "0 1 {'weight': 3}", as NetworkX writes them.
+
+NetworkX itself cuts a name at "#", and cannot read back tuples as names or NumPy's numbers.
+"""
 
 import ast
 import re
@@ -6,7 +9,6 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
-from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io._table import value_of
 from gromov.io._table_text import as_written, with_tuples_joined
@@ -37,14 +39,14 @@ def networkx_edge_list(text: str) -> Record:
         source, target = (value_of(as_written(end.strip())) for end in ends)
         edges.append((source, target, attributes))
     nodes: dict[Hashable, Any] = {end: {} for edge in edges for end in edge[:2]}
-    record = network_record(nodes, edges, True, {})
-    record.defaults, record.notes = Options(), ["edges as NetworkX lists them"]
+    record = network_record(nodes, edges, None)
+    record.notes.append("edges as NetworkX lists them")
     return record
 
 
 def _attributes(text: str) -> dict[str, Any] | None:
     try:  # NumPy prints a number as np.float64(1.5).
         value = ast.literal_eval(re.sub(r"(?<=: )np\.\w+\(([^()]*)\)", r"\1", text))
-    except (ValueError, TypeError, SyntaxError, MemoryError):
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -1,4 +1,8 @@
-"""GML, as its specification has it and as igraph, NetworkX, Gephi and yEd write it."""
+"""GML, as its specification has it and as igraph, NetworkX, Gephi and yEd write it.
+
+NetworkX reads 1e-05 as 1, with a further key e. It also refuses nodes without labels, and parallel
+edges that the file does not announce.
+"""
 
 import html.entities
 import re
@@ -10,12 +14,11 @@ from gromov.io._members import Member
 from gromov.io._messages import errors_about
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io.networks.record import flat, network_record
+from gromov.io.networks.record import flat, multigraph_record, real
 
 _TOKEN = re.compile(r'#.*|"[^"]*"|[^][\s"#]+|\S')
 _KEY = re.compile(r"[^\W\d]\w*")
 _INTEGER = re.compile(r"[-+]?\d+", re.A)
-_REAL = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)", re.I | re.A)
 _NAMING_KEYS = ("id", "label", "source", "target")
 _NETWORKX_LIST_START = "_networkx_list_start"
 
@@ -64,7 +67,7 @@ def _value(token: str, key: str) -> Any:
         return int(token)
     if key in _NAMING_KEYS and _KEY.fullmatch(token):
         return token
-    return float(token) if _REAL.fullmatch(token) else None
+    return real(token)
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -86,7 +89,10 @@ def _record(graph: _Pairs) -> Record:
     ]
     own = _attributes({key: of for key, of in graph.items() if key not in ("node", "edge")})
     own.pop("multigraph", None)
-    record = network_record(nodes, edges, own.pop("directed", 0) not in (0, "0"), own)
+    directed = own.pop("directed", 0) not in (0, "0")
+    arcs, links = (edges, []) if directed else ([], edges)
+    record = multigraph_record(nodes, arcs, links, directed=directed)
+    record.graph_attributes = own
     labels = [node.get("label") for node in nodes.values()]
     if None not in labels and len(set(map(str, labels))) == record.size:
         record.node_names = [str(label) for label in labels]

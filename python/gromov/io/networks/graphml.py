@@ -1,10 +1,13 @@
-"""Reads GraphML, with nested graphs and the geometry and labels of yEd."""
+"""Reads GraphML, with nested graphs and the geometry and labels of yEd.
+
+NetworkX drops the nodes of nested graphs, does not apply the defaults of keys, and refuses mixed
+directions and graph-tool's numbers.
+"""
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from typing import Any
+from xml.etree.ElementTree import Element
 
 from gromov.io._format import Format
 from gromov.io._members import Member
@@ -12,72 +15,43 @@ from gromov.io._messages import errors_about
 from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io.networks.description import restored
-from gromov.io.networks.record import Edge, network_record
-
-_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-
-
-class _Key(NamedTuple):
-    name: str
-    type: str
-
-    def value(self, text: str) -> Any:
-        """Text that is not of its type stays text, and is refused only if it is used."""
-        with suppress(ValueError, KeyError):
-            if self.type == "boolean":
-                return _BOOLEANS[text.strip().lower()]
-            if self.type in ("int", "long", "integer"):
-                return int(text)
-            if self.type in ("float", "double"):
-                return float(text)
-        return text if self.type == "string" else text.strip() or None
+from gromov.io.networks.markup import BOOLEANS, parse_xml, required, typed
+from gromov.io.networks.record import Edge, multigraph_record
 
 
 class _Keys:
     """The attributes that a file declares."""
 
     def __init__(self, root: Element) -> None:
-        self._keys: dict[str | None, _Key] = {}
-        self._defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
-        for element in root.iterfind("key"):
-            name = element.get("yfiles.type") or element.get("attr.name") or element.get("id", "")
-            key = self._keys[element.get("id")] = _Key(name, element.get("attr.type", "string"))
-            if (default := element.findtext("default")) is not None:
-                for owner, defaults in self._defaults.items():
-                    if element.get("for", "all") in (owner, "all"):
-                        defaults[name] = key.value(default)
+        self._name_and_type: dict[str | None, tuple[str, str]] = {}
+        self.defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
+        for key in root.iterfind("key"):
+            name = key.get("yfiles.type") or key.get("attr.name") or key.get("id", "")
+            kind = key.get("attr.type", "string").lower()
+            self._name_and_type[key.get("id")] = name, kind
+            if (default := key.findtext("default")) is not None:
+                for owner, defaults in self.defaults.items():
+                    if key.get("for", "all") in (owner, "all"):
+                        defaults[name] = typed(default, kind)
 
     def attributes(self, element: Element) -> dict[str, Any]:
-        values = dict(self._defaults[element.tag])
+        values: dict[str, Any] = {}
         for data in element.findall("data"):
-            if (key := self._keys.get(data.get("key"))) is None:
+            if data.get("key") not in self._name_and_type:
                 raise ValueError(f"it does not declare the key {data.get('key')!r}")
-            values |= _of_yed(data) if len(data) else {key.name: key.value(data.text or "")}
+            name, kind = self._name_and_type[data.get("key")]
+            values |= _of_yed(data) if len(data) else {name: typed(data.text or "", kind)}
         return values
 
 
 def read_graphml(member: Member, options: Options) -> Iterator[Record]:
     with errors_about("it cannot be read as GraphML"):
-        root = _parse(member)
+        root = parse_xml(member)
         keys = _Keys(root)
         records = [_record(graph, keys) for graph in root.iterfind("graph")]
     for record in records:
         stored = record.graph_attributes.pop("gromov", None)
         yield record if stored is None else restored(record, json.loads(stored))
-
-
-def _parse(member: Member) -> Element:
-    data = member.bytes().lstrip()
-    names_its_encoding = data.startswith(b"<?xml") and b"encoding" in data.partition(b">")[0]
-    try:
-        root = fromstring(
-            member.text().lstrip() if member.encoding and not names_its_encoding else data
-        )
-    except (ParseError, LookupError) as error:
-        raise ValueError(error) from None
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    return root
 
 
 def _record(graph: Element, keys: _Keys) -> Record:
@@ -86,27 +60,20 @@ def _record(graph: Element, keys: _Keys) -> Record:
             raise ValueError(f"it has a <{tag}>, which gromov does not read")
     nodes: dict[Any, dict[str, Any]] = {}
     for node in graph.iter("node"):
-        nodes.setdefault(_required(node, "id"), {}).update(keys.attributes(node))
+        nodes.setdefault(required(node, "id"), {}).update(keys.attributes(node))
     arcs: list[Edge] = []
     links: list[Edge] = []
     for part in graph.iter("graph"):
         by_default = part.get("edgedefault", graph.get("edgedefault", "")).strip() == "directed"
         for edge in part.findall("edge"):
-            ends = _required(edge, "source"), _required(edge, "target")
-            for end in ends:
-                if end not in nodes:
-                    nodes[end] = keys.attributes(Element("node"))
-            is_arc = _BOOLEANS.get(edge.get("directed", "").strip().lower(), by_default)
+            ends = required(edge, "source"), required(edge, "target")
+            nodes |= {end: {} for end in ends if end not in nodes}
+            is_arc = BOOLEANS.get(edge.get("directed", "").strip().lower(), by_default)
             (arcs if is_arc else links).append((*ends, keys.attributes(edge)))
-    directed = bool(arcs) or (not links and graph.get("edgedefault") == "directed")
-    back = [(target, source, data) for source, target, data in links] if directed else []
-    return network_record(nodes, arcs + links + back, directed, keys.attributes(graph))
-
-
-def _required(element: Element, attribute: str) -> str:
-    if (value := element.get(attribute)) is None:
-        raise ValueError(f"a <{element.tag}> has no {attribute}")
-    return value
+    directed = graph.get("edgedefault") == "directed"
+    record = multigraph_record(nodes, arcs, links, keys.defaults, directed=directed)
+    record.graph_attributes = keys.defaults["graph"] | keys.attributes(graph)
+    return record
 
 
 def _of_yed(data: Element) -> dict[str, Any]:

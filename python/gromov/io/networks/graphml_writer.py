@@ -1,9 +1,13 @@
 """Writes GraphML, with a <graph> for each graph and keys that all share."""
 
+import gzip
 import json
 import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Any
+from functools import partial
+from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 from numpy.typing import NDArray
@@ -12,6 +16,7 @@ from gromov._graph.graph import Graph
 from gromov.io.networks.description import data_on_stored_edges, description, stored_edges
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_WRITTEN_NAME = re.compile(r"gromov|length|(label|feature|position)(_\d+)?")
 _TYPES = {int: "long", float: "double", str: "string"}
 _START = (
     '<?xml version="1.0" encoding="utf-8"?>\n'
@@ -25,13 +30,34 @@ _START = (
 _Keys = dict[tuple[str, str, str], int]
 
 
-def write_graphml(graphs: Sequence[Graph], targets: Sequence[Any], file: IO[str]) -> None:
+def is_written_graphml(path: Path) -> bool:
+    """Whether it declares gromov's description, and no attribute that another program added."""
+    names = set()
+    try:
+        with _open(path, "rt") as file:
+            for line in iter(partial(file.readline, 2**16), ""):
+                names.update(re.findall(r'attr\.name="([^"]*)"', line))
+                if "<graph " in line:
+                    break
+    except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeError):
+        return False
+    return "gromov" in names and all(map(_WRITTEN_NAME.fullmatch, names))
+
+
+def write_graphml(graphs: Sequence[Graph], targets: Sequence[Any], path: Path) -> None:
     keys: _Keys = {}
     bodies = ["".join(_lines(*each, keys)) for each in zip(graphs, targets, strict=True)]
-    file.write(_START)
-    for (owner, name, kind), number in keys.items():
-        file.write(f'<key id="d{number}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
-    file.writelines([*bodies, "</graphml>\n"])
+    declared = (
+        f'<key id="d{number}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
+        for (owner, name, kind), number in keys.items()
+    )
+    with _open(path, "wt") as file:
+        file.writelines([_START, *declared, *bodies, "</graphml>\n"])
+
+
+def _open(path: Path, mode: str) -> Any:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, mode, encoding="utf-8", newline="")
 
 
 def _lines(graph: Graph, target: Any, keys: _Keys) -> Iterator[str]:

@@ -1,4 +1,7 @@
-"""Node-link JSON, as NetworkX and D3 have it."""
+"""Node-link JSON, as NetworkX and D3 have it.
+
+NetworkX invents a node for each link that names one by its name, or that names none.
+"""
 
 import json
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -7,9 +10,9 @@ from typing import Any
 from gromov.io._format import Format
 from gromov.io._members import Member
 from gromov.io._options import Options
-from gromov.io._record import Record, record_of_nodes
+from gromov.io._record import Record
 from gromov.io._table import value_of
-from gromov.io.networks.record import Edge, flat
+from gromov.io.networks.record import Edge, flat, multigraph_record, network_record
 
 
 def read_node_link(member: Member, options: Options) -> Iterator[Record]:
@@ -44,7 +47,11 @@ def _record(graph: Mapping[str, Any]) -> Record:
         way, id_of = other
         edges = [(id_of[source], id_of[target], data) for source, target, data in edges]
         notes.append(f"links refer to nodes by their {way}")
-    record = record_of_nodes(nodes, edges, directed)
+    if graph.get("multigraph") and not directed:
+        record = multigraph_record(nodes, [], edges)
+    else:
+        record = network_record(nodes, edges, directed)
+        record.is_multigraph = bool(graph.get("multigraph"))
     record.graph_attributes, record.notes = flat(dict(graph.get("graph") or {})), notes
     if other and not any(isinstance(node, dict) and "id" in node for node in graph["nodes"]):
         record.node_names = list(other[1])

@@ -1,4 +1,8 @@
-"""Pajek, through NetworkX. What it would drop or invent in silence is refused."""
+"""Pajek's networks, with their edges as pairs, lists or matrices.
+
+NetworkX splits lines as a shell does, which drops apostrophes and backslashes. It also takes z for
+the shape, joins vertices of one label, and reads *Edges after *Arcs as arcs.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,79 +12,105 @@ from gromov.io._format import Format
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io.networks.record import Edge, network_record
+from gromov.io.networks.record import Edge, multigraph_record, real
 
 MAX_PAJEK_NODES = 10**6
+
+# Apostrophes quote only what holds a space, since 'n' can be a label.
+_WORD = re.compile(r""""((?:[^"\\]|\\.)*+)"(?!\S)|"(.*?)"(?!\S)|'([^'\s]*+\s[^']*+)'(?!\S)|(\S+)""")
+_NUMERIC = re.compile(r"[-+−]?[.,]?\d|[-+]?(nan|inf|infinity)$", re.I)
+_COUNTS = re.compile(r"\s*(\d{1,30})(?:\s+(\d{1,30}))?\s*", re.A)
 
 
 def read_pajek(member: Member, options: Options) -> Iterator[Record]:
     before, *parts = re.split(r"(?m)^[ \t]*\*(\w+)(.*)", member.text(ignoring=r"^[ \t]*%.*"))
     sections = [
-        (title.lower(), words.split(), [*filter(None, map(str.strip, body.split("\n")))])
-        for title, words, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+        (title.lower(), rest, [*filter(None, map(str.strip, body.split("\n")))])
+        for title, rest, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
         if title.lower() != "network"
     ]
-    if not sections or sections[0][0] != "vertices" or not "".join(sections[0][1]).isdecimal():
+    counts = _COUNTS.fullmatch(sections[0][1]) if sections else None
+    if not counts or sections[0][0] != "vertices":
         raise ValueError("it does not start with *Vertices and their number, as Pajek does")
-    size, described = int(sections[0][1][0]), sections[0][2]
+    size, first_mode = int(counts[1]), int(counts[2] or 0)
     if size > MAX_PAJEK_NODES:
         raise ValueError(f"it has {size} vertices; the limit is {MAX_PAJEK_NODES}")
-    nodes, name_of = _vertices(size, described)
-    is_directed = any(title == "arcs" and lines for title, _, lines in sections)
-    edges: list[Edge] = []
+    nodes = _vertices(size, sections[0][2])
+    arcs: list[Edge] = []
+    links: list[Edge] = []
     for title, _, lines in sections[1:]:
-        if title not in ("edges", "arcs"):
-            raise ValueError(f"only *Vertices, *Edges and *Arcs are read, and not *{title}")
-        found = _links(lines, name_of)
-        edges += found
-        if is_directed and title == "edges":
-            edges += [(target, source, own) for source, target, own in found]
-    record = network_record(nodes, edges, is_directed, {})
+        if title == "matrix":
+            (links if first_mode else arcs).extend(_entries(lines, size, first_mode))
+        elif title in ("arcs", "edges", "arcslist", "edgeslist"):
+            found = (edge for line in lines for edge in _edges(line, size, title.endswith("list")))
+            (arcs if title.startswith("arcs") else links).extend(found)
+        else:
+            raise ValueError(f"only the vertices and edges of one network are read, not *{title}")
+    record = multigraph_record(nodes, arcs, links, {"edge": {"weight": 1.0}})
+    labels = [node.get("label") for node in nodes.values()]
+    if None not in labels and len(set(labels)) == size:
+        record.node_names = labels
     if before.strip():
         record.notes.append("skipped the lines above *Vertices")
     yield record
 
 
-def _vertices(size: int, lines: list[str]) -> tuple[dict[Any, Any], dict[str, Any]]:
-    """Each node's attributes, and its name by its number. Labels are names if all are distinct."""
-    own: dict[str, dict[str, Any]] = {str(number): {} for number in range(1, size + 1)}
+def _vertices(size: int, lines: list[str]) -> dict[Any, dict[str, Any]]:
+    nodes: dict[Any, dict[str, Any]] = {number: {} for number in range(1, size + 1)}
     for line in lines:
-        number, *words = line.split()
-        if number not in own or own[number]:
+        first, *words = _words(line)
+        if (number := _vertex(first, size)) is None or nodes[number]:
             raise ValueError(f"the line {line[:60]!r} describes no new vertex from 1 to {size}")
-        own[number] = _vertex(line) if words else {}
-    labels = [data.get("label") for data in own.values()]
-    names = labels if None not in labels and len(set(labels)) == size else [*map(int, own)]
-    return dict(zip(names, own.values(), strict=True)), dict(zip(own, names, strict=True))
+        if words:
+            nodes[number] = {"label": words[0]} | _numbers(["x", "y", "z"], words[1:])
+    return nodes
 
 
-def _vertex(line: str) -> dict[str, Any]:
-    """Parsed alone, as NetworkX joins vertices of one label. It takes z for the shape."""
-    ((label, data),) = _parsed(["*vertices 1", f"{line} ellipse"]).nodes(data=True)
-    own = {"label": label} | {axis: data[axis] for axis in "xy" if axis in data}
-    return own | (
-        {"z": float(data["shape"])} if re.fullmatch(r"-?\d*\.?\d+", data.get("shape", "")) else {}
-    )
+def _edges(line: str, size: int, is_list: bool) -> list[Edge]:
+    words = _words(line)
+    ends = [_vertex(word, size) for word in (words if is_list else words[:2])]
+    if None in ends or not (is_list or ends[1:]):
+        raise ValueError(f"the line {line[:60]!r} joins no two vertices from 1 to {size}")
+    weight = {} if is_list else _numbers(["weight"], words[2:])
+    named = words[len(ends) + len(weight) :]
+    own = dict(zip(named[::2], named[1::2], strict=False)) | weight
+    return [(ends[0], target, own) for target in ends[1:]]
 
 
-def _links(lines: list[str], name_of: dict[str, Any]) -> list[Edge]:
-    for line in lines:
-        words = line.split()
-        if len(words) < 2 or words[0] not in name_of or words[1] not in name_of:
-            raise ValueError(
-                f"the line {line[:60]!r} joins no two vertices from 1 to {len(name_of)}"
-            )
-    arcs = _parsed(["*vertices 0", "*arcs", *lines]).edges(data=True)
-    return [(name_of[source], name_of[target], own) for source, target, own in arcs]
+def _entries(lines: list[str], size: int, first_mode: int) -> Iterator[Edge]:
+    """With two modes, the rows are the vertices of the first and the columns those of the other."""
+    words, rows, columns = " ".join(lines).split(), first_mode or size, size - first_mode
+    if len(words) != rows * columns:
+        raise ValueError(f"its *Matrix has {len(words)} entries, and not {rows} × {columns}")
+    for place, word in enumerate(words):
+        if (weight := real(word)) is None:
+            raise ValueError(f"its *Matrix holds {word[:40]!r}, not a number in the form 1234.5")
+        if weight != 0:
+            yield 1 + place // columns, 1 + first_mode + place % columns, {"weight": weight}
 
 
-def _parsed(lines: list[str]) -> Any:
-    import networkx
+def _vertex(word: str, size: int) -> int | None:
+    return int(word) if word.isdecimal() and len(word) < 30 and 1 <= int(word) <= size else None
 
-    try:
-        return networkx.parse_pajek(lines)
-    except ValueError as error:
-        raise ValueError(f"it cannot be read as Pajek: {error}") from None
+
+def _numbers(names: list[str], words: list[str]) -> dict[str, Any]:
+    """The leading numbers. One such as 0,5 stays text, and is refused only if it is used."""
+    found: dict[str, Any] = {}
+    for name, word in zip(names, words, strict=False):
+        if not _NUMERIC.match(word):
+            break
+        found[name] = word if (number := real(word)) is None else number
+    return found
+
+
+def _words(line: str) -> list[str]:
+    words = []
+    for match in _WORD.finditer(line):
+        escaped, quoted, in_apostrophes, bare = match.groups()
+        if bare and bare.startswith('"'):
+            raise ValueError(f"the line {line[:60]!r} lacks a closing quotation mark")
+        words.append(bare or quoted or in_apostrophes or escaped.replace('\\"', '"'))
+    return words
 
 
 PAJEK = Format("pajek", "pajek|net", read_pajek, is_loose=True)

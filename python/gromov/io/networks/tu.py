@@ -1,4 +1,7 @@
-"""The TU format: one dataset as a few tables, NAME_A.txt, NAME_graph_indicator.txt and so on."""
+"""The TU format: one dataset as a few tables, NAME_A.txt, NAME_graph_indicator.txt and so on.
+
+NetworkX has no reader for it.
+"""
 
 import io
 import json
@@ -48,6 +51,8 @@ def read_tu(name: str, parts: Parts) -> Iterator[Record]:
     if len(ids) == 0:
         raise ValueError(f"{name}_graph_indicator.txt is empty")
     ends = _edge_ends(parts["a"], graph_of)
+    if not parts.keys() & {"gromov", "edge_labels", "edge_attributes"}:
+        ends = _without_doubling(ends, len(graph_of))
     nodes, edges = _groups(graph_of, len(ids)), _groups(graph_of[ends[:, 0]], len(ids))
     position = np.empty(len(graph_of), dtype=np.int32)
     for group in nodes:
@@ -86,6 +91,12 @@ def _edge_ends(member: Member, graph_of: NDArray[Any]) -> NDArray[np.int64]:
     refuse_any(outside, f"names a node outside 1 to {len(graph_of)}")
     refuse_any(graph_of[ends[:, 0]] != graph_of[ends[:, 1]], "joins two graphs")
     return ends
+
+
+def _without_doubling(ends: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+    """The IMDB datasets list every arc twice, though they have no parallel edges."""
+    _, first, counts = np.unique(ends @ [size, 1], return_index=True, return_counts=True)
+    return ends[np.sort(first)] if (counts == 2).all() else ends
 
 
 def _attributes(parts: Parts, owner: str, counts: list[int]) -> dict[str, NDArray[Any]]:
