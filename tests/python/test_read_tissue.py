@@ -51,6 +51,7 @@ def joined(counts, places, **options):
         "Cd4,Cd8a,tag / 1,0,c1 / 0,5,c2 / 2,2,c3",
         ",kind,Cd4,tag,Cd8a / 0,u,1,c1,0 / 1,v,0,c2,5 / 2,w,2,c3,2",
         "gene,c1,c2,c3 / Cd4,1,0,2 / Cd8a,0,5,2",
+        "c1,c2,c3,gene / 1,0,2,Cd4 / 0,5,2,Cd8a",
     ],
 )
 @pytest.mark.parametrize(
@@ -79,6 +80,20 @@ def test_tables_are_joined_by_name_wherever_the_names_stand(counts, places):
 def test_names_that_are_numbers(title, places):
     (g,) = joined(f"Cd4,Cd8a,{title} / 1,0,11 / 0,5,12 / 2,2,13", places)
     assert (g.points.tolist(), g.features.tolist()) == (PLACES, COUNTS)
+
+
+def test_names_that_an_option_uses_still_join_the_tables():
+    (g,) = joined(TABLE, "x,y,tag / 9,9,c3 / 0,0,c1 / 4,1,c2", labels="tag")
+    assert (g.labels.tolist(), g.points.tolist()) == (["c1", "c2", "c3"], PLACES)
+
+
+def test_slides_may_repeat_their_barcodes():
+    a, b = joined(
+        "sample,cell,Cd4 / A,c1,1 / A,c2,0 / B,c1,2 / B,c2,3",
+        "sample,cell,x,y / B,c2,3,0 / B,c1,2,0 / A,c1,0,0 / A,c2,1,0",
+    )
+    assert (a.points[:, 0].tolist(), b.points[:, 0].tolist()) == ([0, 1], [2, 3])
+    assert (b.name, list(b.node_names)) == ("B", ["c1", "c2"])
 
 
 def test_row_numbers_are_no_names():

@@ -59,7 +59,9 @@ def read_counts(member: Member, options: Options) -> Iterator[Record]:
         shared = {*places.table.names}
         measured = {k for k in genes if titles[k] not in shared}
         candidates = names_in(table, [k for k in range(table.width) if k not in measured])
-        spots = [k for k in range(1, table.width) if table.holds_numbers(k)]
+        spots = [
+            k for k in range(table.width) if table.holds_numbers(k) and (k or places.has(titles[0]))
+        ]
         header = Names("", [titles[k] for k in spots], None)
         record, key = places.of_cells([*candidates, header], table.height, options)
         if key is header:
@@ -144,7 +146,10 @@ def _with_genes_in_columns(
 
 def _with_genes_in_rows(record: Record, table: Table, spots: list[int], options: Options) -> Record:
     """As R and Cell Ranger have them. The header then names the nodes."""
-    counts = Measurements(table.numbers(spots).T, made_distinct(table.keys(0)))
+    key = min({*range(table.width)} - {*spots}, default=None)
+    counts = Measurements(
+        table.numbers(spots).T, () if key is None else made_distinct(table.keys(key))
+    )
     record.measurements = chosen_genes(counts, options)
     record.notes.append("counts with a column per node")
     return record

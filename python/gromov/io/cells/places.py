@@ -55,7 +55,7 @@ class Names:
     @property
     def are_surely_names(self) -> bool:
         is_distinct = len({*self.cells} - {""}) == len(self.cells)
-        is_titled = names_rows(self.title) and 4 * len({*self.cells}) > len(self.cells)
+        is_titled = names_rows(self.title) and plain_word(self.title) != "sample"
         fits = (is_distinct or is_titled) and not names_classes(self.title)
         return fits and self.trust >= Trust.IDS and self.column is not None
 
@@ -78,17 +78,21 @@ class Places:
             table = with_visium_header(table, is_expected=True)
         return cls(member.shown, table)
 
+    def has(self, name: str) -> bool:
+        texts = [k for k in range(self.table.width) if not self.table.holds_numbers(k)]
+        return any(_as_in_r(name) in each.spellings for each in names_in(self.table, texts))
+
     def of_cells(
         self, candidates: Sequence[Names], size: int, options: Options
     ) -> tuple[Record, Names | None]:
         """The point of each cell, and the candidate that names them. If none does, row by row."""
         titles = self.table.names
-        axes = [] if options.coordinates else axis_columns(titles)
-        free = [k for k, title in enumerate(titles) if k not in axes and not options.uses(title)]
-        own = names_in(self.table, free)
-        if not (axes or options.coordinates) and sum(e.trust != Trust.TEXT for e in own) < 3:
+        axes = options.coordinates or [titles[k] for k in axis_columns(titles)]
+        is_axis = Options(coordinates=axes).uses
+        own = names_in(self.table, [k for k, title in enumerate(titles) if not is_axis(title)])
+        if not axes and sum(e.trust != Trust.TEXT for e in own) < 3:
             own = [each for each in own if each.trust > Trust.NUMBERS]
-        theirs, ours = _matching(candidates, own) or (None, None)
+        theirs, ours = _matching(candidates, own, options) or (None, None)
         record = self._points(options, ours)
         if theirs is None or ours is None:
             if record.size != size:
@@ -97,7 +101,12 @@ class Places:
                 )
             record.notes[0] += " row by row"
             return record, None
-        rows = _rows_named(theirs.cells, ours.cells[: record.size])
+        keys = [theirs.cells, ours.cells]
+        if len({*ours.cells}) < len(ours.cells):  # Slides repeat their barcodes.
+            for a, b in product(candidates, own):
+                if a.title == b.title != ours.title and a.trust >= Trust.IDS:
+                    keys = [_joined(a.cells, keys[0]), _joined(b.cells, keys[1])]
+        rows = _rows_named(keys[0], keys[1][: record.size])
         record.notes[0] += " by name"
         if record.size > len(rows):
             record.notes.append(
@@ -123,7 +132,9 @@ class Places:
         return replace(record, notes=notes, doubts=doubts)
 
 
-def _matching(theirs: Sequence[Names], ours: Sequence[Names]) -> tuple[Names, Names] | None:
+def _matching(
+    theirs: Sequence[Names], ours: Sequence[Names], options: Options
+) -> tuple[Names, Names] | None:
     """The pair that shares most of its names. Row numbers count only if a table has no names."""
 
     def merit(pair: tuple[Names, Names]) -> tuple[int, int, bool]:
@@ -136,7 +147,10 @@ def _matching(theirs: Sequence[Names], ours: Sequence[Names]) -> tuple[Names, Na
 
     best = max(product(theirs, ours), key=merit, default=None)
     best = best if best and merit(best)[0] >= 0 else None
-    sure = [[each for each in side if each.are_surely_names] for side in (theirs, ours)]
+    sure = [
+        [each for each in side if each.are_surely_names and not options.uses(each.title)]
+        for side in (theirs, ours)
+    ]
     if not all(sure) or (best and Trust.ROW_NUMBERS not in (best[0].trust, best[1].trust)):
         return best
     for a, b in product(*sure):
@@ -148,6 +162,10 @@ def _matching(theirs: Sequence[Names], ours: Sequence[Names]) -> tuple[Names, Na
         f"coordinates has {listed(sure[1][0].cells, 3)}; spell them alike, or remove one column of "
         "names to join the tables row by row"
     )
+
+
+def _joined(first: Cells, second: Cells) -> Cells:
+    return [f"{a} {b}" for a, b in zip(first, second, strict=True)]
 
 
 def _rows_named(names: Cells, own: Cells) -> list[int]:
