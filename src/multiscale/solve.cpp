@@ -11,6 +11,7 @@
 #include "multiscale/anchored.h"
 #include "multiscale/plan_cost.h"
 #include "multiscale/unbalanced.h"
+#include "transport/faint_nodes.h"
 #include "transport/plans.h"
 
 namespace gromov::multiscale {
@@ -101,14 +102,20 @@ MultiscaleResult solve(const RenumberedGraph& rows, const RenumberedGraph& colum
   result.plan = between_nodes(best.plan, hierarchy, variant.mass);
   pin_pairs(result.plan, landmarks, is_matching);
   const auto [node, structure] = plan_cost(result.plan, distances, objective, random, threads);
-  const double mass = MassProblem{structure.value, node, variant.marginal_penalty,
-                                  divergences_of(best.plan, hierarchy.levels.back(), model)}
-                          .best_mass();
+  const MassProblem terms{structure.value, node, variant.marginal_penalty,
+                          divergences_of(best.plan, hierarchy.levels.back(), model)};
+  const double mass = terms.paying_mass();
   for (PlanEntry& entry : result.plan) entry.mass *= mass;
-  result.cost = mass * node + mass * mass * structure.value;
+  if (mass == 0) result.plan.clear();
+  if (model.is_penalised()) {
+    const auto& [a, b] = masses.of_nodes;
+    drop_faint_nodes(result.plan, a, b, std::isfinite(terms.cost_at(0)));
+  }
+  result.cost = terms.cost_at(mass);
   require(std::isfinite(result.cost), "the cost overflows; scale the graphs down");
   result.distance = root(result.cost, objective.structure.q);
-  if (structure.standard_error) result.standard_error = mass * mass * *structure.standard_error;
+  if (structure.standard_error && mass > 0)
+    result.standard_error = mass * mass * *structure.standard_error;
   result.converged = best.converged;
   result.iterations = search.iterations();
   progress.advance(nodes);

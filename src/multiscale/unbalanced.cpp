@@ -48,7 +48,13 @@ double MassProblem::best_mass() const {
   return mass;
 }
 
+double MassProblem::paying_mass() const {
+  const double mass = best_mass();
+  return mass > kLeastMass && cost_at(mass) <= cost_at(0) ? mass : 0;
+}
+
 double MassProblem::cost_at(double mass) const {
+  if (mass == 0) return penalties[0] + penalties[1];
   double cost = mass * mass * structure + mass * node;
   for (const int side : {0, 1}) {
     if (!std::isfinite(penalties[side])) continue;

@@ -16,7 +16,10 @@ struct MassProblem {
   /// The Kullback-Leibler divergence of each marginal from its weights.
   std::array<double, 2> divergences{};
 
+  /// The largest local minimum, or a tiny mass where there is none.
   double best_mass() const;
+  /// That, or 0 where matching nothing costs less.
+  double paying_mass() const;
   double cost_at(double mass) const;
 };
 

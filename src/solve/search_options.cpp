@@ -15,7 +15,6 @@ constexpr int kProfiledSize = 200;
 }  // namespace
 
 Summaries SearchOptions::summaries(const Objective& objective) const {
-  if (!objective.is_exact() && effort == Effort::fast) return {0, Summaries::kAnySize};
   // Penalised marginals take their starts from the problem with fixed ones.
   const bool are_fixed =
       objective.marginals.are_fixed() || objective.marginals.kind == Marginals::Kind::penalised;

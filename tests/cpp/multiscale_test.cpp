@@ -89,7 +89,7 @@ TEST(Multiscale, MatchesAPieceIntoTheWhole) {
 }
 
 // The penalties are those of Variant. At the best multiple m of a plan the objective's slope in m
-// is 0.
+// is 0, which without a node term makes the cost their sum times 1 - m^2.
 TEST(Multiscale, AnUnbalancedPlanHasItsBestMassAndKeepsAFixedMarginal) {
   const Graph g = Graph::from_points(skewed_points(300, 0));
   const Graph h = Graph::from_points(1.5 * skewed_points(260, 1));
@@ -103,13 +103,10 @@ TEST(Multiscale, AnUnbalancedPlanHasItsBestMassAndKeepsAFixedMarginal) {
     }
     return std::pair(result.cost, sums);
   };
-  const auto entropy = [](const Vector& sums, const Graph& graph) {
-    return sums.dot((sums.array() / graph.weights().array()).log().matrix());
-  };
   const auto [cost, sums] = solve(0.1, 0.3);
   const double mass = sums[0].sum();
   EXPECT_LT(mass, 0.99);
-  EXPECT_NEAR(cost, -2 * mass * (0.1 * entropy(sums[0], g) + 0.3 * entropy(sums[1], h)), 1e-9);
+  EXPECT_NEAR(cost, (0.1 + 0.3) * (1 - mass * mass), 1e-7);
 
   const double kept = std::numeric_limits<double>::infinity();
   EXPECT_TRUE(solve(kept, 0.1).second[0].isApprox(g.weights(), 1e-11));

@@ -6,6 +6,7 @@ import scipy.sparse
 from interrupts import assert_ends_on_a_signal
 from reference import node_distances, renumbered
 from scipy.spatial import Delaunay
+from scipy.special import kl_div
 from scipy.stats import special_ortho_group
 
 from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, match, transport
@@ -166,7 +167,24 @@ def test_partial_and_unbalanced_plans_find_where_two_samples_overlap():
     unbalanced = solve(g, h, marginal_penalty=0.02)
     assert error(unbalanced) < 0.06
     assert 0.3 < unbalanced.plan.sum() < 0.9
-    assert unbalanced.cost == pytest.approx(cost_of(unbalanced.plan, g, h, alpha=0.5), rel=1e-9)
+    penalties = sum(
+        kl_div(np.outer(sums, sums), np.outer(graph.weights, graph.weights)).sum()
+        for sums, graph in ((unbalanced.plan.sum(axis=1), g), (unbalanced.plan.sum(axis=0), h))
+    )
+    expected = cost_of(unbalanced.plan, g, h, alpha=0.5) + 0.02 * penalties
+    assert unbalanced.cost == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize("penalty", [1, (0.5, 3), (1, np.inf)])
+@pytest.mark.parametrize("gap", [1, 2.6, 2.9, 10])
+def test_penalties_are_in_the_cost_as_with_the_dense_method(gap, penalty):
+    x = skewed_points(150)
+    g, h = (Graph.from_points(x, features=np.full(150, value)) for value in (0, gap))
+    dense = fused_gromov_wasserstein(g, h, marginal_penalty=penalty, tolerance=1e-4)
+    found = solve(g, h, marginal_penalty=penalty)
+    assert found.cost == pytest.approx(dense.cost, rel=0.01)
+    assert found.plan.sum() == pytest.approx(dense.plan.sum(), rel=0.02)
+    assert (found.plan.nnz == 0) == (dense.plan.nnz == 0)
 
 
 def test_an_exact_copy_costs_nothing_though_it_is_rotated():

@@ -1,6 +1,7 @@
 """Unbalanced GW and FGW."""
 
 import json
+import zipfile
 
 import numpy as np
 import ot
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 from reference import KINDS, node_distances, random_graph, renumbered
 from scipy.special import kl_div, xlogy
 
-from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, pairwise
+import gromov.pot
+from gromov import Graph, fused_gromov_wasserstein, gromov_wasserstein, pairwise, transfer
 
 PENALTIES = [(1, 1), (0.3, 5), (np.inf, 0.5), (2, np.inf)]
 
@@ -100,6 +102,7 @@ def test_no_exact_step_raises_the_objective(size, regularization):
     rng = np.random.default_rng(2)
     g, h = random_graph(rng, size), random_graph(rng, size + 3)
     options = {"marginal_penalty": 1, "regularization": regularization, "effort": "fast"}
+    options["init"] = np.outer(g.weights, h.weights)  # So that there is one descent.
     results = [fused_gromov_wasserstein(g, h, max_iterations=k, **options) for k in range(1, 15)]
     values = [objective(g, h, result, regularization) for result in results]
     assert np.diff(values).max() <= 1e-9
@@ -187,3 +190,40 @@ def test_a_store_keeps_the_penalties_as_plain_json(tmp_path):
     assert '"marginal_penalty": [1.0, null]' in json.dumps(json.loads(text))
     with pytest.raises(ValueError, match="marginal_penalty"):
         pairwise(graphs, out=tmp_path / "a.zarr", marginal_penalty=1, regularization=0.1)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"marginal_penalty": 1, "regularization": 0.1},
+        {"marginal_penalty": (1, np.inf), "regularization": 0.1},
+        {"marginal_penalty": 1},
+        {"mass": 0.8, "regularization": 0.1},
+    ],
+    ids=str,
+)
+def test_an_outlier_gets_no_label(options):
+    points = np.random.default_rng(0).normal(size=(20, 2))
+    g, h = Graph.from_points([*points, [9, 9]]), Graph.from_points(points)
+    labels = transfer(fused_gromov_wasserstein(g, h, **options).plan, ["cell"] * 20)
+    assert labels[-1] is None
+    assert list(labels).count("cell") >= 17
+
+
+@pytest.mark.filterwarnings("ignore:.*:UserWarning:ot")
+@pytest.mark.parametrize("rare", range(5))
+def test_the_fast_search_is_no_worse_than_pots_descent_on_cells(data_dir, rare):
+    with zipfile.ZipFile(data_dir / "cells" / "snare.zip") as archive:
+        kinds = ("atac", "rna")
+        x, y = (np.load(archive.open(f"SNAREseq_{kind}_feat.npy"))[::4] for kind in kinds)
+        types = np.loadtxt(archive.open("SNAREseq_rna_types.txt"))[::4]
+    own = np.flatnonzero(types == rare)
+    x = np.delete(x, np.delete(own, slice(None, None, 5)), axis=0)
+    hops = (Graph.from_points(z, neighbors=25, metric="correlation").structure for z in (x, y))
+    C1, C2 = (each / each.max() for each in hops)
+    options = {"reg_marginals": 0.01, "epsilon": 2.5e-3, "unbalanced_solver": "sinkhorn"}
+    ours, pots = (
+        module.gromov.fused_unbalanced_gromov_wasserstein2(C1, C2, **options)
+        for module in (gromov.pot, ot)
+    )
+    assert ours <= 1.003 * pots

@@ -1,8 +1,11 @@
 #include "solve/soft/soft_search.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "solve/exact/exact_search.h"
+#include "transport/faint_nodes.h"
 
 namespace gromov {
 namespace {
@@ -23,25 +26,39 @@ SearchOptions options_for_start(const Problem& problem, SearchOptions search) {
 
 }  // namespace
 
-/// Each effort above `fast` adds a start: the best unregularised plan that it finds.
+/// The first descent starts where other libraries' do. Each effort adds a start: the best
+/// unregularised plan that it finds. One descent from a saddle can end in any of the minima around
+/// it: on 51 samples of SNARE-seq it ended up to 6% above POT's, and with the second start 0.2%.
 Solution& SoftSearch::run(Problem& problem, const SearchOptions& search, const Plan& init,
                           ExactSearch& exact_search) {
   descent_.assign(problem, search);
   descent_.start(init, false);
   keep(descent_.run(search.tolerance));
+  // Sinkhorn's algorithm uses up its sweeps where the regularization is tiny beside the costs. The
+  // unregularised plan is then nearly the result, even of a convex problem or from a given start.
+  const bool has_stalled = !best_.converged && descent_.iterations() < search.max_iterations;
 
   const Marginals marginals = problem.objective().marginals;
   const bool is_penalised = marginals.kind == Marginals::Kind::penalised;
   const Plan none;
   std::int64_t exact_iterations = 0;
-  for (const Effort effort : {Effort::balanced, Effort::thorough}) {
-    if (effort > search.effort || problem.objective().alpha == 0) break;
+  std::optional<Effort> searched;
+  for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
+    if (effort > search.effort) break;
+    const bool is_enough =
+        problem.objective().alpha == 0 || (effort == Effort::fast && !init.empty());
+    if (is_enough && !has_stalled) continue;
+    const SearchOptions options = options_for_start(problem, search.at(effort));
+    if (std::exchange(searched, options.effort) == options.effort) continue;
     if (is_penalised) problem.set_marginals({});
-    exact_search.run(problem, options_for_start(problem, search.at(effort)),
-                     is_penalised ? none : init, exact_);
+    exact_search.run(problem, options, is_penalised ? none : init, exact_);
     problem.set_marginals(marginals);
     exact_iterations += exact_.iterations;
     try_start(exact_.plan, search.tolerance);
+  }
+  if (!marginals.are_fixed()) {
+    const bool is_free = is_penalised && std::isfinite(marginals.penalty[0] + marginals.penalty[1]);
+    drop_faint_nodes(best_.plan, problem.g().weights, problem.h().weights, is_free);
   }
   best_.iterations = descent_.iterations() + exact_iterations;
   return best_;
