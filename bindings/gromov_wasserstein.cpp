@@ -85,6 +85,14 @@ void bind_gromov_wasserstein(nb::module_& module) {
       },
       "graphs"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
   module.def(
+      "term_sizes",
+      [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {
+        const TermSizes sizes = run_interruptibly(
+            [&] { return term_sizes(g, h, options, feature_cost).value_or(TermSizes{}); });
+        return std::tuple(sizes.node, sizes.structure);
+      },
+      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
+  module.def(
       "lower_bound",
       [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {
         return run_interruptibly([&] { return lower_bound(g, h, options, feature_cost); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "gromov/gromov_wasserstein.h"
@@ -12,11 +13,21 @@ namespace gromov {
 /// over all ordered pairs of the graphs. It is 1 without node data, and 0.5 if a term is always 0.
 /// The lesser of alpha and 1 - alpha is rounded to three digits, and comes from a sample where the
 /// graphs are large. Neither their order nor that of their nodes matters. `options.alpha` is not
-/// read.
+/// read. It throws where the node term is over 1e14 times the other, as alpha would round to 1.
 double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options = {});
 
 /// The same for one pair. A `feature_cost` counts with the mean of its finite entries.
 double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options = {},
                   const Matrix& feature_cost = {});
+
+/// The mean costs that auto_alpha() weighs against each other.
+struct TermSizes {
+  double node = 0;
+  double structure = 0;
+};
+
+/// Nothing without node data.
+std::optional<TermSizes> term_sizes(const Graph& g, const Graph& h, const FgwOptions& options = {},
+                                    const Matrix& feature_cost = {});
 
 }  // namespace gromov

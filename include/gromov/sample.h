@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "gromov/graph.h"
@@ -23,5 +24,9 @@ struct SampleResult {
 /// Ties are broken by the nodes' data, surroundings and distances to the sample, and then by a
 /// canonical order. In a graph of edges with more than 2,048 nodes the numbering takes its place.
 SampleResult sample(const Graph& graph, Index size);
+
+/// The same, starting with the nodes in `keep`, all of which stay even if they are more than
+/// `size`.
+SampleResult sample(const Graph& graph, Index size, std::span<const Index> keep);
 
 }  // namespace gromov

@@ -27,6 +27,8 @@ constexpr Index kLargestOrderedGraph = 2048;
 
 /// One hash per node of what the numbering does not affect. They break ties.
 using Keys = std::vector<std::uint64_t>;
+/// Whether each node must be in the sample.
+using Kept = std::vector<bool>;
 using DistancesFrom = std::function<Vector(Index node)>;
 
 template <class Values>
@@ -92,17 +94,19 @@ std::vector<int> order_for_ties(const EdgeList& list, const Keys& keys) {
 }
 
 /// `gap` starts as each node's distance from some point of its component. Once the sample reaches
-/// the node, it is the distance from the sample. Nodes without weight come last. Ties go by `keys`,
-/// which `edges` serve to refine, and then by `order`.
-std::vector<Index> farthest_points(Index count, const Vector& weights, Vector gap, Keys keys,
-                                   std::vector<int> order, const DistancesFrom& distances_from,
+/// the node, it is the distance from the sample. Kept nodes come first, and those without weight
+/// last. Ties go by `keys`, which `edges` serve to refine, and then by `order`.
+std::vector<Index> farthest_points(Index count, const Kept& kept, const Vector& weights, Vector gap,
+                                   Keys keys, std::vector<int> order,
+                                   const DistancesFrom& distances_from,
                                    const std::vector<Edge>& edges = {}) {
   std::vector<Index> nodes;
   std::vector<bool> reached(gap.size());
   while (std::ssize(nodes) < count) {
     checkpoint();
-    const int farthest = std::ranges::max(
-        order, {}, [&](int node) { return std::tuple(weights[node] > 0, gap[node], keys[node]); });
+    const int farthest = std::ranges::max(order, {}, [&](int node) {
+      return std::tuple(bool{kept[node]}, weights[node] > 0, gap[node], keys[node]);
+    });
     std::erase(order, farthest);
     nodes.push_back(farthest);
     const Vector distances = distances_from(farthest);
@@ -130,7 +134,7 @@ void require_memory_for_structure(Index count) {
   require_memory(nodes * nodes * sizeof(double), concatenate("a sample of ", count, " nodes"));
 }
 
-SampleResult sample_of(const Graph& graph, const Matrix& structure, Index count) {
+SampleResult sample_of(const Graph& graph, const Matrix& structure, Index count, const Kept& kept) {
   require_memory_for_structure(count);
   Vector remoteness(graph.size());
   for (Index node = 0; node < graph.size(); ++node) {
@@ -138,13 +142,13 @@ SampleResult sample_of(const Graph& graph, const Matrix& structure, Index count)
     remoteness[node] = sum_in_sorted_order(structure.row(node));
   }
   const Keys keys = keys_of_node_data(graph);
-  const auto nodes =
-      farthest_points(count, graph.weights(), remoteness, keys, order_for_ties(structure, keys),
-                      [&](Index node) -> Vector { return structure.row(node); });
+  const auto nodes = farthest_points(count, kept, graph.weights(), remoteness, keys,
+                                     order_for_ties(structure, keys),
+                                     [&](Index node) -> Vector { return structure.row(node); });
   return {Graph(structure(nodes, nodes), node_data_of(graph, nodes)), nodes};
 }
 
-SampleResult sample_of(const Graph& graph, const PointList& cloud, Index count) {
+SampleResult sample_of(const Graph& graph, const PointList& cloud, Index count, const Kept& kept) {
   const auto distances_to = [&](const MatrixRef& point) -> Vector {
     return point_distances(point, cloud.points, cloud.metric).row(0);
   };
@@ -155,9 +159,10 @@ SampleResult sample_of(const Graph& graph, const PointList& cloud, Index count) 
   }
   Keys keys = keys_of_node_data(graph);
   extend_keys(keys, cloud.points);
-  const auto nodes = farthest_points(
-      count, graph.weights(), distances_to(centre), std::move(keys), numbered_order(graph.size()),
-      [&](Index node) { return distances_to(cloud.points.row(node)); });
+  const auto nodes =
+      farthest_points(count, kept, graph.weights(), distances_to(centre), std::move(keys),
+                      numbered_order(graph.size()),
+                      [&](Index node) { return distances_to(cloud.points.row(node)); });
   return {Graph::from_points(cloud.points(nodes, Eigen::indexing::all), cloud.metric,
                              node_data_of(graph, nodes)),
           nodes};
@@ -181,7 +186,7 @@ Vector distances_within_components(const std::vector<Edge>& edges, const Keys& k
   return distances;
 }
 
-SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
+SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count, const Kept& kept) {
   require(list.options.structure == EdgeStructure::shortest_path, describe(graph, "the graph"),
           " has the structure 'adjacency', but sampling needs distances");
   require_memory_for_structure(count);
@@ -200,7 +205,7 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
     return distances;
   };
   const std::vector<int> order = order_for_ties(list, keys);
-  const auto nodes = farthest_points(count, graph.weights(),
+  const auto nodes = farthest_points(count, kept, graph.weights(),
                                      distances_within_components(list.edges, keys, order, search),
                                      keys, order, distances_from, list.edges);
   search = PathSearch(graph.size(), list);
@@ -213,7 +218,7 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
   if (structure.maxCoeff() == kInfinity) {
     const double unreachable = list.options.unreachable ? *list.options.unreachable
                                                         : largest_finite_distance(list, order) +
-                                                              mean_edge_length(list.edges);
+                                                              unreachable_margin(list.edges);
     structure = (structure.array() == kInfinity).select(unreachable, structure);
   }
   return {Graph(std::move(structure), node_data_of(graph, nodes)), nodes};
@@ -221,15 +226,24 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count) {
 
 }  // namespace
 
-SampleResult sample(const Graph& graph, Index size) {
+SampleResult sample(const Graph& graph, Index size) { return sample(graph, size, {}); }
+
+SampleResult sample(const Graph& graph, Index size, std::span<const Index> keep) {
   require(size >= 1, "the size of a sample must be at least 1, not ", size);
+  Kept kept(graph.size());
+  for (const Index node : keep) {
+    require(node >= 0 && node < graph.size(), "keep names the node ", node, " of ", graph.size());
+    kept[node] = true;
+  }
+  size = std::max<Index>(size, std::count(kept.begin(), kept.end(), true));
   if (size >= graph.size()) {
     std::vector<Index> nodes(graph.size());
     std::iota(nodes.begin(), nodes.end(), 0);
     return {graph, std::move(nodes)};
   }
-  SampleResult result = std::visit(
-      [&](const auto& source) { return sample_of(graph, source, size); }, graph.data().source);
+  SampleResult result =
+      std::visit([&](const auto& source) { return sample_of(graph, source, size, kept); },
+                 graph.data().source);
   if (has_columns(graph.edge_data().data)) {
     result.graph = result.graph.with_edge_data(edges_among(graph, result.nodes));
   }

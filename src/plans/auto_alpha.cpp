@@ -27,7 +27,9 @@ constexpr int kRows = 128;
 constexpr int kBins = 512;
 /// Of more distinct node data than this, so many are drawn.
 constexpr int kNodeDraws = 512;
-constexpr double kLeastWeight = 1e-12;
+/// Doubles below 1 are 1e-16 apart, so this is where 1 - alpha has two digits left.
+constexpr double kLeastNodeWeight = 1e-14;
+constexpr double kLeastStructureWeight = 1e-300;
 
 /// A node of one of the graphs. Nodes with equal keys can stand for each other.
 struct KeyedNode {
@@ -202,10 +204,16 @@ double mean_structure_cost(std::span<const Graph> graphs, const Objective& objec
 }
 
 /// The rounding hides the order of the sums, and gives a number that a user can type.
-double balanced(double node_cost, double structure_cost) {
+double balanced(TermSizes sizes) {
+  const auto [node_cost, structure_cost] = sizes;
   const double total = node_cost + structure_cost;
   if (node_cost <= 0 || structure_cost <= 0 || !std::isfinite(total)) return 0.5;
-  const double lesser = std::max(kLeastWeight, std::min(node_cost, structure_cost) / total);
+  require(structure_cost / total >= kLeastNodeWeight, "the nodes' data costs ",
+          node_cost / structure_cost,
+          " times as much as the structure, which no alpha below 1 can ",
+          "make up for; scale the lengths up or the features down");
+  const double lesser =
+      std::max(kLeastStructureWeight, std::min(node_cost, structure_cost) / total);
   double scale = 1000;
   while (lesser * scale < 100) scale *= 10;
   // Simple ratios, such as 1/16, would otherwise lie just where rounding errors decide.
@@ -218,21 +226,32 @@ FgwOptions without_alpha(FgwOptions options) {
   return options;
 }
 
-}  // namespace
-
-double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options) {
+std::optional<TermSizes> sizes_among(std::span<const Graph> graphs, const FgwOptions& options) {
   require(!graphs.empty(), "graphs is empty");
   const Objective objective = resolve_objective(
       without_alpha(options), graphs, [](std::size_t k) { return concatenate("graphs[", k, "]"); });
-  if (objective.node.kind == NodeCost::none) return 1;
-  return balanced(mean_node_cost(graphs, objective.node), mean_structure_cost(graphs, objective));
+  if (objective.node.kind == NodeCost::none) return {};
+  return TermSizes{mean_node_cost(graphs, objective.node), mean_structure_cost(graphs, objective)};
+}
+
+}  // namespace
+
+double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options) {
+  const std::optional<TermSizes> sizes = sizes_among(graphs, options);
+  return sizes ? balanced(*sizes) : 1;
 }
 
 double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options,
                   const Matrix& feature_cost) {
+  const std::optional<TermSizes> sizes = term_sizes(g, h, options, feature_cost);
+  return sizes ? balanced(*sizes) : 1;
+}
+
+std::optional<TermSizes> term_sizes(const Graph& g, const Graph& h, const FgwOptions& options,
+                                    const Matrix& feature_cost) {
   const Objective objective =
       resolve_objective(without_alpha(options), g, h, without_infinities(feature_cost));
-  if (objective.node.kind != NodeCost::given) return auto_alpha(std::array{g, h}, options);
+  if (objective.node.kind != NodeCost::given) return sizes_among(std::array{g, h}, options);
   double sum = 0;
   double total = 0;
   for (Index i = 0; i < g.size(); ++i) {
@@ -242,7 +261,7 @@ double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options,
       total += g.weights()[i] * h.weights()[j];
     }
   }
-  return balanced(sum / total, mean_structure_cost(std::array{g, h}, objective));
+  return TermSizes{sum / total, mean_structure_cost(std::array{g, h}, objective)};
 }
 
 }  // namespace gromov

@@ -71,6 +71,50 @@ def test_the_unit_of_length_changes_no_plan():
     np.testing.assert_allclose(plans[0].toarray(), plans[1].toarray(), atol=1e-12)
 
 
+def in_unit(unit, seed, kind):
+    rng = np.random.default_rng(seed)
+    points, data = unit * rng.random((30, 2)), {"features": rng.poisson(20, (30, 4))}
+    if kind == "edges":
+        edges = np.column_stack([np.arange(1, 30), rng.integers(np.arange(1, 30))])
+        return Graph.from_edges(edges, lengths=points[1:, 0], **data)
+    if kind == "matrix":
+        return Graph(cdist(points, points), **data)
+    return Graph.from_points(points, structure=kind, **data)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e-8, 1e-6, 2e6, 1e12, 1e30])
+@pytest.mark.parametrize("kind", ["euclidean", "sqeuclidean", "edges", "matrix"])
+@pytest.mark.parametrize("options", [{}, {"feature_metric": "kl"}], ids=str)
+def test_an_extreme_unit_changes_no_plan(unit, kind, options):
+    usual, extreme = ([in_unit(each, seed, kind) for seed in (0, 1)] for each in (1, unit))
+    expected, found = (
+        gromov.fused_gromov_wasserstein(*pair, alpha="auto", **options) for pair in (usual, extreme)
+    )
+    np.testing.assert_allclose(found.plan.toarray(), expected.plan.toarray(), atol=1e-9)
+
+
+def test_costs_in_a_tiny_unit_are_those_of_the_callers_problem():
+    """The terms have the same say, so all costs shrink as the structure's weight times its size."""
+    usual, tiny = ([in_unit(unit, seed, "euclidean") for seed in (0, 1)] for unit in (1, 1e-9))
+    shrunk = 1e-18 / alpha_of(*usual)
+
+    def costs(pair, unit):
+        result = gromov.fused_gromov_wasserstein(*pair, alpha="auto")
+        soft = {"regularization": 0.01 * unit, "marginal_penalty": 0.1 * unit}
+        return [
+            result.cost,
+            result.distance**2,
+            gromov.fused_gromov_wasserstein(*pair, alpha="auto", **soft).cost,
+            gromov.match(*pair, alpha="auto").cost,
+            gromov.lower_bound(*pair, alpha="auto"),
+            gromov.node_costs(*pair, result.plan, alpha="auto").g.sum(),
+        ]
+
+    np.testing.assert_allclose(np.divide(costs(tiny, shrunk), shrunk), costs(usual, 1), rtol=0.01)
+    with pytest.raises(ValueError, match="scale the lengths up or the features down"):
+        gromov.pairwise(tiny, alpha="auto")
+
+
 def test_results_report_the_alpha_in_every_case():
     g, h = GRAPHS[:2]
     bare = Graph(g.structure)

@@ -134,3 +134,14 @@ def test_a_large_graph_with_many_fragments(directed):
 def test_nodes_without_weight_come_last(build):
     assert gromov.sample(build(weights=[0, 0, 1, 0, 0]), 2).weights.tolist() == [1, 0]
     assert set(gromov.sample(build(weights=[0, 1, 1, 1, 0]), 2).node_names) == {1, 3}
+
+
+@pytest.mark.parametrize("neighbors", [None, 4])
+def test_nodes_to_keep_stay_and_the_rest_spread_around_them(neighbors):
+    names = [f"n{k}" for k in range(101)]
+    line = gromov.Graph.from_points(np.arange(101.0), node_names=names, neighbors=neighbors)
+    found = gromov.sample(line, 3, keep=["n1", "n99"]).node_names
+    assert set(found[:2]) == {"n1", "n99"} and abs(int(found[2][1:]) - 50) <= 2
+    assert set(gromov.sample(line, 2, keep=names[5:9]).node_names) == set(names[5:9])
+    with pytest.raises(ValueError, match="keep names 7, which is no node"):
+        gromov.sample(line, 3, keep=[7])

@@ -10,17 +10,20 @@ from gromov._graph.columns import Columns, column_names, common_order, positions
 from gromov._graph.edge_data import EDGE_DATA
 from gromov._graph.graph import Graph, graph_list, native_graph
 from gromov._solve.options import Options, as_feature_cost
+from gromov._solve.units import Unit, with_alpha
 
 
 def aligned_pair(
     options: Options, g: Graph, h: Graph, feature_cost: Any
-) -> tuple[Options, tuple[_core.Graph, _core.Graph], FloatArray]:
-    """The options for the arguments g and h, the extension's graphs, and the feature cost."""
+) -> tuple[Options, tuple[_core.Graph, _core.Graph], FloatArray, Unit]:
+    """The options for the arguments g and h, the extension's graphs, the feature cost, and the
+    unit of the results."""
     native_graph(g, "g"), native_graph(h, "h")
     cost = as_feature_cost(feature_cost)
     # A given cost takes the place of the node data.
     g, h = aligned(options if feature_cost is None else replace(options, alpha=1), [g, h])
-    return options.for_graphs([g, h], cost), (g._native, h._native), cost
+    options, g, h, unit = with_alpha(options, g, h, cost)
+    return options, (g._native, h._native), cost, unit
 
 
 def aligned_lists(

@@ -74,8 +74,8 @@ def fused_gromov_wasserstein(
             of distances: it matches parts of them and refines that plan to all nodes. Its cost
             may be an estimate; see `Result.standard_error`. It takes none of feature_cost, init,
             semirelaxed, loss and regularization.
-        effort: "fast" (one descent), "balanced" or "thorough". With the dense method, more never
-            gives a higher cost.
+        effort: "fast" (one descent, or two for a soft plan), "balanced" or "thorough". With the
+            dense method, more never gives a higher cost.
         init: A plan, dense or sparse, from which the first descent starts.
         seed: For the random starts of "thorough", and the samples of "multiscale".
         max_iterations: The most steps of one descent.
@@ -96,7 +96,7 @@ def fused_gromov_wasserstein(
         progress: True for a bar on standard error, or a function of (done, total).
     """
     options = Options.among(locals())
-    options, graphs, cost = aligned_pair(options, g, h, feature_cost)
+    options, graphs, cost, unit = aligned_pair(options, g, h, feature_cost)
     known = native_landmarks(landmarks, g, h)
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
@@ -118,14 +118,14 @@ def fused_gromov_wasserstein(
             )
             standard_error = native.standard_error
     return Result(
-        cost=native.cost,
-        distance=native.distance,
+        cost=unit.cost(native.cost),
+        distance=unit.distance(native.distance),
         plan=_sparse_plan(native, shape),
         converged=native.converged,
         iterations=native.iterations,
-        standard_error=standard_error,
+        standard_error=standard_error and unit.cost(standard_error),
         optimal=native.optimal,
-        alpha=options.alpha_used(g, feature_cost),
+        alpha=unit.alpha or options.alpha_used(g, feature_cost),
     )
 
 
@@ -174,8 +174,8 @@ def lower_bound(
     compares two rows as weighted samples: Mémoli's (2011) third lower bound with the feature term.
     """
     options = Options.among(locals())
-    options, graphs, cost = aligned_pair(options, g, h, feature_cost)
-    return _core.lower_bound(*graphs, options.native(), feature_cost=cost)
+    options, graphs, cost, unit = aligned_pair(options, g, h, feature_cost)
+    return unit.cost(_core.lower_bound(*graphs, options.native(), feature_cost=cost))
 
 
 def _as_init(init: Any, shape: tuple[int, int]) -> Any:

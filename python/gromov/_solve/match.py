@@ -68,7 +68,7 @@ def match(
     `fused_gromov_wasserstein`.
     """
     options = Options.among(locals())
-    options, graphs, given_cost = aligned_pair(options, g, h, feature_cost)
+    options, graphs, given_cost, unit = aligned_pair(options, g, h, feature_cost)
     known = native_landmarks(landmarks, g, h)
     standard_error = None
     with progress_callback(progress, "Matching nodes") as report:
@@ -92,9 +92,9 @@ def match(
             [g.node_names[i] for i, j in enumerate(partners) if j < 0],
             [name for j, name in enumerate(h.node_names) if j not in taken],
         ),
-        cost=cost,
-        distance=distance,
+        cost=unit.cost(cost),
+        distance=unit.distance(distance),
         optimal=optimal,
-        alpha=options.alpha_used(g, feature_cost),
-        standard_error=standard_error,
+        alpha=unit.alpha or options.alpha_used(g, feature_cost),
+        standard_error=standard_error and unit.cost(standard_error),
     )

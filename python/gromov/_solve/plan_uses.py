@@ -125,10 +125,10 @@ def node_costs(
         seed: For the estimate that a plan of many entries gets, which builds no structure matrix.
     """
     options = Options.among(locals())
-    options, graphs, cost = aligned_pair(options, g, h, feature_cost)
+    options, graphs, cost, unit = aligned_pair(options, g, h, feature_cost)
     entries, _ = _as_plan(plan, (len(g), len(h)))
     of_g, of_h, estimated = _core.node_costs(*graphs, entries, options.native(), feature_cost=cost)
-    return NodeCosts(g=of_g, h=of_h, estimated=estimated)
+    return NodeCosts(g=of_g / unit.factor, h=of_h / unit.factor, estimated=estimated)
 
 
 def _as_plan(plan: Any, shape: tuple[int, int] | None = None) -> tuple[Any, tuple[int, int]]:

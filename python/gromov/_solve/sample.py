@@ -1,5 +1,6 @@
 """Reduces a large graph or cloud to a few well-spread nodes."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +10,19 @@ from gromov._graph.graph import Graph, native_graph
 from gromov._solve.made_graphs import edge_arguments
 
 
-def sample(graph: Graph, size: int) -> Graph:
+def sample(graph: Graph, size: int, *, keep: Iterable[Hashable] = ()) -> Graph:
     """`size` nodes of a graph, each the farthest from those before it.
 
     They keep their names, their data, that of the edges between them, and the structure that they
     have in the whole graph, whose matrix is never built. Nodes without weight come last. A graph of
     at most `size` nodes is returned as it is.
+
+    Args:
+        keep: The names of nodes to start with, such as landmarks. All stay, also beyond `size`.
     """
-    native, nodes = _core.sample(native_graph(graph, "graph"), as_integer(size, "size"))
+    native, nodes = _core.sample(
+        native_graph(graph, "graph"), as_integer(size, "size"), _positions(keep, graph)
+    )
     if len(nodes) == len(graph):
         return graph
 
@@ -34,3 +40,14 @@ def sample(graph: Graph, size: int) -> Graph:
         node_names=[graph.node_names[node] for node in nodes],
         **edge_arguments(native.edge_data(), len(nodes), [graph]),
     )
+
+
+def _positions(names: Iterable[Hashable], graph: Graph) -> list[int]:
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise TypeError(f"keep must hold names of nodes, not {names!r}")
+    wanted = dict.fromkeys(names)
+    found = {k: name for k, name in enumerate(graph.node_names if wanted else ()) if name in wanted}
+    known = set(found.values())
+    for name in (name for name in wanted if name not in known):
+        raise ValueError(f"keep names {name!r}, which is no node of the graph")
+    return list(found)
