@@ -58,7 +58,7 @@ def assert_same(found, expected, *, values=True, skip=(), where="result"):
 
 @pytest.mark.parametrize(
     "name",
-    [name for name in ours.__all__ if name not in ("gromov", "dist", "utils")]
+    [name for name in ours.__all__ if callable(getattr(ours, name)) and name != "dist"]
     + [f"gromov.{name}" for name in ours.gromov.__all__],
 )
 def test_signatures_and_defaults(name):

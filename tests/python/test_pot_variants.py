@@ -6,6 +6,7 @@ import numpy as np
 import ot
 import pytest
 
+import gromov.pot
 from gromov.pot import gromov as ours
 
 KINDS = ("entropic", "partial", "semirelaxed", "unbalanced")
@@ -97,10 +98,110 @@ def test_a_descent_that_is_cut_short_warns():
         ("entropic_gromov_wasserstein", {"epsilon": 0}, "epsilon must be positive"),
         ("entropic_gromov_wasserstein", {"solver": "BAPG"}, "solver must be"),
         ("semirelaxed_gromov_wasserstein", {"G0": "kmeans"}, "G0 = 'kmeans' is not supported"),
-        ("partial_gromov_wasserstein", {"m": 2}, "mass must be"),
+        ("partial_gromov_wasserstein", {"m": 2}, "m must be positive and at most 1"),
         ("fused_unbalanced_gromov_wasserstein", {"divergence": "l2"}, "only 'kl'"),
     ],
 )
 def test_what_is_not_supported_is_named(name, options, message):
     with pytest.raises(ValueError, match=message):
         getattr(ours, name)(*arguments_for(name)[0], **options)
+
+
+def two_clouds(seed, sizes=(12, 15), side=1):
+    rng = np.random.default_rng(seed)
+    x, y = (side * rng.random((size, 2)) for size in sizes)
+    return ot.dist(x, y), ot.dist(x, metric="euclidean"), ot.dist(y, metric="euclidean")
+
+
+def fgw_cost(M, C1, C2, plan, alpha):
+    gaps = (C1[:, None, :, None] - C2[None, :, None, :]) ** 2
+    return alpha * np.einsum("ijkl,ij,kl", gaps, plan, plan) + (1 - alpha) * np.sum(M * plan)
+
+
+def weights_with_sums(*sums):
+    rng = np.random.default_rng(1)
+    return [total * rng.dirichlet(np.full(n, 9)) for n, total in zip((12, 15), sums, strict=True)]
+
+
+MASSES = [(1, 0.8, 0.4), (0.8, 1, None), (40, 90, 25), (7, 7, 3), (0.002, 500, 0.001)]
+
+
+@pytest.mark.parametrize("alpha", [1, 0.5])
+@pytest.mark.parametrize(("of_p", "of_q", "m"), MASSES)
+def test_partial_gw_takes_weights_of_any_sums(of_p, of_q, m, alpha):
+    p, q = weights_with_sums(of_p, of_q)
+    ratios = []
+    for seed in range(8):
+        M, C1, C2 = two_clouds(seed)
+        arguments = M - 0.01, C1, C2, p, q, m
+        cost, log = ours.partial_fused_gromov_wasserstein2(*arguments, alpha=alpha, log=True)
+        plan = log["T"]
+        assert plan.sum() == pytest.approx(m or min(of_p, of_q))
+        assert (plan.sum(axis=1) <= p * (1 + 1e-9)).all()
+        assert (plan.sum(axis=0) <= q * (1 + 1e-9)).all()
+        assert cost == pytest.approx(fgw_cost(M - 0.01, C1, C2, plan, alpha))
+        pots = ot.gromov.partial_fused_gromov_wasserstein(M, *arguments[1:], alpha=alpha)
+        ratios.append(fgw_cost(M, C1, C2, plan, alpha) / fgw_cost(M, C1, C2, pots, alpha))
+    assert np.median(ratios) <= 1.01
+
+
+@pytest.mark.parametrize(("of_p", "of_q", "m"), MASSES[:4])
+def test_entropic_partial_gw_takes_weights_of_any_sums(of_p, of_q, m):
+    arguments = *two_clouds(0)[1:], *weights_with_sums(of_p, of_q), 0.1 * of_p, m
+    found, expected = (
+        module.entropic_partial_gromov_wasserstein(*arguments) for module in (ours, ot.gromov)
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
+
+
+def test_semirelaxed_fgw_takes_counts():
+    (M, C1, C2), (p, _) = two_clouds(0), weights_with_sums(30, 1)
+    cost, log = ours.semirelaxed_fused_gromov_wasserstein2(30 * M, C1, C2, p, log=True)
+    np.testing.assert_allclose(log["T"].sum(axis=1), p)
+    assert cost == pytest.approx(fgw_cost(30 * M, C1, C2, log["T"], 0.5))
+    pots = ot.gromov.semirelaxed_fused_gromov_wasserstein(30 * M, C1, C2, p)
+    assert cost <= 1.001 * fgw_cost(30 * M, C1, C2, pots, 0.5)
+
+
+@pytest.mark.parametrize("sums", [(1, 0.8), (3, 5)])
+def test_unbalanced_gw_takes_weights_of_any_sums(sums):
+    M, C1, C2 = two_clouds(0)
+    options = {"M": M, "alpha": 0.5, "epsilon": 0.2, "reg_marginals": (1, 2), "log": True}
+    options |= {"unbalanced_solver": "sinkhorn", "max_iter": 1000}
+    (found, _, log), (expected, _, expected_log) = (
+        module.fused_unbalanced_gromov_wasserstein(C1, C2, *weights_with_sums(*sums), **options)
+        for module in (ours, ot.gromov)
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    for key in ("fugw_cost", "linear_cost"):
+        assert log[key] == pytest.approx(expected_log[key], rel=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:the limit of iterations")
+@pytest.mark.parametrize(("size", "side"), [(30, 100), (30, 1000), (30, 1e6), (120, 1000)])
+def test_entropic_gw_on_large_distances_is_near_the_unregularised_plan(size, side):
+    _, C1, C2 = two_clouds(0, (size, size), side)
+    cost, log = ours.entropic_gromov_wasserstein2(C1, C2, log=True)
+    assert cost <= 1.01 * ours.gromov_wasserstein2(C1, C2)
+    np.testing.assert_allclose([log["T"].sum(axis=0), log["T"].sum(axis=1)], 1 / size)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_options_without_effect_pass_wherever_pot_takes_further_keywords(name):
+    function, (arguments, options) = getattr(ours, name), arguments_for(name)
+    idle = {"armijo": False, "numItermaxEmd": 10, "stopThr": 1e-3, "alpha_min": 0}
+    if inspect.getfullargspec(getattr(ot.gromov, name)).varkw:
+        found = function(*arguments, **idle | options)
+        np.testing.assert_array_equal(found, function(*arguments, **options))
+    else:
+        with pytest.raises(TypeError, match="armijo"):
+            function(*arguments, **idle | options)
+
+
+@pytest.mark.parametrize("module", ["partial", "lp", "sliced"])
+def test_a_function_is_in_each_module_in_which_pot_has_it(module):
+    known = {name: getattr(each, name) for each in (gromov.pot, ours) for name in each.__all__}
+    names = [name for name in getattr(ot, module).__all__ if callable(known.get(name))]
+    assert names
+    for name in names:
+        assert getattr(getattr(gromov.pot, module), name) is known[name]

@@ -3,7 +3,7 @@
 They have the arguments, defaults, return shapes and log keys of POT 0.9.7, and never import it.
 """
 
-from gromov.pot import gromov, utils
+from gromov.pot import gromov, lp, partial, sliced, utils
 from gromov.pot._emd import emd, emd2
 from gromov.pot._sliced import sliced_wasserstein_distance
 from gromov.pot.gromov import (
@@ -25,6 +25,9 @@ __all__ = [
     "gromov_barycenters",
     "gromov_wasserstein",
     "gromov_wasserstein2",
+    "lp",
+    "partial",
+    "sliced",
     "sliced_wasserstein_distance",
     "unif",
     "utils",

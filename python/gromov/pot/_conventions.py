@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gromov._base.convert import FloatArray, as_integer, as_number
+from gromov._base.convert import FloatArray, as_integer, as_number, as_weights
 
 # POT's values of log["result_code"].
 OPTIMAL = 1
@@ -12,8 +12,14 @@ MAX_ITER_REACHED = 3
 
 _MASS_TOLERANCE = 1.5e-6
 _LOSSES = {"square_loss": "power", "kl_loss": "kl"}
-# They steer the line search and the simplex, both of which are exact here.
-_OPTIONS_WITHOUT_EFFECT = ("alpha_min", "alpha_max", "numItermaxEmd")
+# What POT hands on to its line search, simplex, Sinkhorn and descent. docs/pot.md says why each has
+# no effect here.
+_OPTIONS_WITHOUT_EFFECT = (
+    *("armijo", "alpha_min", "alpha_max"),
+    *("numItermax", "numItermaxEmd", "numThreads", "potentials_init"),
+    *("tol", "tol_abs", "stopThr", "warmstart", "warmstartT"),
+    *("nb_dummies", "thres", "warn", "random_state", "symmetric"),
+)
 
 
 class MismatchError(ValueError, AssertionError):
@@ -39,7 +45,7 @@ def float_type(*arrays: Any) -> Any:
 def shared_mass(a: Any, b: Any) -> float:
     """The total of checked weights a and b, which must be the same."""
     mass, other = _total(a), _total(b)
-    if abs(other - mass) > _MASS_TOLERANCE * mass:
+    if not are_equal_masses(mass, other):
         raise MismatchError(
             f"a and b must have the same total mass, but a sums to {mass} and b to {other}"
         )
@@ -47,9 +53,23 @@ def shared_mass(a: Any, b: Any) -> float:
 
 
 def require_unit_mass(weights: Any, name: str) -> None:
-    """POT's Gromov-Wasserstein is defined for such weights only."""
-    if abs(_total(weights) - 1) > _MASS_TOLERANCE:
+    """POT's balanced Gromov-Wasserstein is defined for such weights only."""
+    if not are_equal_masses(1, _total(weights)):
         raise ValueError(f"{name} must sum to 1, not to {_total(weights)}")
+
+
+def are_equal_masses(mass: float, other: float) -> bool:
+    """Within the rounding of single precision."""
+    return abs(other - mass) <= _MASS_TOLERANCE * mass
+
+
+def mass_of(weights: Any, name: str) -> float:
+    """The total of weights that may have any. One that is 1 but for rounding is 1."""
+    require_numpy(**{name: weights})
+    total = _total(None if weights is None else as_weights(weights, name))
+    if not 0 < total < np.inf:
+        raise ValueError(f"{name} must have a positive and finite sum, not {total}")
+    return 1.0 if are_equal_masses(1, total) else total
 
 
 def _total(weights: Any) -> float:

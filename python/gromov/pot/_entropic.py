@@ -6,8 +6,6 @@ from gromov.pot._conventions import as_regularization
 from gromov.pot._solved_pair import SolvedPair
 from gromov.pot._variant_results import cost_of, plan_of
 
-_SINKHORN_OPTIONS = ("numItermax", "stopThr", "warn")
-
 
 def entropic_gromov_wasserstein(
     C1: Any,
@@ -171,7 +169,6 @@ def _solve(
     if solver not in ("PGD", "PPA"):
         raise ValueError(f"solver must be 'PGD' or 'PPA', not {solver!r}")
     regularization = as_regularization(epsilon, "epsilon") if solver == "PGD" else 0
-    options = {name: value for name, value in options.items() if name not in _SINKHORN_OPTIONS}
     return SolvedPair(
         M, C1, C2, p, q, loss_fun, alpha, G0, max_iter, 1, options, regularization=regularization
     )

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from gromov.pot._conventions import as_regularization
-from gromov.pot._solved_pair import SolvedPair
+from gromov.pot._partial_pair import PartialPair
 from gromov.pot._variant_results import cost_of, plan_of
 
 
@@ -26,7 +25,7 @@ def partial_gromov_wasserstein(
     **kwargs: Any,
 ) -> Any:
     """The best plan that moves only the mass `m`; with `log`, also a dictionary."""
-    pair = _solve(
+    pair = PartialPair(
         None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, None, kwargs | {"verbose": verbose}
     )
     return plan_of(pair, {"loss": [pair.cost], "partial_gw_dist": pair.cost} if log else None)
@@ -51,7 +50,7 @@ def partial_gromov_wasserstein2(
     **kwargs: Any,
 ) -> Any:
     """The cost of the plan of `partial_gromov_wasserstein`."""
-    pair = _solve(
+    pair = PartialPair(
         None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, None, kwargs | {"verbose": verbose}
     )
     return cost_of(pair, {"loss": [pair.cost], "partial_gw_dist": pair.cost} if log else None)
@@ -78,7 +77,7 @@ def partial_fused_gromov_wasserstein(
     **kwargs: Any,
 ) -> Any:
     """`partial_gromov_wasserstein` with the feature costs M."""
-    pair = _solve(
+    pair = PartialPair(
         M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, None, kwargs | {"verbose": verbose}
     )
     return plan_of(pair, {"loss": [pair.cost], "partial_fgw_dist": pair.cost} if log else None)
@@ -105,7 +104,7 @@ def partial_fused_gromov_wasserstein2(
     **kwargs: Any,
 ) -> Any:
     """The cost of the plan of `partial_fused_gromov_wasserstein`."""
-    pair = _solve(
+    pair = PartialPair(
         M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, None, kwargs | {"verbose": verbose}
     )
     return cost_of(
@@ -129,7 +128,9 @@ def entropic_partial_gromov_wasserstein(
     verbose: bool = False,
 ) -> Any:
     """`partial_gromov_wasserstein` with `reg` Σ T log T added to the cost."""
-    pair = _solve(None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, reg, {"verbose": verbose})
+    pair = PartialPair(
+        None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, reg, {"verbose": verbose}
+    )
     return plan_of(pair, {"err": [], "partial_gw_dist": pair.cost} if log else None)
 
 
@@ -149,7 +150,9 @@ def entropic_partial_gromov_wasserstein2(
     verbose: bool = False,
 ) -> Any:
     """The cost of the plan of `entropic_partial_gromov_wasserstein`."""
-    pair = _solve(None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, reg, {"verbose": verbose})
+    pair = PartialPair(
+        None, C1, C2, p, q, loss_fun, 1, G0, numItermax, m, reg, {"verbose": verbose}
+    )
     return cost_of(pair, {"err": [], "partial_gw_dist": pair.cost} if log else None)
 
 
@@ -171,7 +174,9 @@ def entropic_partial_fused_gromov_wasserstein(
     verbose: bool = False,
 ) -> Any:
     """`entropic_partial_gromov_wasserstein` with the feature costs M."""
-    pair = _solve(M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, reg, {"verbose": verbose})
+    pair = PartialPair(
+        M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, reg, {"verbose": verbose}
+    )
     return plan_of(pair, {"err": [], "partial_fgw_dist": pair.cost} if log else None)
 
 
@@ -193,25 +198,7 @@ def entropic_partial_fused_gromov_wasserstein2(
     verbose: bool = False,
 ) -> Any:
     """The cost of the plan of `entropic_partial_fused_gromov_wasserstein`."""
-    pair = _solve(M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, reg, {"verbose": verbose})
+    pair = PartialPair(
+        M, C1, C2, p, q, loss_fun, alpha, G0, numItermax, m, reg, {"verbose": verbose}
+    )
     return cost_of(pair, {"err": [], "partial_fgw_dist": pair.cost} | pair.terms() if log else None)
-
-
-def _solve(
-    M: Any,
-    C1: Any,
-    C2: Any,
-    p: Any,
-    q: Any,
-    loss_fun: str,
-    alpha: float,
-    G0: Any,
-    max_iter: float,
-    m: float | None,
-    reg: float | None,
-    options: dict[str, Any],
-) -> SolvedPair:
-    # Scripts give the sum of the weights, which rounding can take above 1.
-    mass = 1 if m is None or 1 < m < 1 + 1e-9 else m
-    variant = {"mass": mass, "regularization": 0 if reg is None else as_regularization(reg, "reg")}
-    return SolvedPair(M, C1, C2, p, q, loss_fun, alpha, G0, max_iter, 1, options, **variant)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gromov.pot._conventions import mass_of
 from gromov.pot._solved_pair import SolvedPair
 from gromov.pot._variant_results import cost_of, plan_of
 
@@ -187,5 +188,17 @@ def _solve(
             )
         G0 = None
     return SolvedPair(
-        M, C1, C2, p, None, loss_fun, alpha, G0, max_iter, 1, options, semirelaxed=True
+        M,
+        C1,
+        C2,
+        p,
+        None,
+        loss_fun,
+        alpha,
+        G0,
+        max_iter,
+        1,
+        options,
+        scale=mass_of(p, "p"),
+        semirelaxed=True,
     )

@@ -9,6 +9,7 @@ from gromov._base.convert import as_matrix, as_number
 from gromov._graph.graph import Graph, native_graph
 from gromov._solve import gromov_wasserstein as _gromov_wasserstein
 from gromov._solve.options import Options, as_feature_cost
+from gromov._solve.result import Result
 from gromov.pot._conventions import (
     MAX_ITER_REACHED,
     OPTIMAL,
@@ -39,7 +40,12 @@ def _require_marginals(G0: Any, g: Graph, h: Graph) -> None:
 
 
 class SolvedPair:
-    """POT's problem, solved as ours. Negative feature costs are shifted up, which moves no plan."""
+    """POT's problem, solved as ours. Negative feature costs are shifted up, which moves no plan.
+
+    Args:
+        scale: For weights of any sum: POT's plan is ours times this, and its cost ours times the
+            square. `variant` is for our plan.
+    """
 
     def __init__(
         self,
@@ -54,6 +60,8 @@ class SolvedPair:
         max_iter: float,
         tol_rel: float,
         options: dict[str, Any],
+        *,
+        scale: float | None = None,
         **variant: Any,
     ) -> None:
         if not as_number(tol_rel, "tol_rel") >= _TOLERANCE:
@@ -62,21 +70,24 @@ class SolvedPair:
         self._dtype = float_type(C1 if M is None else M)
         self._graphs = Graph(C1, weights=p, name="C1"), Graph(C2, weights=q, name="C2")
         self.weights = [graph.weights for graph in self._graphs]
-        require_unit_mass(p, "p")
-        require_unit_mass(q, "q")
-        if variant.keys() <= {"regularization"}:
+        if scale is None:
+            require_unit_mass(p, "p")
+            require_unit_mass(q, "q")
             _require_marginals(G0, *self._graphs)
+        self._scale = scale = scale or 1.0
+        if G0 is not None and scale != 1:
+            G0 = as_matrix(G0, "G0") / scale
         self._alpha = as_number(alpha, "alpha")
         self._loss = as_loss(loss_fun)
         self._feature_cost, self._shift = None, 0.0
         if M is not None:
-            self._feature_cost = as_matrix(M, "M")
+            self._feature_cost = as_matrix(M, "M") if scale == 1 else as_matrix(M, "M") / scale
             least = self._feature_cost.min(initial=0)
             # Where the mass is free, a shift would change it.
             if -np.inf < least < 0 and "marginal_penalty" not in variant:
                 self._feature_cost = self._feature_cost - least
                 self._shift = least * as_number(variant.get("mass", 1), "m")
-        self._result = _gromov_wasserstein.fused_gromov_wasserstein(
+        self._result = self._solve(
             *self._graphs,
             alpha=self._alpha,
             feature_cost=self._feature_cost,
@@ -87,18 +98,22 @@ class SolvedPair:
             **variant,
         )
         self.converged = self._result.converged
-        self.cost = np.float64(self._result.cost + (1 - self._alpha) * self._shift)
+        self.has_entropy = variant.get("regularization", 0) > 0
+        self.cost = scale**2 * np.float64(self._result.cost + (1 - self._alpha) * self._shift)
         if options.get("verbose"):
             print(f"loss {self.cost:.6e} after {self._result.iterations} iterations")
 
+    def _solve(self, g: Graph, h: Graph, **keywords: Any) -> Result:
+        return _gromov_wasserstein.fused_gromov_wasserstein(g, h, **keywords)
+
     def plan(self) -> Any:
-        return self._result.plan.toarray().astype(self._dtype, copy=False)
+        return (self._scale * self._result.plan).toarray().astype(self._dtype, copy=False)
 
     def feature_term(self) -> float:
         if self._feature_cost is None:
             return 0.0
         mean = self._result.plan.multiply(self._feature_cost).sum() + self._shift
-        return (1 - self._alpha) * mean
+        return self._scale**2 * (1 - self._alpha) * mean
 
     def terms(self) -> dict[str, Any]:
         return {"lin_loss": self.feature_term(), "quad_loss": self.cost - self.feature_term()}

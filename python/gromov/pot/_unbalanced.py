@@ -7,6 +7,7 @@ from scipy.special import xlogy
 
 from gromov._base.convert import FloatArray, as_number
 from gromov._solve.options import MAX_ITERATIONS
+from gromov.pot._conventions import mass_of, shared_mass
 from gromov.pot._solved_pair import SolvedPair
 from gromov.pot._variant_results import warn_unless_converged
 
@@ -107,6 +108,10 @@ def _solve(
         raise ValueError(f"alpha must be a finite number that is not negative, not {alpha}")
     share = 1 if M is None else 1 / (1 + alpha)
     penalties = np.broadcast_to(np.asarray(reg_marginals, dtype=float), 2)
+    masses = np.array([mass_of(wx, "wx"), mass_of(wy, "wy")])
+    if np.isinf(penalties).all():
+        shared_mass(wx, wy)
+    scale = _scale(masses, penalties, as_number(epsilon, "epsilon"))
     pair = SolvedPair(
         M,
         Cx,
@@ -119,23 +124,38 @@ def _solve(
         MAX_ITERATIONS,
         1,
         options,
+        scale=scale,
         marginal_penalty=share * penalties,
         regularization=2 * share * as_number(epsilon, "epsilon"),
     )
     warn_unless_converged(pair)
-    plan, (a, b) = pair.plan(), pair.weights
-    sums = (plan.sum(axis=1), a), (plan.sum(axis=0), b)
-    penalty = sum(
-        rho * _divergence(*own) for rho, own in zip(penalties, sums, strict=True) if rho < np.inf
-    )
+    plan, units = pair.plan(), pair.weights
+    a, b = masses[0] * units[0], masses[1] * units[1]
+    # Our cost holds the penalties for weights of sum 1.
+    matching = pair.cost / share - scale**2 * _penalty(plan / scale, units, penalties)
+    entropy = epsilon * _divergence(plan, np.outer(a, b))
     return plan, {
         "error": [],
-        "linear_cost": (pair.cost - pair.feature_term()) / share - penalty,
-        "fugw_cost": pair.cost / share + epsilon * _divergence(plan, np.outer(a, b)),
+        "linear_cost": matching - pair.feature_term() / share,
+        "fugw_cost": matching + _penalty(plan, [a, b], penalties) + entropy,
     }
+
+
+def _scale(masses: FloatArray, penalties: FloatArray, epsilon: float) -> float:
+    """The factor of the plan at which the weights' sums only add a constant to the objective."""
+    if np.isinf(penalties).any():
+        return float(masses[penalties.argmax()])
+    if not (penalties > 0).all() or not 0 <= epsilon < np.inf:  # The solver refuses these.
+        return 1
+    return float(np.exp((penalties + epsilon) @ np.log(masses) / (penalties.sum() + epsilon)))
+
+
+def _penalty(plan: FloatArray, weights: list[FloatArray], penalties: FloatArray) -> float:
+    sides = zip(penalties, (plan.sum(axis=1), plan.sum(axis=0)), weights, strict=True)
+    return sum(rho * _divergence(sums, own) for rho, sums, own in sides if rho < np.inf)
 
 
 def _divergence(x: FloatArray, weights: FloatArray) -> float:
     """KL(x ⊗ x | weights ⊗ weights)"""
     mass = x.sum(dtype=float)
-    return float(2 * mass * (xlogy(x, x) - xlogy(x, weights)).sum() - mass**2 + 1)
+    return float(2 * mass * (xlogy(x, x) - xlogy(x, weights)).sum() - mass**2 + weights.sum() ** 2)

@@ -19,4 +19,7 @@ def cost_of(pair: SolvedPair, log: dict[str, Any] | None) -> Any:
 def warn_unless_converged(pair: SolvedPair) -> None:
     """These functions' logs have no key that would tell."""
     if not pair.converged:
-        warnings.warn("the limit of iterations was reached before convergence", stacklevel=4)
+        cause = "; epsilon or reg may be too small for costs of this size" * pair.has_entropy
+        warnings.warn(
+            f"the limit of iterations was reached before convergence{cause}", stacklevel=4
+        )
