@@ -285,3 +285,29 @@ def test_the_example_recovers_the_communities():
     np.testing.assert_allclose(learned.features.detach(), example["MEANS"], atol=0.1)
     # A community's own density counts its zero diagonal, which is a tenth of the smallest.
     np.testing.assert_allclose(learned.structure.detach(), example["DENSITIES"], atol=0.15)
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad])
+@pytest.mark.parametrize("name", [*CLOUD_LOSSES, "fused_gromov_wasserstein"])
+def test_forward_mode_gives_the_slopes_of_backward_mode(name, mode):
+    rng, dual = np.random.default_rng(0), torch.autograd.forward_ad
+    if name in CLOUD_LOSSES:
+        leaves = cloud_pair(rng)
+
+        def loss(x, y, a, b):
+            return getattr(losses, name)([x, 2 * x], y, a, b)
+    else:
+        leaves = [*graph_parts(rng, 5), *graph_parts(rng, 6), leaf(0.4)]
+
+        def loss(*parts):
+            others = [graph(*parts[3:6]), graph(2 * parts[3], *parts[4:6])]
+            return losses.fused_gromov_wasserstein(graph(*parts[:3]), others, alpha=parts[6])
+
+    for k, value in enumerate(leaves):
+        tangent = torch.tensor(rng.normal(size=value.shape))
+        slopes = [torch.autograd.grad(loss(*leaves)[pair], value)[0] for pair in (0, 1)]
+        with dual.dual_level(), mode():
+            inputs = [each.detach() for each in leaves]
+            inputs[k] = dual.make_dual(inputs[k], tangent)
+            found = dual.unpack_dual(loss(*inputs)).tangent
+        np.testing.assert_allclose(found, [(slope * tangent).sum() for slope in slopes], atol=1e-12)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 
 def as_numpy(value: Any) -> Any:
@@ -17,8 +18,11 @@ def as_numpy(value: Any) -> Any:
 
 
 def needs_gradient(*values: Any) -> bool:
-    return torch.is_grad_enabled() and any(
-        isinstance(value, torch.Tensor) and value.requires_grad for value in values
+    """For backward mode, or for forward mode, which `no_grad` does not turn off."""
+    return any(
+        (torch.is_grad_enabled() and value.requires_grad) or unpack_dual(value).tangent is not None
+        for value in values
+        if isinstance(value, torch.Tensor)
     )
 
 
@@ -56,13 +60,21 @@ class _KnownGradients(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, costs: Any, pairs: Any, arrays: Any, *tensors: Any) -> Any:
         ctx.pairs = pairs
-        ctx.save_for_backward(
-            *(
-                torch.from_numpy(np.reshape(array, tensor.shape)).to(tensor)
-                for array, tensor in zip(arrays, tensors, strict=True)
-            )
-        )
+        gradients = [
+            torch.from_numpy(np.reshape(array, tensor.shape)).to(tensor)
+            for array, tensor in zip(arrays, tensors, strict=True)
+        ]
+        ctx.save_for_backward(*gradients)
+        ctx.save_for_forward(*gradients)
         return costs.clone()
+
+    @staticmethod
+    def jvp(ctx: Any, *tangents: Any) -> Any:
+        of_costs, _, _, *of_tensors = tangents
+        slopes = torch.zeros_like(of_costs)
+        for pair, gradient, tangent in zip(ctx.pairs, ctx.saved_tensors, of_tensors, strict=True):
+            slopes[pair] += (gradient * tangent).sum().to(slopes)
+        return slopes
 
     @staticmethod
     def backward(ctx: Any, by_costs: Any) -> Any:

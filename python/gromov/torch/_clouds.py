@@ -47,7 +47,7 @@ def sliced_wasserstein(
         p=as_number(p, "p"),
         projections=_constant_projections(projections),
         seed=as_seed(seed),
-        gradients=torch.is_grad_enabled(),
+        gradients=_need_gradients(x, y, a, b),
         n_jobs=as_jobs(n_jobs),
     )
     return _costs(x, y, a, b, lambda pairs, weigh: _core.sliced_gradients(pairs, options, weigh))
@@ -74,7 +74,7 @@ def sliced_gromov_wasserstein(
         rotation_invariant=as_flag(rotation_invariant, "rotation_invariant"),
         max_iterations=as_integer(max_iterations, "max_iterations"),
         seed=as_seed(seed),
-        gradients=torch.is_grad_enabled(),
+        gradients=_need_gradients(x, y, a, b),
         n_jobs=as_jobs(n_jobs),
     )
     return _costs(x, y, a, b, lambda pairs, weigh: _core.sliced_gradients(pairs, options, weigh))
@@ -84,6 +84,11 @@ def _constant_projections(projections: Any) -> Any:
     if needs_gradient(projections):
         raise ValueError("projections requires a gradient, but the cost has none by it; detach it")
     return as_projections(as_numpy(projections))
+
+
+def _need_gradients(x: Any, y: Any, a: Any, b: Any) -> bool:
+    pairs, _ = split_pairs(x=(x, 2), y=(y, 2), a=(a, 1), b=(b, 1))
+    return needs_gradient(*(item.value for pair in pairs for item in pair))
 
 
 def _costs(x: Any, y: Any, a: Any, b: Any, solve: Callable[[Any, bool], Any]) -> torch.Tensor:
