@@ -22,9 +22,10 @@ import gromov
 from benchmarks._matrices import StoredMatrices, costs_by_histograms, write_whole
 from benchmarks._measure import DATA, ROOT, Rows, print_table, sample_of
 from gromov._base.convert import FloatArray
+from gromov.estimators._folds import stratified_splits
 from gromov.estimators._libsvm import without_libsvm_advice
 from gromov.estimators._nested import nested_cross_validation
-from gromov.estimators._search import Search, stratified_splits
+from gromov.estimators._search import Search
 from gromov.estimators._svms import Svms
 
 CACHE_VERSION = 2

@@ -16,8 +16,9 @@ from sklearn.svm import SVC
 import gromov
 from benchmarks._measure import DATA, Rows, duration, print_table, sample_of, tu_graphs
 from gromov import Graph
+from gromov.estimators._folds import stratified_splits
 from gromov.estimators._nested import nested_cross_validation
-from gromov.estimators._search import Search, stratified_splits
+from gromov.estimators._search import Search
 from gromov.estimators._svms import Svms
 
 OUTER_FOLDS = 5

@@ -23,7 +23,8 @@ import gromov
 from benchmarks._matrices import shared_amounts
 from benchmarks._measure import DATA, ROOT, Rows, print_table
 from gromov._base.convert import FloatArray
-from gromov.estimators._search import Split, block, stratified_splits
+from gromov.estimators._folds import stratified_splits
+from gromov.estimators._search import Split, block
 
 FOLDS = 5
 SEEDS = 3
@@ -61,7 +62,7 @@ class Task:
         estimator = gromov.GraphSVC if self.has_classes else gromov.GraphRegressor
         model = estimator(store=STORE, **options)
         graphs, learner = model._learner(self.graphs, self.targets, None)
-        folds = model._nested(graphs, learner, self.splits)
+        folds = model._nested(graphs, learner, lambda _: self.splits)
         return [fold.decisions if self.has_classes else fold.predictions for fold in folds]
 
     def by_kernels(self, grams: Sequence[FloatArray]) -> list[FloatArray]:

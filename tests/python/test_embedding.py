@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from conftest import require_extra
 from scipy.spatial.distance import pdist, squareform
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -86,3 +87,13 @@ def test_bad_options_are_named(model, message):
 def test_new_graphs_need_the_same_data():
     with pytest.raises(ValueError, match="has edge labels with 2 columns"):
         GraphEmbedding().fit(variations("features")).transform(variations("labels"))
+
+
+@pytest.mark.parametrize("name", ["GraphEmbedding", "GraphKMeans", "GraphKMedoids"])
+def test_pandas_output_keeps_the_index(name):
+    graphs = [gromov.Graph.from_points(np.arange(size) ** 2) for size in (3, 4, 6)]
+    series = require_extra("pandas").Series(graphs, index=["a", "b", "c"])
+    model = getattr(gromov, name)(2).set_output(transform="pandas")
+    found = model.fit_transform(series)
+    assert list(found.index) == ["a", "b", "c"]
+    assert found.equals(model.transform(series))

@@ -18,7 +18,8 @@ from sklearn.svm import SVC
 
 from gromov import Graph, GraphRegressor, GraphSVC, read, weisfeiler_lehman
 from gromov.cli import main
-from gromov.estimators._search import block, stratified_splits
+from gromov.estimators._folds import stratified_splits
+from gromov.estimators._search import block
 
 RBF = {"alpha": 0, "feature_power": 2, "n_jobs": 1}
 
@@ -196,3 +197,12 @@ def test_molecules_are_also_compared_by_wider_groups():
     with pytest.raises(ValueError, match="labels"):
         model.predict([Graph.from_smiles(texts[0], preset=None)])
     assert GraphSVC(alpha=0).fit(graphs, classes).wl_rounds_ == 0
+
+
+def test_class_weight_may_name_a_class_that_a_fold_lacks():
+    graphs, y = [Graph.from_points(np.arange(size)) for size in range(2, 10)], [0] * 4 + [1] * 4
+    found, expected = (
+        GraphSVC(class_weight=weights).fit(graphs, y).decision_function(graphs)
+        for weights in ({0: 1, 1: 3, 2: 5}, {0: 1, 1: 3})
+    )
+    np.testing.assert_array_equal(found, expected)

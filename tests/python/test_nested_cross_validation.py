@@ -6,8 +6,9 @@ from sklearn.svm import SVC
 
 from gromov import Graph, GraphSVC
 from gromov.estimators import _svms
+from gromov.estimators._folds import stratified_splits
 from gromov.estimators._nested import nested_cross_validation
-from gromov.estimators._search import Search, stratified_splits
+from gromov.estimators._search import Search
 from gromov.estimators._svms import Svms
 
 

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gromov import Dataset, Graph, GraphSVC, pairwise, weisfeiler_lehman
 from gromov.estimators import _inputs, _libsvm
-from gromov.estimators._search import stratified_splits
+from gromov.estimators._folds import stratified_splits
 
 
 def ends_or_middle(count=24, seed=0, feature_scale=1.0, length=1.0):

@@ -17,7 +17,8 @@ from gromov._graph.labels import as_labels, label_codes
 from gromov._graph.source import Source, restored_source, stored_source
 
 # Version 2 adds edge data and a molecule's recipe. A graph without those is stored in version 1.
-_PICKLE_VERSION = 2
+# Version 3 is for the models of a file.
+_PICKLE_VERSION = 3
 
 
 class GraphState:
@@ -27,6 +28,7 @@ class GraphState:
         "_columns",
         "_edge_data",
         "_labels",
+        "_model_of",
         "_name",
         "_native",
         "_node_names",
@@ -38,6 +40,7 @@ class GraphState:
     _columns: dict[str, Columns]  # By argument of `_build`, where its columns have names.
     _edge_data: EdgeData | None
     _labels: NDArray[Any] | None
+    _model_of: int | None  # A digest of the file in which it is one of several states of one thing.
     _name: str | None
     _native: _core.Graph
     _node_names: tuple[Hashable, ...] | None
@@ -56,6 +59,8 @@ class GraphState:
         if self._recipe:
             arguments["recipe"] = self._recipe
         version = 2 if self._edge_data or self._recipe else 1
+        if self._model_of is not None:
+            version, arguments["model_of"] = 3, self._model_of
         return {"version": version, **arguments, "source": source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -66,9 +71,9 @@ class GraphState:
             )
         if "edge_list" in arguments:
             arguments["edge_list"] = Edges(*arguments["edge_list"])
-        recipe = arguments.pop("recipe", None)
+        recipe, model_of = arguments.pop("recipe", None), arguments.pop("model_of", None)
         self._build(restored_source(arguments.pop("source")), **arguments)
-        self._recipe = recipe
+        self._recipe, self._model_of = recipe, model_of
 
     @property
     def _edges(self) -> Edges | None:
@@ -83,7 +88,9 @@ class GraphState:
         """A copy with other arguments of `_build`. Replaced data loses its column names."""
         kept = {data: names for data, names in self._columns.items() if data not in changes}
         arguments: dict[str, Any] = self._arguments() | {"columns": kept} | changes
-        return type(self).__new__(type(self))._build(**arguments)
+        copy = type(self).__new__(type(self))._build(**arguments)
+        copy._model_of = self._model_of
+        return copy
 
     def _arguments(self) -> dict[str, Any]:
         """What `_build` needs to make this graph again bit for bit."""
@@ -116,6 +123,7 @@ class GraphState:
         """`source` may be the structure matrix, of which only the extension keeps a copy. The edge
         data belongs to `edge_list`, or by default to the source's edges."""
         self._name, self._recipe = None if name is None else str(name), None
+        self._model_of = None
         graph = "" if name is None else f"graph {self._name!r}: "
         found = {"features": column_names(features), "labels": column_names(labels)}
         found |= zip(EDGE_DATA, map(column_names, (edge_labels, edge_features)), strict=True)

@@ -90,7 +90,8 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def fit_transform(self, X: Iterable[Graph], y: object = None) -> FloatArray:
         graphs = as_graphs(X)
-        return self.fit(graphs).transform(graphs)
+        # Not by `transform`, whose data frame would lack the index of X.
+        return self.fit(graphs)._embed(graphs, self.progress)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

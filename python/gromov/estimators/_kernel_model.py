@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.options import Options
 from gromov._solve.weisfeiler_lehman import weisfeiler_lehman
+from gromov.estimators._folds import groups_of
 from gromov.estimators._inputs import (
     Store,
     as_graphs,
@@ -66,15 +67,19 @@ class KernelModel(BaseEstimator):
         tags.input_tags.two_d_array = False
         return tags
 
-    def _fit_setting(self, graphs: list[Graph], learner: Learner, train: Positions) -> FloatArray:
-        """Chooses and keeps the setting. Returns its kernel between the graphs of `train`."""
+    def _fit_setting(
+        self, graphs: list[Graph], learner: Learner, train: Positions
+    ) -> tuple[FloatArray, Positions]:
+        """Chooses and keeps the setting. Returns its kernel and the groups, both for `train`."""
         search, costs = self._search(graphs), self._cost_matrices(graphs)
-        setting, _ = search.best_setting(costs, learner, train)
+        groups = np.zeros(len(graphs), dtype=np.intp)
+        groups[train] = _groups(graphs, search, costs, train)
+        setting, _ = search.best_setting(costs, learner.grouped(groups), train)
         self.alpha_, self.feature_power_, self.wl_rounds_ = setting.objective
         self.gamma_, self.C_, self.kernel_ = setting.gamma, setting.C, setting.kernel
         self._fitted_options = self._solver_options(graphs)
         cost = block(costs(*setting.objective), train, train)
-        return kernel_of(cost, setting, search.q)
+        return kernel_of(cost, setting, search.q), groups[train]
 
     def _kernel_to(self, X: Iterable[Graph], known: list[Graph]) -> FloatArray:
         kernel, rounds = getattr(self, "kernel_", "cost"), getattr(self, "wl_rounds_", 0)
@@ -83,10 +88,19 @@ class KernelModel(BaseEstimator):
         cost = self._costs(as_graphs(X), known, options, *setting.objective)
         return kernel_of(cost, setting, options["q"])
 
-    def _nested(self, graphs: list[Graph], learner: Learner, splits: list[Split]) -> list[Fold]:
-        """Like fitting a clone in each fold, but on shared cost matrices."""
+    def _nested(
+        self, graphs: list[Graph], learner: Learner, split: Callable[[Positions], list[Split]]
+    ) -> list[Fold]:
+        """Like fitting a clone in each fold, but on shared cost matrices.
+
+        Args:
+            split: From each graph's group to the folds.
+        """
         search, costs = self._search(graphs), self._cost_matrices(graphs)
-        return nested_cross_validation(costs, learner, search, splits, progress=self.progress)
+        groups = _groups(graphs, search, costs, np.arange(len(graphs)))
+        return nested_cross_validation(
+            costs, learner.grouped(groups), search, split(groups), progress=self.progress
+        )
 
     def _learner_arguments(self, penalties: tuple[float, ...]) -> dict[str, Any]:
         """`penalties` stands for "auto"."""
@@ -190,6 +204,11 @@ def as_training_set(
 
 def weighted_positions(count: int, weights: FloatArray | None) -> Positions:
     return np.arange(count) if weights is None else np.flatnonzero(weights)
+
+
+def _groups(graphs: list[Graph], search: Search, costs: CostMatrices, own: Positions) -> Positions:
+    matrices = (block(costs(*objective), own, own) for objective in search.objectives(costs, own))
+    return groups_of([graphs[k] for k in own], matrices, search.q)
 
 
 def _has_preset(graph: Graph) -> bool:

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from gromov._base.convert import FloatArray, as_floats
 from gromov._graph.graph import Graph
 from gromov._solve.options import MAX_ITERATIONS
+from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
     Candidates,
@@ -19,7 +20,8 @@ from gromov.estimators._kernel_model import (
     weighted_positions,
 )
 from gromov.estimators._nested import Fold
-from gromov.estimators._ridges import Ridges, random_splits
+from gromov.estimators._ridges import Ridges
+from gromov.estimators._search import Positions, Split
 
 
 class GraphRegressor(RegressorMixin, KernelModel):
@@ -81,7 +83,7 @@ class GraphRegressor(RegressorMixin, KernelModel):
         train = weighted_positions(len(graphs), learner.weights)
         if len(train) < 2:
             raise ValueError("regression needs at least two training graphs")
-        gram = self._fit_setting(graphs, learner, train)
+        gram, _ = self._fit_setting(graphs, learner, train)
         self._ridge = learner.among(train).fit(gram, self.C_)
         self._graphs = [graphs[k] for k in train]
         return self
@@ -94,7 +96,16 @@ class GraphRegressor(RegressorMixin, KernelModel):
         graphs, learner = self._learner(X, y, None)
         if len(graphs) < 4:
             raise ValueError(f"cross-validation needs at least four graphs, not {len(graphs)}")
-        return self._nested(graphs, learner, random_splits(len(graphs), outer_folds, learner.seed))
+
+        def split(groups: Positions) -> list[Split]:
+            if (count := len(set(groups))) < 4:
+                raise ValueError(
+                    "cross-validation needs at least four different graphs, but the "
+                    f"{len(graphs)} graphs are copies or models of only {count}"
+                )
+            return stratified_splits(np.zeros(len(graphs)), outer_folds, learner.seed, groups)
+
+        return self._nested(graphs, learner, split)
 
     def _learner(
         self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None

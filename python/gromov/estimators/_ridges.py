@@ -11,14 +11,8 @@ from sklearn import config_context
 from sklearn.linear_model import Ridge
 
 from gromov._base.convert import FloatArray
-from gromov.estimators._search import (
-    Positions,
-    Split,
-    block,
-    mean_score,
-    score_of,
-    stratified_splits,
-)
+from gromov.estimators._folds import inner_splits
+from gromov.estimators._search import Positions, Split, block, mean_score, score_of
 
 
 @dataclass(frozen=True)
@@ -35,13 +29,18 @@ class Ridges:
     penalties: tuple[float, ...] = (1.0, 10.0, 100.0, 1e3, 1e4)
     folds: int = 5
     seed: int = 0
+    groups: Positions | None = None
+
+    def grouped(self, groups: Positions) -> Self:
+        return replace(self, groups=groups)
 
     def among(self, graphs: Positions) -> Self:
         weights = None if self.weights is None else self.weights[graphs]
-        return replace(self, targets=self.targets[graphs], weights=weights)
+        groups = None if self.groups is None else self.groups[graphs]
+        return replace(self, targets=self.targets[graphs], weights=weights, groups=groups)
 
     def scores(self, gram: FloatArray) -> FloatArray:
-        splits = random_splits(len(gram), self.folds, self.seed)
+        splits = inner_splits(np.zeros(len(gram)), self.folds, self.seed, self.groups)
         weights = np.ones(len(gram)) if self.weights is None else self.weights
         scores = [self._scores_in(gram, split) for split in splits]
         return mean_score(scores, [weights[test].sum() for _, test in splits])
@@ -71,7 +70,3 @@ class Ridges:
             errors = (model.predict(across) - hidden.targets for model in models)
             return [-float(np.average(error**2, weights=hidden.weights)) for error in errors]
         return [score_of(self.scorer, m, across, hidden.targets, hidden.weights) for m in models]
-
-
-def random_splits(count: int, folds: int, seed: int) -> list[Split]:
-    return stratified_splits(np.zeros(count), folds, seed)

@@ -44,6 +44,9 @@ class Learner(Protocol):
     def penalties(self) -> tuple[float, ...]:
         """The values of C to choose from."""
 
+    def grouped(self, groups: Positions) -> "Learner":
+        """The same, with folds that keep the graphs of one number together."""
+
     def among(self, graphs: Positions) -> "Learner":
         """The same for only these graphs."""
 
@@ -124,18 +127,6 @@ class Search:
             return self.gammas
         scale = typical_cost(cost)
         return tuple(factor / scale for factor in self.gamma_factors)
-
-
-def stratified_splits(targets: NDArray[Any], folds: int, seed: int) -> list[Split]:
-    """(train, test) for each fold, of which there are at most as many as graphs.
-
-    The graphs are dealt out class by class. Unlike StratifiedKFold, that works for classes with
-    fewer graphs than there are folds.
-    """
-    shuffled = np.random.default_rng(seed).permutation(len(targets))
-    dealt = shuffled[np.argsort(targets[shuffled], kind="stable")]
-    tests = (np.sort(dealt[k::folds]) for k in range(min(folds, len(dealt))))
-    return [(np.setdiff1d(dealt, test), test) for test in tests]
 
 
 def score_of(

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from gromov._base.convert import FloatArray, as_flag, as_jobs, as_number
 from gromov._graph.graph import Graph
 from gromov._solve.options import MAX_ITERATIONS
+from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
     Candidates,
@@ -23,7 +24,7 @@ from gromov.estimators._kernel_model import (
 )
 from gromov.estimators._libsvm import without_libsvm_advice
 from gromov.estimators._nested import Fold
-from gromov.estimators._search import stratified_splits
+from gromov.estimators._search import Positions, Split
 from gromov.estimators._svms import Svms
 
 
@@ -46,7 +47,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
             By default the accuracy, in which graphs count by their sample and class weights.
         class_weight: "balanced", or a dict from classes to factors of their graphs' weights.
         probability: Whether `fit` prepares `predict_proba`, by cross-validation.
-        folds: The number of stratified folds for that choice.
+        folds: The number of stratified folds for that choice. Copies of a graph, and the models of
+            one file, share a fold.
         seed: For the folds, and for the solver.
         progress: Whether to show bars on standard error.
         store: A folder that keeps the training matrices for later fits. Or one ".zarr" store of
@@ -113,7 +115,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
         if np.all(own.targets == own.targets[0]):
             raise ValueError(f"there is only one class to learn: all graphs have {own.targets[0]}")
         with without_libsvm_advice():
-            gram = self._fit_setting(graphs, learner, train)
+            gram, groups = self._fit_setting(graphs, learner, train)
+            own = own.grouped(groups)
             self._svm = own.fit(gram, self.C_)
             self._calibration = own.calibration(gram, self.C_) if is_calibrated else None
         self.classes_, self.support_ = self._svm.classes_, train[self._svm.support_]
@@ -151,10 +154,18 @@ class GraphSVC(ClassifierMixin, KernelModel):
                 f"{len(graphs)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that "
                 "size"
             )
+
+        def split(groups: Positions) -> list[Split]:
+            splits = stratified_splits(classes, outer_folds, learner.seed, groups)
+            if any(len(set(classes[train])) < 2 for train, _ in splits):
+                raise ValueError(
+                    "cross-validation needs two classes of at least two different graphs each, but "
+                    f"the {len(graphs)} graphs are copies or models of only {len(set(groups))}"
+                )
+            return splits
+
         with without_libsvm_advice():
-            return self._nested(
-                graphs, learner, stratified_splits(classes, outer_folds, learner.seed)
-            )
+            return self._nested(graphs, learner, split)
 
     def _learner(
         self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None
@@ -184,8 +195,10 @@ def _checked_class_weight(class_weight: Any, targets: NDArray[Any]) -> Any:
     if not isinstance(class_weight, Mapping):
         raise ValueError(f"class_weight must be 'balanced' or a dict, not {class_weight!r}")
     classes = np.unique(targets).tolist()
+    # As in scikit-learn, further names pass if every class has a weight: a fold may lack a class.
+    is_complete = all(name in class_weight for name in classes)
     for name, weight in class_weight.items():
-        if name not in classes:
+        if name not in classes and not is_complete:
             raise ValueError(f"class_weight names {name!r}, but the classes are {classes}")
         if not 0 < as_number(weight, "class_weight") < math.inf:
             raise ValueError(f"class_weight must be positive and finite, not {weight}")

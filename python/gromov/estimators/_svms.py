@@ -13,15 +13,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.parallel import Parallel, delayed
 
 from gromov._base.convert import FloatArray
+from gromov.estimators._folds import inner_splits
 from gromov.estimators._libsvm import fit_svm
-from gromov.estimators._search import (
-    Positions,
-    Split,
-    block,
-    mean_score,
-    score_of,
-    stratified_splits,
-)
+from gromov.estimators._search import Positions, Split, block, mean_score, score_of
 
 # On fewer graphs a fit is mostly Python, which threads only slow down.
 _LEAST_GRAPHS_FOR_THREADS = 500
@@ -39,10 +33,15 @@ class Svms:
     folds: int = 5
     seed: int = 0
     n_jobs: int = -1
+    groups: Positions | None = None
+
+    def grouped(self, groups: Positions) -> Self:
+        return replace(self, groups=groups)
 
     def among(self, graphs: Positions) -> Self:
         weights = None if self.weights is None else self.weights[graphs]
-        return replace(self, targets=self.targets[graphs], weights=weights)
+        groups = None if self.groups is None else self.groups[graphs]
+        return replace(self, targets=self.targets[graphs], weights=weights, groups=groups)
 
     def scores(self, gram: FloatArray) -> FloatArray:
         n_jobs = self.n_jobs if len(gram) >= _LEAST_GRAPHS_FOR_THREADS else 1
@@ -78,7 +77,7 @@ class Svms:
     @cached_property
     def _splits(self) -> list[Split]:
         classes = np.unique(self.targets, return_inverse=True)[1]
-        return stratified_splits(classes, self.folds, self.seed)
+        return inner_splits(classes, self.folds, self.seed, self.groups)
 
     @cached_property
     def _fit_weights(self) -> FloatArray | None:

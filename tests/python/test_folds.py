@@ -1,0 +1,93 @@
+"""Copies of a graph, and the models of one file, stay in one fold."""
+
+import json
+import pickle
+
+import numpy as np
+import pytest
+from conftest import require_extra
+from scipy.stats import special_ortho_group
+
+import gromov
+from gromov import Graph, GraphRegressor, GraphSVC
+from gromov.cli import main
+from gromov.estimators import _ridges, _svms
+from gromov.estimators._folds import stratified_splits
+
+CLOUDS = np.random.default_rng(0).normal(size=(20, 10, 3))
+ORIGINS = np.repeat(np.arange(20), 4)
+
+
+def copies(are_moved):
+    """Four of each cloud: the same, or turned, renumbered and rounded."""
+    rng = np.random.default_rng(1)
+    for points in CLOUDS[ORIGINS]:
+        moved = rng.permutation(points @ special_ortho_group.rvs(3, random_state=rng))
+        yield moved.round(4) if are_moved else points
+
+
+def save_models(folder):
+    rng = np.random.default_rng(2)
+    for number, points in enumerate(10 * CLOUDS):
+        lines = []
+        for model in range(1, 5):
+            lines.append(f"MODEL     {model:4}")
+            for k, (x, y, z) in enumerate(points + rng.normal(0, 0.2, points.shape), 1):
+                lines.append(f"ATOM  {k:5}  CA  ALA A{k:4}    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00")
+            lines.append("ENDMDL")
+        (folder / str(number % 2)).mkdir(exist_ok=True)
+        (folder / str(number % 2) / f"p{number:02}.pdb").write_text("\n".join([*lines, "END\n"]))
+
+
+@pytest.mark.parametrize("kind", ["same", "moved", "models"])
+def test_arbitrary_targets_are_not_learned_from_copies(tmp_path, capsys, kind):
+    if kind == "models":
+        require_extra("gemmi")
+        save_models(source := tmp_path)
+    else:
+        graphs = map(Graph.from_points, copies(kind == "moved"))
+        gromov.write(graphs, source := tmp_path / "clouds.graphml", targets=ORIGINS % 2)
+    reports = []
+    for command in ("classify", "regress"):
+        assert main([command, str(source), "--json", "--outer-folds", "5"]) == 0
+        reports.append(json.loads(capsys.readouterr().out))
+    assert reports[0]["accuracy"] <= 0.75
+    assert reports[1]["r2"] < 0.3
+
+
+@pytest.mark.parametrize(
+    ("model", "module"), [(GraphSVC(probability=True), _svms), (GraphRegressor(), _ridges)]
+)
+def test_inner_folds_keep_copies_together(monkeypatch, model, module):
+    split, made = module.inner_splits, []
+    monkeypatch.setattr(module, "inner_splits", lambda *a: made.extend(s := split(*a)) or s)
+    model.fit([*map(Graph.from_points, copies(True))], ORIGINS % 2)
+    assert made
+    for train, test in made:
+        assert not set(ORIGINS[train]) & set(ORIGINS[test])
+
+
+def test_models_stay_known_through_samples_and_pickles(tmp_path):
+    require_extra("gemmi")
+    save_models(tmp_path)
+    dataset = pickle.loads(pickle.dumps(gromov.read(tmp_path, sample=8)))
+    for fold in GraphSVC(C=1, gamma=1)._cross_validate(dataset, dataset.targets, 5):
+        files = [dataset.names[k].rpartition("_")[0] for k in fold.test]
+        assert len(files) == 4 * len(set(files))
+
+
+def test_one_graph_for_each_class_can_be_learned_but_not_measured():
+    graphs = [Graph.from_points(points, labels=[0] * 10) for points in CLOUDS[[0, 1] * 5]]
+    y = [0, 1] * 5
+    assert GraphSVC(probability=True).fit(graphs, y).predict(graphs).tolist() == y
+    for model in (GraphSVC(), GraphRegressor()):
+        with pytest.raises(ValueError, match="10 graphs are copies or models of only 2"):
+            model._cross_validate(graphs, y, 5)
+
+
+def test_folds_of_groups_are_stratified():
+    groups = np.repeat(np.arange(24), np.tile([1, 2, 3], 8))
+    targets = groups % 2
+    for train, test in stratified_splits(targets, 4, 0, groups):
+        assert not set(groups[train]) & set(groups[test])
+        assert np.bincount(targets[test]).tolist() == [6, 6]
