@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 import gromov
 from gromov import Graph
@@ -27,6 +29,14 @@ def test_the_unit_and_the_origin_change_nothing(scale, offset):
     points = np.tile(POINTS, 4)
     moved = Graph.from_points(points * scale + offset, neighbors=4)
     np.testing.assert_array_equal(moved.structure, Graph.from_points(points, neighbors=4).structure)
+
+
+@pytest.mark.parametrize(("metric", "level"), [("cosine", 0), ("correlation", 0.3)])
+def test_a_constant_point_joins_no_others(metric, level):
+    plain = Graph.from_points(POINTS, neighbors=6, metric=metric).structure
+    graph = Graph.from_points(np.insert(POINTS, 0, level, axis=0), neighbors=6, metric=metric)
+    np.testing.assert_array_equal(graph.structure[1:, 1:], plain)
+    assert len({*graph.structure[0, 1:]}) == 1 and graph.structure[0, 1] >= plain.max()
 
 
 def test_the_numbering_breaks_no_ties():
@@ -74,3 +84,31 @@ def test_of_two_undirected_entries_the_shorter_counts():
 def test_bad_input_names_its_cause(points, options, message):
     with pytest.raises(ValueError, match=message):
         Graph.from_points(points, **options)
+
+
+@pytest.mark.parametrize(("size", "dimensions"), [(9000, 3), (3000, 30)])
+def test_the_search_is_cut_into_short_steps_for_ctrl_c(monkeypatch, size, dimensions):
+    points = np.random.default_rng(0).integers(0, 8, (size, dimensions)).astype(float)
+    search, asked = NearestNeighbors.kneighbors, []
+
+    def counted(self, rows, *arguments):
+        asked.append(len(rows))
+        return search(self, rows, *arguments)
+
+    monkeypatch.setattr(NearestNeighbors, "kneighbors", counted)
+    edges = Graph.from_points(points, neighbors=5).edges
+    assert len(asked) > 1 and sum(asked) == size
+    assert (edges[:, 0] != edges[:, 1]).all()
+    lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
+    for node in range(0, size, 97):
+        expected = np.sort(np.linalg.norm(points - points[node], axis=1))[1:6]
+        np.testing.assert_allclose(np.sort(lengths[(edges == node).any(axis=1)])[:5], expected)
+
+
+def test_ties_do_not_depend_on_the_number_of_threads():
+    points = np.random.default_rng(0).integers(0, 2, (4000, 30))
+    edges = []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            edges.append(Graph.from_points(points, neighbors=5).edges)
+    np.testing.assert_array_equal(*edges)
