@@ -161,6 +161,7 @@ def test_another_unit_of_length_gets_a_warning(run, no_picture):
     save("a.csv", SPOTS)
     save("b.csv", 1000 * SPOTS)
     assert "same unit" in run("a.csv b.csv") and "same unit" not in run("b.csv b.csv")
+    assert "same unit" in run("a.csv b.csv --mass 0.7")
 
 
 def test_large_graphs_take_the_multiscale_method(run):
@@ -214,7 +215,7 @@ def test_the_first_model_stands_for_its_file(run, no_picture):
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(run, no_picture, line, message):
     save_counts("a", SPOTS)
-    save_counts("c", SPOTS, genes=[gene.upper() for gene in GENES])
+    save_counts("c", SPOTS, genes=[f"other{k}" for k in range(6)])
     save_counts("n", SPOTS, COUNTS - 5)
     save("p.csv", SPOTS)
     save("q.csv", SPOTS)
@@ -250,3 +251,111 @@ def test_chains_are_chosen_for_all_files_or_for_each(run, no_picture):
     assert {row["node"][0] for row in table("partners")} == {"B"}
     assert "no chain 'C', only" in run("one.pdb two.pdb --chain A,C", 1)
     assert "3 times for 2 files" in run("one.pdb two.pdb --chain A --chain A --chain B", 1)
+
+
+@pytest.mark.parametrize("categories", [["2", "2.1", "3.5"], [0.5, 2.0, 3.5], ["3", "3,1", "3,2"]])
+def test_categories_that_look_like_numbers_are_not_averaged(run, categories):
+    save_h5ad("a", SPOTS[:27], COUNTS[:27])
+    adata = require_extra("anndata").AnnData(COUNTS, obsm={"spatial": SPOTS})
+    adata.var_names = GENES
+    adata.obs["leiden"] = require_extra("pandas").Categorical(np.resize(categories, SIZE))
+    adata.write_h5ad("b.h5ad")
+    run("a.h5ad b.h5ad --transfer leiden")
+    assert {row["leiden"] for row in table("partners", "a")} == set(map(str, categories))
+
+
+def save_tree(name, size, seed):
+    rng = np.random.default_rng(seed)
+    rows = [f"n{rng.integers(k)},n{k},{rng.choice(['a', 'b'])}\n" for k in range(1, size)]
+    Path(name).write_text("".join(["source,target,kind\n", *rows]))
+
+
+@pytest.mark.parametrize("beta", [0, 30])
+def test_cost_shares_follow_beta(run, no_picture, beta):
+    save_tree("a.csv", 12, 0)
+    save_tree("b.csv", 14, 1)
+    run(f"a.csv b.csv --edge-labels kind --beta {beta}")
+    g, h = gromov.read(["a.csv", "b.csv"], edge_labels="kind")
+    result = gromov.gromov_wasserstein(g, h, beta=beta)
+    expected = gromov.node_costs(g, h, result.plan, beta=beta).g / result.cost
+    assert [float(row["cost_share"]) for row in table("partners", "a")] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--edge-labels kind", "dense method, which edge labels"),
+        ("--edge-labels kind --beta 0", "multiscale method"),
+        ("--directed", "dense method, which missing directed paths need"),
+        ("--directed --unreachable 9", "multiscale method"),
+    ],
+)
+def test_the_method_is_one_that_can_compare_the_graphs(
+    run, no_picture, monkeypatch, options, reason
+):
+    monkeypatch.setattr(_align, "MOST_DENSE_NODES", 100)
+    monkeypatch.setattr(_align, "_MOST_SWEPT_NODES", 100)
+    save_tree("a.csv", 140, 0)
+    save_tree("b.csv", 140, 1)
+    assert reason in run(f"a.csv b.csv --effort fast {options}")
+
+
+@pytest.mark.parametrize("method", ["dense", "multiscale"])
+def test_matching_nothing_is_an_error(run, no_picture, method):
+    points = np.random.default_rng(0).random((140, 2))
+    save("a.csv", points, level=[0] * 140)
+    save("b.csv", points, level=[10] * 140)
+    options = f"--features level --alpha 0.5 --marginal-penalty 1 --effort fast --method {method}"
+    assert "no mass of a was matched" in run(f"a.csv b.csv {options}", 1)
+
+
+@pytest.mark.parametrize("place", [15, 19, 40])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--marginal-penalty 1 --regularization 0.1",
+        "--marginal-penalty 1",
+        "--mass 0.9 --regularization 1",
+    ],
+)
+def test_an_outlier_gets_no_partner_and_no_label(run, no_picture, options, place):
+    save("a.csv", np.vstack([SPOTS, [0, place]]))
+    save("b.csv", SPOTS, kind=["cell"] * SIZE)
+    run(f"a.csv b.csv --transfer kind {options}")
+    *others, outlier = table("partners", "a")
+    assert [outlier[key] for key in ("partner", "partner_share", "kind")] == ["", "", ""]
+    assert [row["kind"] for row in others].count("cell") >= 0.9 * SIZE
+
+
+def test_a_sample_keeps_the_landmarks(run, no_picture, capsys):
+    save("a.csv", SPOTS)
+    save("b.csv", turned(SPOTS, 1))
+    dropped = set(range(SIZE)) - set(gromov.sample(gromov.Graph.from_points(SPOTS), 8).node_names)
+    known = [f"n{k}" for k in sorted(dropped)[:2]]
+    Path("known.csv").write_text("".join(f"{name},{name}\n" for name in known))
+    run(options := "a.csv b.csv --sample 8 --landmarks known.csv")
+    partners = {row["node"]: row["partner"] for row in table("partners", "a")}
+    assert main(["match", *options.split()]) == 0
+    matched = dict(list(csv.reader(capsys.readouterr().out.splitlines()))[1:])
+    for pairs in (partners, matched):
+        assert len(pairs) == 8 and [pairs[name] for name in known] == known
+
+
+def test_tables_of_components_are_points(run, no_picture):
+    header = ",".join(f"pc{k}" for k in range(1, 11))
+    points = np.random.default_rng(0).normal(size=(SIZE, 10))
+    for name, rows in (("a", points), ("b", -points[::-1])):
+        np.savetxt(f"{name}.csv", rows, delimiter=",", header=header, comments="")
+    run("a.csv b.csv")
+    assert [int(row["partner"]) for row in table("partners", "a")] == list(range(SIZE))[::-1]
+
+
+@pytest.mark.parametrize(("penalty", "method"), [("1", "multiscale"), ("inf", "dense")])
+def test_unbalanced_plans_leave_the_dense_method_before_it_is_slow(
+    run, no_picture, penalty, method
+):
+    for seed, name in enumerate("ab"):
+        save(f"{name}.csv", np.random.default_rng(seed).random((401, 2)))
+    assert f"by the {method} method" in run(
+        f"a.csv b.csv --effort fast --marginal-penalty {penalty}"
+    )

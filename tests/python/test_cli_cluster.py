@@ -92,3 +92,16 @@ def test_a_mistake_gets_one_line_and_writes_nothing(run, options, message):
     out, err = run(f"graphs.zip -o clusters.csv {options}", code=1)
     assert out == "" and err.count("\n") == 1 and message in err
     assert [path.name for path in Path().iterdir()] == ["graphs.zip"]
+
+
+def test_centers_of_molecules_have_valid_valences(run):
+    require_extra("rdkit")
+    Path("m.smi").write_text("CC(C)(C)Cl\nFC(F)(F)CO\nOCC(O)CBr\nCC(=O)OC\n")
+    run("m.smi -k 1 --preset chemistry --centers c.graphml")
+    (center,) = gromov.read("c.graphml")
+    bonds = np.zeros(len(center))
+    orders = [{"single": 1, "double": 2}[kind] for kind in np.ravel(center.edge_labels)]
+    np.add.at(bonds, center.edges, np.c_[orders])
+    most = {"C": 4, "O": 2, "F": 1, "Cl": 1, "Br": 1}
+    assert (bonds <= [most[element] for element in center.labels[:, 0]]).all()
+    assert center.name == "cluster 0"

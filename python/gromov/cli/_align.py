@@ -1,17 +1,22 @@
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
+from inspect import signature
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
+import scipy.sparse
 import typer
 
 import gromov
+from gromov._base.atomic import blamed_on
 from gromov._solve.options import Options
-from gromov.cli._align_inputs import Specimen, read_specimens
+from gromov.cli._align_inputs import Specimen, read_specimens, sampled
 from gromov.cli._align_outputs import write_partners, write_plans, write_summary
 from gromov.cli._align_stack import Pair, Slice, stacked
 from gromov.cli._methods import MarginalPenalty, Mass, Regularization, with_one_penalty
@@ -29,8 +34,15 @@ from gromov.plot._alignment import Layer, draw_alignment
 from gromov.plot._style import matplotlib
 
 MOST_DENSE_NODES = 2000
+# Dense unbalanced plans take many small steps: 2 s at this size, and over 140 s at the one above.
+_MOST_UNBALANCED_NODES = 400
+# A node is unmatched if its share of the plan is below this part of its share of the weights.
+_LEAST_MATCHED = 1e-3
 _SPANNING_NODES = 8
 _MOST_SCALE_RATIO = 3
+_MOST_PART_RATIO = 10  # Where one graph may be a part of the other.
+# Up to this size, the multiscale method finds the longest path of a directed graph itself.
+_MOST_SWEPT_NODES = 2500
 _PICTURE = "alignment.png"
 _FILES = ("plan.csv", "partners.csv", "summary.json", _PICTURE)
 _aligning = partial(typer.Option, rich_help_panel="Aligning")
@@ -52,11 +64,18 @@ class Solving(Comparison):
     ] = "auto"
     method: Annotated[
         Literal["auto", "dense", "multiscale"],
-        _aligning(help=f"auto is dense up to {MOST_DENSE_NODES} nodes, and multiscale beyond."),
+        _aligning(
+            help=f"auto is dense up to {MOST_DENSE_NODES} nodes, or {_MOST_UNBALANCED_NODES} with "
+            "--marginal-penalty, and multiscale beyond if that takes the options."
+        ),
     ] = "auto"
     mass: Mass = Options.mass
     regularization: Regularization = Options.regularization
     marginal_penalty: MarginalPenalty = None
+
+    @property
+    def is_unbalanced(self) -> bool:
+        return any(map(math.isfinite, self.marginal_penalty or ()))
 
 
 def align(
@@ -105,6 +124,11 @@ def align(
             needs_features=solving.feature_metric not in ("auto", "hamming"),
         )
         known = _landmarks(landmarks, specimens, reading.encoding)
+        if reading.sample is not None:
+            specimens = [
+                sampled(specimen, reading.sample, {pair[k] for pair in known or ()})
+                for k, specimen in enumerate(specimens)
+            ]
         pairs = [_solved(g.graph, h.graph, solving, known, n_jobs) for g, h in pairwise(specimens)]
         stack = stacked(specimens, pairs, reflection)
         write_plans(files["plan.csv"], stack)
@@ -163,8 +187,9 @@ def _solved(
 ) -> Pair:
     method, reason = _method(g, h, solving, bool(landmarks))
     note(f"aligning {g.name} with {h.name} by the {method} method{reason}")
-    if solving.mass == 1 and not solving.marginal_penalty and solving.alpha != 0:
-        _doubt_the_scales(g, h)
+    if solving.alpha != 0:
+        is_whole = solving.mass == 1 and not solving.is_unbalanced
+        _doubt_the_scales(g, h, _MOST_SCALE_RATIO if is_whole else _MOST_PART_RATIO)
     keywords: dict[str, Any] = with_one_penalty(solving.keywords) | {
         "method": method,
         "landmarks": landmarks,
@@ -174,14 +199,31 @@ def _solved(
     )
     if not result.plan.nnz:
         raise ValueError(f"no mass of {g.name} was matched; raise --marginal-penalty")
-    of_cost = {name: keywords[name] for name in ("q", "feature_metric", "feature_power", "seed")}
-    return Pair(result, gromov.node_costs(g, h, result.plan, alpha=result.alpha, **of_cost), method)
+    if solving.is_unbalanced or (solving.regularization and solving.mass != 1):
+        result = replace(result, plan=_without_unmatched(result.plan, g, h))
+    of_cost = keywords.keys() & signature(gromov.node_costs).parameters
+    costs = gromov.node_costs(g, h, result.plan, **{name: keywords[name] for name in of_cost})
+    return Pair(result, costs, method)
 
 
-def _doubt_the_scales(g: gromov.Graph, h: gromov.Graph) -> None:
+def _without_unmatched(
+    plan: scipy.sparse.csr_array, g: gromov.Graph, h: gromov.Graph
+) -> scipy.sparse.csr_array:
+    """A soft plan leaves a trace of mass on every node, which must not give it a partner."""
+    rows, columns = (
+        plan.sum(axis=axis) >= _LEAST_MATCHED * plan.sum() * graph.weights
+        for axis, graph in ((1, g), (0, h))
+    )
+    entries = plan.tocoo()
+    kept = np.flatnonzero(rows[entries.row] & columns[entries.col])
+    positions = entries.row[kept], entries.col[kept]
+    return scipy.sparse.csr_array((entries.data[kept], positions), shape=plan.shape)
+
+
+def _doubt_the_scales(g: gromov.Graph, h: gromov.Graph, most_ratio: float) -> None:
     """Pixels against micrometres give a plan all the same, but a meaningless one."""
     spans = [abs(gromov.sample(graph, _SPANNING_NODES).structure).max() for graph in (g, h)]
-    if 0 < _MOST_SCALE_RATIO * min(spans) < max(spans):
+    if 0 < most_ratio * min(spans) < max(spans):
         note(
             f"warning: {g.name} is about {spans[0]:.3g} across and {h.name} {spans[1]:.3g}; "
             "distances are compared as they are, so both need the same unit"
@@ -194,15 +236,28 @@ def _method(
     """With the reason for it, as the end of a sentence."""
     if solving.method != "auto":
         return solving.method, ""
-    if max(len(g), len(h)) <= MOST_DENSE_NODES:
-        return "dense", f", as neither has more than {MOST_DENSE_NODES} nodes"
+    most = _MOST_UNBALANCED_NODES if solving.is_unbalanced else MOST_DENSE_NODES
+    if max(len(g), len(h)) <= most:
+        return "dense", f", as neither has more than {most} nodes"
     if solving.regularization:
         return "dense", ", which --regularization needs"
-    if has_landmarks and (solving.mass != 1 or solving.marginal_penalty):
+    if has_landmarks and (solving.mass != 1 or solving.is_unbalanced):
         return "dense", ", which --landmarks needs where not all is matched"
+    if solving.beta and solving.alpha != 0 and (g._edge_data or h._edge_data):
+        return "dense", ", which edge labels and edge features need; --beta 0 leaves them out"
+    if _lacks_paths(g) or _lacks_paths(h):
+        return "dense", ", which missing directed paths need without --unreachable"
     if "adjacency" in (g._source.structure, h._source.structure):
         return "dense", ", which --structure adjacency needs"
-    return "multiscale", f", as one has more than {MOST_DENSE_NODES} nodes"
+    return "multiscale", f", as one has more than {most} nodes"
+
+
+def _lacks_paths(graph: gromov.Graph) -> bool:
+    """Whether the multiscale method would need to be told the distance where no path leads."""
+    if graph._edges is None or not graph._edges.directed or graph._source.unreachable is not None:
+        return False
+    parts, _ = scipy.sparse.csgraph.connected_components(graph.adjacency, connection="strong")
+    return bool(parts > 1) and len(graph) > _MOST_SWEPT_NODES
 
 
 def _draw(path: Path, stack: Sequence[Slice], attribute: str | None) -> None:
@@ -214,4 +269,5 @@ def _draw(path: Path, stack: Sequence[Slice], attribute: str | None) -> None:
     ]
     figure = matplotlib("figure").Figure(layout="constrained")
     draw_alignment(figure, layers, attribute)
-    figure.savefig(path, dpi=130)
+    with blamed_on(path):
+        figure.savefig(path, dpi=130)

@@ -1,6 +1,6 @@
 """What `align` reads: each graph with its coordinates and the values to transfer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -83,7 +83,7 @@ def read_specimens(
         with errors_about(graph.name):
             if neighbors is not None:
                 graph = _of_neighbours(graph, neighbors, metric, reading.structure)
-            specimens.append(_sampled(_specimen(graph, record, transfer), reading.sample))
+            specimens.append(_specimen(graph, record, transfer))
     return specimens
 
 
@@ -121,7 +121,8 @@ def _specimen(graph: gromov.Graph, record: Record, transfer: Sequence[str]) -> S
 
 
 def _values(record: Record, name: str) -> NDArray[Any]:
-    """Numbers are real if one has a fraction or the file says so. Otherwise they are labels."""
+    """Numbers are real if one has a fraction or the file says so, unless it says that they are
+    categories. Otherwise they are labels."""
     found = look_up(record.node_attributes, name, "node attribute")
     values = list(found() if callable(found) else found)
     if any(np.ndim(value) for value in values[:1]):
@@ -129,7 +130,10 @@ def _values(record: Record, name: str) -> NDArray[Any]:
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
     texts = {value for value in values if isinstance(value, str)} - {"NA"}
     is_real = any(isinstance(value, float) for value in values) or any(map(is_fraction, texts))
-    if not (is_real and all(map(is_number, texts))):
+    is_categorical = look_up(
+        {key: key in record.categorical for key in record.node_attributes}, name, "node attribute"
+    )
+    if is_categorical or not (is_real and all(map(is_number, texts))):
         return np.array(values, dtype=object)
     try:
         return np.array([None if value == "NA" else value for value in values], dtype=np.float64)
@@ -137,11 +141,11 @@ def _values(record: Record, name: str) -> NDArray[Any]:
         raise ValueError(f"its node attribute {name!r} is unclear: {error}") from None
 
 
-def _sampled(specimen: Specimen, size: int | None) -> Specimen:
-    if size is None:
-        return specimen
+def sampled(specimen: Specimen, size: int, landmarks: Collection[Hashable]) -> Specimen:
     whole = specimen.graph
-    graph = gromov.sample(whole._replace(node_names=None), size)
+    keep = [k for k, name in enumerate(whole.node_names) if name in landmarks]
+    with errors_about(whole.name):
+        graph = gromov.sample(whole._replace(node_names=None), size, keep=keep)
     kept = np.array(graph.node_names)
     return replace(
         specimen,

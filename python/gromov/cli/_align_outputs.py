@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from gromov._base.atomic import blamed_on
 from gromov.cli._align_stack import Slice
 from gromov.cli._output import write_rows
 
@@ -60,7 +61,8 @@ def write_summary(path: Path, stack: Sequence[Slice]) -> None:
         if own.motion is not None
     ]
     summary = {"version": 1, "pairs": [own.summary for own in stack[:-1]], "motions": motions}
-    path.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+    with blamed_on(path):
+        path.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
 
 
 def _main_partners(plan: scipy.sparse.csr_array) -> tuple[Any, Any]:

@@ -7,11 +7,9 @@ import typer
 import gromov
 from gromov import plot as draw
 from gromov.cli._options import Fgw, Jobs, Names, Paths, Plot, graphs_named
-from gromov.cli._output import note, output_file, print_fields, show_progress
+from gromov.cli._output import graph_file, note, print_fields, show_progress
 from gromov.cli._pictures import WIDE, picture_file
 from gromov.cli._reading import Reading
-
-GRAPH_SUFFIXES = (".graphml", ".zip")
 
 
 def barycenter(
@@ -48,8 +46,9 @@ def barycenter(
     n_jobs: Jobs = -1,
 ) -> None:
     """The average of several graphs."""
-    with picture_file(plot, WIDE) as axes:
-        with output_file(output, GRAPH_SUFFIXES, [*paths, init, *reading.tables]) as file:
+    inputs = [*paths, init, *reading.tables]
+    with picture_file(plot, WIDE, inputs) as axes:
+        with graph_file(output, inputs) as file:
             dataset = reading.read(paths)
             graphs = graphs_named(dataset, names) if names else list(dataset)
             start = None if init is None else _only_graph(reading.without_targets(), init)
@@ -68,8 +67,7 @@ def barycenter(
             if start is not None and fixed == "structure":
                 average = average._replace(source=start._arguments()["source"])
             elif edges:
-                are_elements = reading.labels is None and dataset._holds_molecules
-                average = with_edges_like(graphs, average, reading.preset if are_elements else None)
+                average = with_edges_like(graphs, average, reading.valences(dataset))
             if file:
                 gromov.write(average, file)
         if axes:
@@ -87,12 +85,12 @@ def barycenter(
 
 
 def with_edges_like(
-    graphs: Sequence[gromov.Graph], average: gromov.Graph, preset: str | None = None
+    graphs: Sequence[gromov.Graph], average: gromov.Graph, valences: str | None
 ) -> gromov.Graph:
     """An average of points or matrices stays a matrix."""
     kinds = {graph._source.structure for graph in graphs}
-    if preset and kinds == {"shortest_path"} and average.labels is not None:
-        return gromov.recover_edges(average, valences=preset)
+    if valences and kinds == {"shortest_path"} and average.labels is not None:
+        return gromov.recover_edges(average, valences=valences)
     for kind in ("shortest_path", "adjacency"):
         if kinds == {kind}:
             return gromov.recover_edges(average, structure=kind)

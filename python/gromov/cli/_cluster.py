@@ -6,10 +6,11 @@ import typer
 
 import gromov
 from gromov import plot as draw
-from gromov.cli._barycenter import GRAPH_SUFFIXES, with_edges_like
+from gromov.cli._barycenter import with_edges_like
 from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Plot, Store
 from gromov.cli._output import (
     TABLE_SUFFIXES,
+    graph_file,
     note,
     output_file,
     require_outside,
@@ -61,14 +62,17 @@ def cluster(
 
     require_outside(store, paths)
     inputs = [*paths, *reading.tables]
-    with picture_file(plot, SQUARE) as axes, output_file(centers, GRAPH_SUFFIXES, inputs) as file:
+    with (
+        picture_file(plot, SQUARE, inputs) as axes,
+        graph_file(centers, inputs) as file,
+    ):
         # Innermost, so that the clusters are kept even if their centers cannot be saved.
         with output_file(output, TABLE_SUFFIXES, inputs) as table:
             dataset = reading.read(paths)
             distances = model.fit_transform(dataset)
             write_rows(table, _rows(dataset, model.labels_, distances))
         if file:
-            gromov.write(_centers(model, dataset), file, targets=range(n_clusters))
+            gromov.write(_centers(model, dataset, reading), file, targets=range(n_clusters))
         if axes:
             from scipy.spatial.distance import cdist
 
@@ -89,11 +93,13 @@ def _rows(dataset: gromov.Dataset, labels: Any, distances: Any) -> list[Any]:
     return [columns.keys(), *zip(*columns.values(), strict=True)]
 
 
-def _centers(model: Any, dataset: gromov.Dataset) -> list[gromov.Graph]:
+def _centers(model: Any, dataset: gromov.Dataset, reading: Reading) -> list[gromov.Graph]:
     if isinstance(model, gromov.GraphKMedoids):
         return model.cluster_centers_
     return [
-        with_edges_like(dataset, centroid._replace(name=f"cluster {number}"))
+        with_edges_like(dataset, centroid, reading.valences(dataset))._replace(
+            name=f"cluster {number}"
+        )
         for number, centroid in enumerate(model.cluster_centers_)
     ]
 

@@ -35,10 +35,11 @@ def distance(
     """The distance between two graphs or point clouds."""
     if method.is_sliced and (plan or plot or plot_plan):
         raise ValueError(f"--method {method.method} has no plan to write or draw")
+    inputs = [*paths, *reading.tables]
     with (
-        output_file(plan, TABLE_SUFFIXES, [*paths, *reading.tables]) as plan_file,
-        picture_file(plot, WIDE) as graph_axes,
-        picture_file(plot_plan, SQUARE) as plan_axes,
+        output_file(plan, TABLE_SUFFIXES, inputs) as plan_file,
+        picture_file(plot, WIDE, inputs) as graph_axes,
+        picture_file(plot_plan, SQUARE, inputs) as plan_axes,
     ):
         g, h = two_graphs(method.read(reading, paths), names)
         result = method.between(g, h, n_jobs)

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import gromov
+from gromov._base.atomic import blamed_on
 from gromov.cli._align import align
 from gromov.cli._barycenter import barycenter
 from gromov.cli._classify import classify
@@ -20,7 +21,7 @@ from gromov.cli._groups import with_groups_expanded
 from gromov.cli._info import info
 from gromov.cli._match import match
 from gromov.cli._nearest import nearest
-from gromov.cli._output import note
+from gromov.cli._output import STANDARD_OUTPUT, note
 from gromov.cli._pairwise import pairwise
 from gromov.cli._regress import regress
 
@@ -49,7 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"warning: {message}")
             code = _application()(arguments, prog_name="gromov", standalone_mode=False)
-            sys.stdout.flush()
+            with blamed_on(STANDARD_OUTPUT):
+                sys.stdout.flush()
             return code or 0
     except (KeyboardInterrupt, typer.Abort):
         return 130

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -39,15 +40,21 @@ def match(
     n_jobs: Jobs = -1,
 ) -> None:
     """A one-to-one correspondence between the nodes of two graphs."""
+    inputs = [*paths, *reading.tables, landmarks]
     with (
-        picture_file(plot, WIDE) as axes,
-        output_file(output, TABLE_SUFFIXES, [*paths, *reading.tables, landmarks]) as file,
+        picture_file(plot, WIDE, inputs) as axes,
+        output_file(output, TABLE_SUFFIXES, inputs) as file,
     ):
-        g, h = two_graphs(reading.read(paths), names)
+        g, h = two_graphs(
+            (replace(reading, sample=None) if landmarks else reading).read(paths), names
+        )
         known = None
         if landmarks:
             known, how = read_pairs(landmarks, g, h, reading.encoding)
             note(f"read {how}")
+            if reading.sample is not None:
+                g = gromov.sample(g, reading.sample, keep=[node for node, _ in known])
+                h = gromov.sample(h, reading.sample, keep=[node for _, node in known])
         result = gromov.match(
             g,
             h,

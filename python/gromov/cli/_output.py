@@ -7,17 +7,21 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gromov._base.atomic import atomic_path
+from gromov._base.atomic import atomic_path, blamed_on
 from gromov.io._messages import listed, without_controls
 from gromov.io._sources import format_with_suffix
+from gromov.io._write import require_replaceable
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
+
+STANDARD_OUTPUT = "standard output"
 
 _being_written: set[Path] = set()
 
@@ -59,20 +63,32 @@ def output_file(
     place = path.resolve()
     if place in _being_written:
         raise ValueError(f"cannot write {path} twice; give each output its own file")
+    places = place, path.parent.resolve() / path.name  # They differ for a link.
     for given in filter(None, inputs):
         if given.resolve() == place:
             raise ValueError(f"cannot write {path}: it is also an input")
-        if place.is_relative_to(given.resolve()):
+        if any(each.is_relative_to(given.resolve()) for each in places):
             if path.exists():
                 raise ValueError(f"cannot write {path}: it exists among the inputs in {given}")
             if (suffix := path.suffix.lower()) in (".zip", ".gz") or format_with_suffix(suffix):
                 note(f"warning: {path} lies in {given}, so a later run may take it for an input")
+    if path.suffix.lower() in (".graphml", ".zip"):
+        require_replaceable(path)
     _being_written.add(place)
     try:
         with atomic_path(path) as draft:
             yield draft
     finally:
         _being_written.remove(place)
+
+
+@contextmanager
+def graph_file(path: Path | None, inputs: Iterable[Path | None]) -> Iterator[Path | None]:
+    """An `output_file` for `gromov.write`, which sees only the draft and not what it replaces."""
+    with output_file(path, (".graphml", ".zip"), inputs) as draft:
+        if path is not None:
+            require_replaceable(path)
+        yield draft
 
 
 def require_outside(store: Path | None, inputs: Iterable[Path]) -> None:
@@ -84,10 +100,11 @@ def write_rows(path: Path | None, rows: Iterable[Iterable[Any]]) -> None:
     """As CSV or TSV, or to standard output. No text becomes a formula in a spreadsheet."""
     delimiter = "\t" if path is not None and path.suffix.lower() == ".tsv" else ","
     with (
+        blamed_on(path or STANDARD_OUTPUT),
         nullcontext(sys.stdout)
         if path is None
-        else path.open("w", encoding="utf-8", errors="replace", newline="")
-    ) as file:
+        else path.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
         writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         writer.writerows([_as_inert_cell(cell, path is None) for cell in row] for row in rows)
 
@@ -97,8 +114,9 @@ def write_matrix(
 ) -> None:
     """As .npy, or as a table whose first row and column hold the names."""
     if path is not None and path.suffix.lower() == ".npy":
-        with path.open("wb") as file:
-            np.save(file, matrix)
+        with blamed_on(path), path.open("wb") as file:
+            # Given a real file, NumPy writes past Python and drops the cause of a failure.
+            np.save(SimpleNamespace(write=file.write), matrix)
     else:
         body = ([name, *row.tolist()] for name, row in zip(rows, matrix, strict=True))
         write_rows(path, chain([["", *columns]], body))
@@ -109,7 +127,8 @@ def _as_inert_cell(value: Any, is_printed: bool) -> Any:
         return value
     text = value.replace("\r", " ")
     text = without_controls(text) if is_printed else text
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    is_escaped = text.lstrip("'").lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_escaped else text  # Reading takes one apostrophe off again.
 
 
 def _printable(text: str) -> str:

@@ -58,7 +58,10 @@ def pairwise(
         raise ValueError(f"{'a .zarr store' if store else '--scheduler'} needs --method fgw or gw")
     inputs = [*paths, *(others or [])]
     require_outside(store, inputs)
-    with picture_file(plot, SQUARE) as matrix_axes, picture_file(plot_map, SQUARE) as map_axes:
+    with (
+        picture_file(plot, SQUARE, inputs) as matrix_axes,
+        picture_file(plot_map, SQUARE, inputs) as map_axes,
+    ):
         # Innermost, so that the matrix is kept even if drawing fails.
         with output_file(
             None if store else output, (*MATRIX_SUFFIXES, ".zarr"), [*inputs, *reading.tables]

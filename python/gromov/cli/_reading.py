@@ -104,6 +104,10 @@ class Reading:
             note("edge weights are not used; if they are lengths, add --length weight")
         return dataset
 
+    def valences(self, dataset: gromov.Dataset) -> str | None:
+        """For `recover_edges` of an average: the preset, where that has labelled the atoms."""
+        return self.preset if self.labels is None and dataset._holds_molecules else None
+
     def mention_the_preset(self, dataset: gromov.Dataset) -> None:
         if dataset._holds_molecules and self.preset is None and self.labels is None:
             note(
