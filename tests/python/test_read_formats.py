@@ -102,7 +102,7 @@ def test_meshes(tmp_path, suffix):
     sphere = require_extra("trimesh").creation.icosphere(2)
     sphere.unmerge_vertices()
     sphere.export(tmp_path / f"s.{suffix}")
-    assert len(gromov.read(tmp_path)[0]) == 162
+    assert gromov.read(tmp_path)[0].points == pytest.approx(sphere.vertices, abs=1e-7)
     (along,), (through,) = (
         gromov.read(tmp_path, sample=6, structure=s) for s in (None, "euclidean")
     )
@@ -197,9 +197,9 @@ def test_accents_match_however_they_are_composed(tmp_path):
 
 
 def test_a_word_among_real_targets_is_mentioned(classes):
-    (classes / "labels.csv").write_text("n1,0.5\nn2,n/a\nn10,9\n")
-    with pytest.warns(UserWarning, match="classes, as 'n/a' is no number"):
-        assert gromov.read(classes).targets.tolist() == ["0.5", "n/a", "9"]
+    (classes / "labels.csv").write_text("n1,0.5\nn2,<0.1\nn10,9\n")
+    with pytest.warns(UserWarning, match="classes, as '<0.1' is no number"):
+        assert gromov.read(classes).targets.tolist() == ["0.5", "<0.1", "9"]
 
 
 def test_other_files_are_mentioned_and_names_are_distinct(classes):

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from gromov import _core
 from gromov._base.convert import as_integer
 from gromov._graph.graph import Graph, native_graph
@@ -36,10 +38,19 @@ def sample(graph: Graph, size: int, *, keep: Iterable[Hashable] = ()) -> Graph:
         features=kept(graph.features),
         labels=kept(graph.labels),
         columns=graph._columns,
-        weights=kept(graph._weights),
+        weights=_kept_weights(graph, nodes),
         node_names=[graph.node_names[node] for node in nodes],
         **edge_arguments(native.edge_data(), len(nodes), [graph]),
     )
+
+
+def _kept_weights(graph: Graph, nodes: Any) -> Any:
+    """A vertex that a mesh repeats along a seam gets the weight of the copies that are dropped."""
+    if graph._weights is None or graph.points is None or graph._edges is None:
+        return None if graph._weights is None else graph._weights[nodes]
+    places = np.unique(graph.points, axis=0, return_inverse=True)[1].ravel()
+    kept = places[nodes]
+    return np.bincount(places, graph._weights)[kept] / np.bincount(kept)[kept]
 
 
 def _positions(names: Iterable[Hashable], graph: Graph) -> list[int]:

@@ -53,6 +53,8 @@ class Record:
     """The features, where the reader has chosen them itself."""
     is_multigraph: bool = False
     """Whether the format says that a repeated edge is a parallel one."""
+    weights: FloatArray | None = None
+    """Those of the nodes, unless an option names others."""
     keeps_points: bool = False
     """Whether a graph of its edges carries its coordinates too."""
     is_model: bool = False
@@ -92,7 +94,9 @@ class Record:
             nodes: dict[str, Any] = {
                 "features": self._features(chosen.features),
                 "labels": self._labels("node", chosen.labels),
-                "weights": self._numbers("node", chosen.weights, flat=True),
+                "weights": self.weights
+                if chosen.weights is None
+                else self._numbers("node", chosen.weights, flat=True),
                 "name": name,
                 "node_names": self.node_names,
             }

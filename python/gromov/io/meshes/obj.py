@@ -1,4 +1,8 @@
-"""Wavefront OBJ."""
+"""Wavefront OBJ.
+
+trimesh's reader counts negative numbers from the file's last vertex and not from the latest, drops
+lines, fails where faces mix the forms v/vt and v//vn, and cuts a concave face into a fan.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +13,8 @@ from gromov.io._format import Format
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io.meshes.record import Runs, mesh_record
+from gromov.io.meshes.polygons import Runs
+from gromov.io.meshes.record import mesh_record
 
 # Comments, and the names of objects, groups and materials.
 _IGNORED = r"#.*|^[ \t]*(?:[og]|usemtl|mtllib)[ \t].*"
@@ -34,7 +39,7 @@ def read_obj(member: Member, options: Options) -> Iterator[Record]:
                 f"line {number}: in OBJ, {keyword} takes {wanted}, not {' '.join(words)!r}"
             ) from None
     lines = Runs.of([*elements["l"], *([k] for points in elements["p"] for k in points)])
-    record = mesh_record(np.reshape(vertices, (-1, 3)), Runs.of(elements["f"]), lines)
+    record = mesh_record(options, np.reshape(vertices, (-1, 3)), Runs.of(elements["f"]), lines)
     if strangers:
         record.doubts.append(f"only v, f, l and p are read, and not {strangers[0]}")
     yield record

@@ -1,4 +1,8 @@
-"""Geomview's OFF, as text."""
+"""Geomview's OFF, as text.
+
+trimesh's reader needs the optional keyword and a line for each vertex, ignores the fourth
+coordinate of 4OFF, and cuts a concave face into a fan.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +15,8 @@ from gromov.io._members import Member
 from gromov.io._messages import errors_about
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io.meshes.record import Runs, mesh_record
+from gromov.io.meshes.polygons import Runs
+from gromov.io.meshes.record import mesh_record
 
 # The keyword is optional, and ModelNet's files have no space after it.
 _HEADER = re.compile(
@@ -35,7 +40,7 @@ def read_off(member: Member, options: Options) -> Iterator[Record]:
             raise ValueError(
                 f"it announces {announced} rows, but is cut short after {len(rows)}"
             ) from None
-        record = mesh_record(vertices, Runs.of(faces))
+        record = mesh_record(options, vertices, Runs.of(faces))
     if next(rest, None):
         record.doubts.append("it has more rows than it announces, and those were left out")
     yield record

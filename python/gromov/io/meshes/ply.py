@@ -1,4 +1,8 @@
-"""Stanford's PLY, as text or binary."""
+"""Stanford's PLY, as text or binary.
+
+trimesh's reader refuses a binary file whose faces differ in size, and a comment that is not UTF-8.
+It ignores strips of triangles, and cuts a concave face into a fan.
+"""
 
 import re
 import struct
@@ -14,7 +18,8 @@ from gromov.io._members import Member
 from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io.meshes.record import Runs, mesh_record
+from gromov.io.meshes.polygons import Runs
+from gromov.io.meshes.record import mesh_record
 
 _BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 # As `struct` and NumPy both spell them.
@@ -69,7 +74,7 @@ def read_ply(member: Member, options: Options) -> Iterator[Record]:
         order, elements = _header(data[: end.start()].decode("utf-8-sig", "replace"))
         body = data[end.end() :]
         found = _binary(body, elements, order) if order else _text(body, elements)
-        record = _record(found)
+        record = _record(found, options)
     yield record
 
 
@@ -182,7 +187,7 @@ def _columns(element: _Element, rows: list[list[Any]]) -> _Columns:
     return columns
 
 
-def _record(elements: dict[str, _Columns]) -> Record:
+def _record(elements: dict[str, _Columns], options: Options) -> Record:
     vertex = _scalars(elements.pop("vertex", {}))
     if not {"x", "y"} <= vertex.keys():
         raise ValueError("it has no vertices with the properties x and y")
@@ -191,8 +196,8 @@ def _record(elements: dict[str, _Columns]) -> Record:
     if "tristrips" in elements:
         faces.append(_triangles(_lists(elements.pop("tristrips"), "tristrips")))
     joined = Runs(*map(np.concatenate, zip(Runs.of([]), *faces, strict=True)))
-    edge = elements.pop("edge", None)
-    record = mesh_record(points.astype(np.float64), joined, _edges(edge) if edge else None, vertex)
+    lines = _edges(elements.pop("edge")) if "edge" in elements else None
+    record = mesh_record(options, points.astype(np.float64), joined, lines, vertex)
     if elements:
         record.notes.append(f"not used: the elements {listed(elements)}")
     return record

@@ -10,7 +10,8 @@ from gromov.io._format import Format
 from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
-from gromov.io.meshes.record import Runs, mesh_record
+from gromov.io.meshes.polygons import Runs
+from gromov.io.meshes.record import first_copies, mesh_record
 
 _HEADER_BYTES, _TRIANGLE_BYTES = 84, 50
 
@@ -34,10 +35,9 @@ def read_stl(member: Member, options: Options) -> Iterator[Record]:
     corners = np.vstack([np.empty((0, 3)), *(solid["vertices"] for solid in solids)])
     if len(corners) != 3 * announced or not announced:
         raise ValueError("it holds no whole solid of triangles, or it is cut short")
-    record = mesh_record(corners, Runs(np.arange(len(corners)), np.full(announced, 3)))
     # STL repeats a vertex in each of its triangles, and does not number them.
-    record.node_names, record.notes = None, []
-    yield record
+    distinct, numbers = np.unique(first_copies(corners), return_inverse=True)
+    yield mesh_record(options, corners[distinct], Runs(numbers, np.full(announced, 3)))
 
 
 STL = Format("stl", "stl", read_stl)

@@ -1,4 +1,7 @@
-"""Neurons as SWC: trees with coordinates, whose edges have their true length."""
+"""Neurons as SWC: trees with coordinates, whose edges have their true length.
+
+None of the libraries that gromov uses reads this format, which is a plain table.
+"""
 
 import re
 from collections.abc import Iterator
