@@ -51,8 +51,9 @@ def recipe(options: Mapping[str, Any]) -> str | None:
 class Molecule:
     """An RDKit molecule's attributes, each computed once and only if it is asked for."""
 
-    def __init__(self, molecule: Any) -> None:
-        self.rdkit = molecule
+    def __init__(self, molecule: Any, whole: Any = None) -> None:
+        """`whole` is what it was cut from, in which each atom has the index of its "place"."""
+        self.rdkit, self._whole = molecule, whole
         # By index, which is several times faster than RDKit's iterators.
         self.atoms = [*map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))]
         self.bonds = [*map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))]
@@ -71,7 +72,9 @@ class Molecule:
 
     @cached_property
     def stereo(self) -> Stereo:
-        return cip_codes(self.rdkit, self.atoms, self.bonds)
+        if self._whole is None:
+            return cip_codes(self.rdkit, range(len(self.atoms)), self.ends)
+        return cip_codes(self._whole, [atom.GetIntProp("place") for atom in self.atoms], self.ends)
 
     @property
     def points(self) -> FloatArray | None:

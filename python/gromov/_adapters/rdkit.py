@@ -25,6 +25,8 @@ def of_molecule(molecule: Any, preset: str | None) -> tuple[Molecule, dict[str, 
         hint = ", which is what RDKit returns for bad input" if molecule is None else ""
         hint = "; Graph.from_smiles takes text" if isinstance(molecule, str) else hint
         raise TypeError(f"molecule must be an RDKit Mol, not {type_name(molecule)}{hint}")
+    if not molecule.GetNumAtoms():
+        raise ValueError("the molecule has no atoms")
     if as_preset(preset) is None:
         return Molecule(molecule), {"name": title(molecule), "node_names": None}
     kept = _noted(standardized(molecule, largest_fragment=True))

@@ -31,21 +31,28 @@ def parse_smiles(text: str) -> Any:
 
 def standardized(molecule: Any, *, largest_fragment: bool) -> Standardized:
     """A sanitised copy without the hydrogens on other atoms."""
+    if not molecule.GetNumAtoms():
+        raise ValueError("it has no atoms")
     chem = _chem()
-    molecule = chem.Mol(molecule)
-    for k in range(molecule.GetNumAtoms()):
-        molecule.GetAtomWithIdx(k).SetIntProp("place", k)
+    whole = chem.Mol(molecule)
+    for k, atom in enumerate(map(whole.GetAtomWithIdx, range(whole.GetNumAtoms()))):
+        atom.SetIntProp("place", k)
+        if atom.GetAtomicNum() == 1:
+            atom.SetIsotope(0)
     which = chem.RemoveHsParameters()
-    which.removeIsotopes = which.removeDefiningBondStereo = True
+    which.removeDefiningBondStereo = True
     try:
         with silence():
-            molecule = chem.RemoveHs(molecule, which, sanitize=True)
+            chem.SanitizeMol(whole)
+            has_hydrogens = whole.GetNumHeavyAtoms() < whole.GetNumAtoms()
+            molecule = chem.RemoveHs(whole, which) if has_hydrogens else whole
             is_mixture = largest_fragment and len(chem.GetMolFrags(molecule)) > 1
             if is_mixture:
-                molecule = max(chem.GetMolFrags(molecule, asMols=True), key=_size)
+                fragments = chem.GetMolFrags(molecule, asMols=True)
+                molecule = max(fragments, key=lambda fragment: _size(fragment, whole))
     except (ValueError, RuntimeError) as error:
         raise ValueError(str(error)) from None
-    kept = Molecule(molecule)
+    kept = Molecule(molecule, whole)
     return Standardized(kept, [atom.GetIntProp("place") for atom in kept.atoms], is_mixture)
 
 
@@ -54,10 +61,10 @@ def silence() -> Any:
     return import_extra("rdkit.rdBase", "molecules").BlockLogs()
 
 
-def _size(fragment: Any) -> tuple[Any, ...]:
+def _size(fragment: Any, whole: Any) -> tuple[Any, ...]:
     """The most atoms, then the most carbons, then the labels and the canonical SMILES, so that
     the order in which fragments are written plays no part."""
-    molecule = Molecule(fragment)
+    molecule = Molecule(fragment, whole)
     for atom in molecule.atoms:
         atom.SetAtomMapNum(0)
     return (

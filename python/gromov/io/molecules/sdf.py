@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gromov._adapters.molecules import (
-    title,
-)
+from gromov._adapters.molecules import title
 from gromov._adapters.standardize import silence
 from gromov._base.extras import import_extra
 from gromov.io._format import Format

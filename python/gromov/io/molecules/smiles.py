@@ -14,9 +14,14 @@ from gromov.io._table import Table, find_word, value_of
 from gromov.io._table_text import parse_table
 from gromov.io.molecules.record import molecule_record
 
-SMILES_NAMES = ("smiles", "canonicalsmiles", "isomericsmiles")
+SMILES_NAMES = ("smiles", "canonicalsmiles", "isomericsmiles", "cxsmiles")
 _ATOM = r"Cl|Br|[BCNOPSFIbcnops*]|\[\d*[A-Za-z*][^][\s]*\]"
 _SMILES = re.compile(rf"(?:{_ATOM})(?:{_ATOM}|[-=#$:/\\.()%\d])*")
+# CXSMILES adds radicals, stereochemistry and more after a space, as in "CC |^1:0|".
+_EXTENSION = r"(?<=\S)[ \t]++\|(?=[$(^&@]|[A-Za-z]+\d*:|r[,|])[^|\n]*\|"
+_LINE = re.compile(rf"\s*+([^\s,;]+(?:{_EXTENSION})?)[\s,;]*([^\t]*)")
+_SEPARATORS, _STAND_INS = " \t,;|", "\ufde0\ufde0\ufde1\ufde2\ufde3"
+_HIDE, _SHOW = str.maketrans(_SEPARATORS, _STAND_INS), str.maketrans(_STAND_INS[1:], " ,;|")
 _TITLE_NAMES = ("name", "title", "id", "molid", "compoundid", "compound", "cid")
 
 
@@ -25,7 +30,7 @@ def read_smiles(member: Member, options: Options) -> Iterator[Record | ValueErro
     text = member.text()
     if molecules := smiles_with_spaced_names(text, options):
         yield from molecules
-    elif table := _as_table(text, options, member.suffix in (".smi", ".smiles")):
+    elif table := _as_table(text, options, SMILES.has_suffix(member.suffix)):
         yield from smiles_records(table, options)
     else:
         yield from _from_lines(text, options)
@@ -45,6 +50,12 @@ def smiles_with_spaced_names(text: str, options: Options) -> list[Record | Value
 def smiles_records(table: Table, options: Options) -> Iterator[Record | ValueError]:
     column, title_column = table.find(SMILES_NAMES), table.find(_TITLE_NAMES)
     column = (smiles_column(table) or 0) if column is None else column
+    firsts = [table.names[0], *(row[0] for row in table.first_rows())]
+    if column > 0 and not options.header and all(map(looks_like_smiles, firsts)):
+        raise ValueError(
+            f"its header may be a molecule {firsts[0]} named {table.names[column]!r}; give "
+            "format='smiles' (--format smiles) if so, and else header=True (--header)"
+        )
     notes = [f"molecules from the column {table.described([column])}"]
     if title_column == column:
         title_column = None
@@ -55,7 +66,7 @@ def smiles_records(table: Table, options: Options) -> Iterator[Record | ValueErr
     for k, (row, line) in enumerate(zip(table.grid, table.lines.tolist(), strict=True)):
         name = None if title_column is None else row[title_column] or None
         properties = {key: of[k] for key, of in columns.items()}
-        record = _from_smiles(row[column], line, name, properties, options)
+        record = _from_smiles(row[column].translate(_SHOW), line, name, properties, options)
         yield replace(record, notes=notes) if isinstance(record, Record) else record
 
 
@@ -73,6 +84,7 @@ def smiles_column(table: Table) -> int | None:
 
 def looks_like_smiles(cell: str) -> bool:
     """Its letters are atoms, and its rings close, unlike in a name such as C1."""
+    cell = re.sub(rf"{_EXTENSION}$", "", cell.translate(_SHOW)) if cell[-1:] in "|\ufde3" else cell
     if not _SMILES.fullmatch(cell):
         return False
     rings = re.sub(r"\[.*?\]|\D", "", cell)
@@ -81,31 +93,44 @@ def looks_like_smiles(cell: str) -> bool:
 
 def _as_table(text: str, options: Options, is_smi_file: bool) -> Table | None:
     """Unless each line starts with a SMILES."""
-    if re.search(r"(?im)^(?!\s*#).*(\b|_)smiles\b", text[:4096]):
-        named = parse_table(text).with_header_where(
-            lambda row: find_word(row, SMILES_NAMES) is not None
-        )
+
+    def whole() -> Table:
+        return parse_table(re.sub(_EXTENSION, lambda found: found[0].translate(_HIDE), text))
+
+    if options.header is not False and _may_have_a_header(text[:4096]):
+        named = whole().with_header_where(lambda row: find_word(row, SMILES_NAMES) is not None)
         if named is not None:
             return named
     if options.header:
-        return parse_table(text).with_header(0)
+        return whole().with_header(0)
     first = re.search(r"(?m)^\s*([^#\s][^\s,;]*)", text)
     if is_smi_file or not first or looks_like_smiles(first[1]):
         return None
-    table = parse_table(text)
+    table = whole()
     if (column := smiles_column(table)) is None:
         return None
     is_data = options.header is False or looks_like_smiles(table.grid[0, column])
     return table if is_data else table.with_header(0)
 
 
+def _may_have_a_header(text: str) -> bool:
+    """A line that starts with a SMILES is a molecule, whatever it is named.
+
+    That leaves out a first column such as NSC, which has no SMILES below it.
+    """
+    lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in ("", "#")]
+    are_molecules = [looks_like_smiles(re.split(r"[\s,;]", line)[0]) for line in lines]
+    return any(
+        re.search(r"(?i)(\b|_|cx|canonical|isomeric)smiles\b", line)
+        and not (are_molecules[k] and (k > 0 or all(are_molecules[1:2])))
+        for k, line in enumerate(lines)
+    )
+
+
 def _from_lines(text: str, options: Options) -> Iterator[Record | ValueError]:
     for number, line in enumerate(text.split("\n"), 1):
-        smiles, *name = re.split(r"[\s,;]+", line.strip(), maxsplit=1)
-        if smiles and not smiles.startswith("#"):
-            # CXSMILES puts |extensions| before the name, and tabs start further columns.
-            plain = re.sub(r"^\|.*?\|\s*|\t.*", "", "".join(name))
-            yield _from_smiles(smiles, number, plain or None, {}, options)
+        if (found := _LINE.match(line)) and not found[1].startswith("#"):
+            yield _from_smiles(found[1], number, found[2].strip() or None, {}, options)
 
 
 def _from_smiles(
@@ -118,4 +143,4 @@ def _from_smiles(
     return molecule_record(molecule, f"line {line}", name, properties, options)
 
 
-SMILES = Format("smiles", "smiles|smi", read_smiles)
+SMILES = Format("smiles", "smiles|smi|cxsmiles", read_smiles)
