@@ -38,8 +38,9 @@ def show_progress() -> bool:
 
 def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
-    for name, value in fields.items():
-        print(f"{name:{width}}  {_printable(str(value))}")
+    with blamed_on(STANDARD_OUTPUT):
+        for name, value in fields.items():
+            print(f"{name:{width}}  {_printable(str(value))}")
 
 
 def warn_unless_converged(converged: ArrayLike) -> None:
