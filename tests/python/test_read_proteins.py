@@ -49,8 +49,12 @@ def test_atoms_after_end_belong_to_the_structure(read):
     (graph,) = read(chain("ALA GLY SER") + "END\n" + chain("LEU VAL", "B") + "END\n")
     assert list(graph.node_names) == ["A:1", "A:2", "A:3", "B:1", "B:2"]
     assert labels(read(chain("ALA") + "END\n" + chain("+HOH", atoms={"O": 9}))) == "ALA"
+
+
+@pytest.mark.parametrize("start", ["END", "  ", "\x1b[31m"])
+def test_a_shifted_atom_is_not_passed_over(read, start):
     with pytest.raises(ValueError, match="line 2 holds an atom that does not start in column 1"):
-        read(chain("ALA") + "END" + chain("GLY", "B"))
+        read(chain("ALA") + start + chain("GLY", "B"))
 
 
 @pytest.mark.parametrize(

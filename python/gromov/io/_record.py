@@ -87,7 +87,7 @@ class Record:
     def _graph(self, name: str, options: Options, chosen: Options) -> Graph:
         if options.preset and not (self.is_molecule or self.is_exact):
             raise ValueError(
-                f"the preset {options.preset!r} applies only to molecules in SDF, MOL or SMILES"
+                f"the preset {options.preset!r} applies only to molecules in SDF, MOL2 or SMILES"
             )
         table = self.node_table
         with errors_about(f"its node table {table}") if table else nullcontext():

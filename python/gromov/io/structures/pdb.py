@@ -15,8 +15,9 @@ from gromov.io._record import Record
 from gromov.io.structures.record import model_records
 from gromov.io.structures.residues import NEEDED_ATOMS, PROTEIN, STRAND, Atom, Residue
 
-_OTHER_RECORDS = r"^(?!(?i:[ \t\ufeff]*(?:ATOM|HETATM)|TER|END|MODEL|MODRES)).+"
-_MISPLACED_ATOM = re.compile(r"(?i)(?:END|TER)?[\s\ufeff]*(?:ATOM|HETATM) *\d")
+# An atom after a few other characters, as where END lacked its line break and a file was appended.
+_MISPLACED_ATOM = re.compile(r"(?![#!]|REMARK).{1,12}?(?:ATOM  |HETATM) *\d.{19,40}\d\.\d{3}")
+_OTHER_RECORDS = rf"^(?!(?i:ATOM|HETATM|TER|END|MODEL|MODRES)|{_MISPLACED_ATOM.pattern}).+"
 # Column 21 holds the fourth letter of a residue, or the first of a chain with two. These residues
 # have no fourth letter in any force field.
 _WIDE_CHAIN = re.compile(r"(?m)^ATOM.{13}(?:ALA|GLY|LEU|VAL|ILE|PHE|SER|THR| [ D][ACGTU])(\S.)")
