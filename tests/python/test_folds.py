@@ -39,11 +39,23 @@ def save_models(folder):
         (folder / str(number % 2) / f"p{number:02}.pdb").write_text("\n".join([*lines, "END\n"]))
 
 
-@pytest.mark.parametrize("kind", ["same", "moved", "models"])
+def save_frames(folder):
+    rng = np.random.default_rng(2)
+    for number, points in enumerate(CLOUDS):
+        frames = points + rng.normal(0, 0.02, (4, *points.shape))
+        text = "".join("10\n\n" + "".join(f"C {x} {y} {z}\n" for x, y, z in f) for f in frames)
+        (folder / str(number % 2)).mkdir(exist_ok=True)
+        (folder / str(number % 2) / f"m{number:02}.xyz").write_text(text)
+
+
+@pytest.mark.parametrize("kind", ["same", "moved", "models", "frames"])
 def test_arbitrary_targets_are_not_learned_from_copies(tmp_path, capsys, kind):
     if kind == "models":
         require_extra("gemmi")
         save_models(source := tmp_path)
+    elif kind == "frames":
+        require_extra("rdkit")
+        save_frames(source := tmp_path)
     else:
         graphs = map(Graph.from_points, copies(kind == "moved"))
         gromov.write(graphs, source := tmp_path / "clouds.graphml", targets=ORIGINS % 2)
@@ -91,3 +103,14 @@ def test_folds_of_groups_are_stratified():
     for train, test in stratified_splits(targets, 4, 0, groups):
         assert not set(groups[train]) & set(groups[test])
         assert np.bincount(targets[test]).tolist() == [6, 6]
+
+
+def test_only_models_need_the_third_version_of_pickles(tmp_path):
+    require_extra("rdkit")
+    (tmp_path / "frames.xyz").write_text("1\n\nC 0 0 0\n1\n\nC 1 0 0\n")
+    (tmp_path / "library.xyz").write_text("1\n\nC 0 0 0\n1\n\nN 1 0 0\n")
+    states = [graph.__getstate__() for graph in gromov.read(tmp_path)]
+    assert [state["version"] for state in states] == [3, 3, 1, 1]
+    assert states[0]["model_of"] == states[1]["model_of"]
+    with pytest.raises(ValueError, match="upgrade"):
+        Graph.__new__(Graph).__setstate__(states[0] | {"version": 4})

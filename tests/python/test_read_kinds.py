@@ -175,6 +175,18 @@ def test_names_outside_the_first_column(read, text):
     assert (list(cloud.node_names), cloud.structure[0, 1]) == (["AAC", "GGT"], 5)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "area,x,y,tag / 12,0,0,AAC / 80,3,4,GGT",
+        "type,x,y,barcode / T,0,0,AAC / B,3,4,GGT",
+        "region,x,y,cell / north,0,0,AAC / south,3,4,GGT",
+    ],
+)
+def test_a_first_column_that_is_distinct_by_chance_names_no_nodes(read, text):
+    assert list(read(text)[0].node_names) == ["AAC", "GGT"]
+
+
 def test_a_measure_names_no_nodes(read):
     assert list(read("area,x,y / 12.5,0,0 / 80.1,3,4")[0].node_names) == [0, 1]
 

@@ -32,6 +32,10 @@ FLUORIDES = {
     "0 0 0 H\n0.92 0 0 F\n",
     "only Z": "2\nProperties=id:I:1:Z:I:1:pos:R:3\n7 1 0 0 0\n8 9 0.92 0 0\n",
     "atomic numbers": "2\n\n1 0 0 0\n9 0.92 0 0\n",
+    "atomic numbers below a word": "2 atoms\nHF\n1 0 0 0\n9 0.92 0 0\n",
+    "nuclear charges": "2\n\nH 1.0 0 0 0\nF 9.0 0.92 0 0\n",
+    "frozen or free": "2\n\nH -1 0.0 0.0 0.0\nF 0 0.92 0.0 0.0\n",
+    "partial charges": "2\n\nH 0 0 0 0.4\nF 0.92 0 0 -0.4\n",
     "numbered symbols": "2 atoms\nHF\nH1 0 0 0\nF2 9.2D-1 0 0\nVEC1 9 0 0\n",
     "QM9": "2\ngdb 1\t157.7\nH\t0.\t0.\t0.\t0.4\nF\t9.2*^-1\t0.\t0.\t-0.4\n"
     "4138.3\nF\tF\nInChI=1S/FH/h1H\tInChI=1S/FH/h1H\n",

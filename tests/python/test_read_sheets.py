@@ -103,7 +103,7 @@ def test_classes_that_look_like_formulas_come_back():
 
 
 @pytest.mark.parametrize(
-    "missing", ["", "NA", "nan", "NaN", "#N/A", "n/a", "<NA>", "NULL", "#REF!"]
+    "missing", ["", "NA", "nan", "NaN", "#N/A", "n/a", "<NA>", "NULL", "#REF!", "#NV", "n.a."]
 )
 def test_a_missing_class_is_no_class(missing):
     with pytest.raises(ValueError, match="no target for -g1"):

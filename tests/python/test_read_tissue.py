@@ -129,13 +129,41 @@ def test_names_that_went_through_r(names, in_r):
     assert (g.features.tolist(), g.points.tolist()) == (COUNTS, PLACES)
 
 
-@pytest.mark.parametrize("header", [VISIUM, "", ",tissue,row,col,imagerow,imagecol / "])
+@pytest.mark.parametrize(
+    "header",
+    [
+        VISIUM,
+        "",
+        ",tissue,row,col,imagerow,imagecol / ",
+        ",V2,V3,V4,V5,V6 / ",
+        "V1,V2,V3,V4,V5,V6 / ",
+        "barcode,in_tissue,array_row,array_col,pxl_row,pxl_col / ",
+    ],
+)
 def test_the_positions_of_visium(header):
     assert joined(TABLE, header + SPOTS)[0].points.tolist() == PIXELS
     (alone,) = gromov.read("s_coordinates.csv")
     assert (alone.node_names[0], alone.points[0].tolist()) == ("c3", PIXELS[2])
     Path("s_coordinates.csv").rename("s_tissue_positions_list.csv")
     assert gromov.read(".", format="counts")[0].points.tolist() == PIXELS
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        "c1,1.0,0.0,0.0,100.0,120.0 / c2,1.0,0.0,2.0,100.0,390.0 / c3,1.0,1.0,1.0,340.0,255.0",
+        "barcode,in_tissue,col,row / c1,1,120,100 / c2,1,390,100 / c3,1,255,340",
+        "fov,cell,CenterX_local_px,CenterX_global_px,CenterY_global_px / 1,c1,5,120,100 / "
+        "1,c2,6,390,100 / 2,c3,5,255,340",
+    ],
+)
+def test_flags_and_fields_of_view_are_no_coordinates(places):
+    assert joined(TABLE, places)[0].points.tolist() == PIXELS
+
+
+def test_columns_that_r_named_can_be_chosen():
+    (g,) = joined(TABLE, ",V2,V3,V4,V5,V6 / " + SPOTS, coordinates=["V3", "V4"])
+    assert g.points.tolist() == [[0, 0], [0, 2], [1, 1]]
 
 
 FEATURES = [
@@ -185,6 +213,21 @@ def test_a_sample_from_10x(start, ending, positions):
         (g,) = gromov.read(path)
         assert g.name == "a.1"
         assert_is_the_sample(g)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["{id}\t{name}\t{lower}", "{name}\t{id}\t{kind}", "{kind}\t{id}\t{name}", "{name}\t{kind}"],
+)
+def test_features_in_any_order_and_case(layout):
+    save_matrix("s/")
+    save("s/spatial/tissue_positions.csv", VISIUM + SPOTS)
+    rows = [
+        layout.format(id=own.replace("E", "ENSMUSG0"), name=name, kind=kind, lower=kind.lower())
+        for own, name, kind in FEATURES
+    ]
+    save("s/features.tsv", " / ".join(rows))
+    assert_is_the_sample(gromov.read("s")[0])
 
 
 def test_whole_outputs_of_space_ranger():

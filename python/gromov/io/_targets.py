@@ -20,7 +20,7 @@ from gromov.io._table_text import parse_table
 
 _TARGET_NAMES = ("target", "class", "label", "type")
 # As R, pandas, databases, Weka and spreadsheets write it. Na is sodium, and None a common class.
-_MISSING = re.compile(r"NA|<NA>|#NA|NaN|NAN|nan|\?|#[A-Z/0]+[!?]|(?i:#?n/a|null)")
+_MISSING = re.compile(r"NA|<NA>|#N/?[A-Z]|NaN|NAN|nan|\?|#[A-Z/0]+[!?]|(?i:#?n/a|n\.a\.|null)")
 
 
 def targets_from_tables(

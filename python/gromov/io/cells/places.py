@@ -74,7 +74,7 @@ class Places:
     def read(cls, member: Member, options: Options) -> "Places":
         with errors_about(f"its coordinates {member.shown}"):
             table = with_header(parse_table(member.text()), Options(format=Kind.POINTS))
-        if not any(map(str.isdigit, options.coordinates or ())):
+        if not {*(options.coordinates or ())} & {*table.names}:
             table = with_visium_header(table, is_expected=True)
         return cls(member.shown, table)
 

@@ -46,6 +46,8 @@ _POSITIONS = [
     for folder in ("spatial/", "")
 ]
 _GENES = "Gene Expression"
+_KINDS = ("geneexpression", "antibodycapture", "crisprguidecapture", "peaks")
+_ENSEMBL_ID = re.compile(r"ENS[A-Z]*G\d")
 
 
 class Counts(NamedTuple):
@@ -182,14 +184,19 @@ def _from_text(files: Files) -> Counts:
             f"it is {matrix.shape[0]} x {matrix.shape[1]}, but {files.features.path.name} has "
             f"{counted(len(features), 'row')} and {files.barcodes.path.name} has {len(barcodes)}"
         )
-    return Counts(
-        scipy.sparse.csr_array(matrix.T),
-        [row[0] for row in barcodes],
-        ids=[row[0] for row in features],
-        names=["".join(row[1:2]) or row[0] for row in features],
-        kinds=["".join(row[2:3]) or _GENES for row in features],
-        doubts=doubts,
-    )
+    names = [row[0] for row in barcodes]
+    return Counts(scipy.sparse.csr_array(matrix.T), names, *_described(features), doubts)
+
+
+def _described(features: list[Cells]) -> tuple[Cells, Cells, Cells]:
+    """Ids, names and kinds. 10x has them in that order, but a deposit may have any."""
+    columns = [*map(list, zip(*features, strict=True))]
+    stated = (own for own in columns if any(plain_word(cell) in _KINDS for cell in {*own}))
+    kinds = next(stated, columns[2] if columns[2:] else [""] * len(features))
+    others = [own for own in columns if own is not kinds][:2] or columns
+    others.sort(key=lambda own: -sum(1 for cell in own if _ENSEMBL_ID.match(cell)))
+    names = [name or own for own, name in zip(others[0], others[-1], strict=True)]
+    return others[0], names, [kind or _GENES for kind in kinds]
 
 
 def _rows_of(member: Member) -> list[Cells]:

@@ -6,6 +6,7 @@ columns, atomic numbers and Tinker's layout, and ignores the `Properties` of ext
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -27,7 +28,9 @@ _POSITION = rf"(?:{_NUMBER}){{3}}(?!\S)"
 _COUNT = r"\s*+\d++[ \t]*+"
 _TITLE = rf"(?:(?<=[ \t])(?!\S*+{_NUMBER * 2}).*)?\n"
 _SYMBOLS = re.compile(rf"{_COUNT}(?:\n.*\n[ \t]*[A-Za-z]|{_TITLE}.*\n[ \t]*[A-Z]\w?{_POSITION})")
-_NUMBERED = re.compile(rf"{_COUNT}\n(?:.*\bProperties *=|.*\n[ \t]*\d+{_POSITION})", re.I)
+_NUMBERED = re.compile(
+    rf"{_COUNT}(?:atoms? *)?\n(?:.*\bProperties *=|.*\n[ \t]*\d+{_POSITION})", re.I
+)
 # The count and a title, perhaps a line with the periodic box, and the first atom.
 _TINKER = re.compile(rf"{_COUNT}{_TITLE}(?:[-+\d.eE \t]+\n)?[ \t]*\d+[ \t]+[A-Za-z]\S*{_POSITION}")
 _KEY_AND_VALUE = re.compile(r'(?<!\S)(\w++) *= *("[^"]*"|\S+)')
@@ -39,7 +42,10 @@ def read_xyz(member: Member, options: Options) -> Iterator[Record | ValueError]:
     text = member.text()
     is_plain = _SYMBOLS.match(text) or (options.format is None and _NUMBERED.match(text))
     if options.coordinates is None and (is_plain or _TINKER.match(text)):
-        yield from _frames(text.rstrip().split("\n"), is_tinker=not is_plain)
+        frames = [*_frames(text.rstrip().split("\n"), is_tinker=not is_plain)]
+        # Frames of the same atoms are states of one thing. Others are a library of molecules.
+        are_models = len({(each.size, *(each.node_names or ())) for each in frames}) == 1
+        yield from (replace(each, is_model=are_models and len(frames) > 1) for each in frames)
         return
     if options.format is None and re.match(rf"{_COUNT}\n", text):
         raise ValueError(
@@ -90,6 +96,8 @@ def _frame(rows: _Rows, comment: str) -> Record:
         # LAMMPS writes the numbers of its own types, unless it is told their elements.
         are_types = "Atoms. Timestep" in comment and "".join(rows[0][1][:1]).isdecimal()
         columns = {"type" if are_types else "species": slice(0, 1), "pos": slice(1, 4)}
+        if not are_types and _has_column_before_position(rows):
+            columns["pos"] = slice(2, 5)
     points = _each(rows, partial(_position, columns=columns.pop("pos")))
     species = columns.pop("species", None) or columns.get("z")
     elements = _each(rows, lambda words: element_named(words[species.start])) if species else None
@@ -102,6 +110,17 @@ def _frame(rows: _Rows, comment: str) -> Record:
     if ":" not in layout and any(len(words) > 1 + _AXES for _, words in rows):
         record.notes.append("further columns are not used")
     return record
+
+
+def _has_column_before_position(rows: _Rows) -> bool:
+    """GAMESS has the nuclear charge there, and Gaussian a 0 or -1 beside its decimals."""
+    if len(rows) < 2 or any(len(words) != 2 + _AXES for _, words in rows):
+        return False
+    if all(words[1] in ("0", "-1") and "." in words[2] for _, words in rows):
+        return True
+    with suppress(ValueError):
+        return all(element_named(w[0]) == element_named(str(value_of(w[1]))) for _, w in rows)
+    return False
 
 
 def _columns(layout: str, rows: _Rows) -> dict[str, slice]:
@@ -157,5 +176,5 @@ def _record(points: Sequence[Any], elements: list[str] | None, more: dict[str, A
 
 
 XYZ = Format(
-    "xyz", "xyz|extxyz", read_xyz, is_loose=True, contents=[Kind.POINTS], takes=["coordinates"]
+    "xyz", "xyz|extxyz|txyz", read_xyz, is_loose=True, contents=[Kind.POINTS], takes=["coordinates"]
 )

@@ -30,14 +30,15 @@ _END_NAMES = [
     ("fromnodeid", "tonodeid"),
     ("sourceid", "targetid"),
 ]
-# As Space Ranger, Seurat, Xenium, MERSCOPE and Slide-seq name them. An image's columns run along x.
+# As Space Ranger, Seurat, Xenium, MERSCOPE, Slide-seq and CosMx name them. An image's columns run
+# along x.
 _AXIS_NAMES = [
     ("x", "y", "z"),
     ("pxlcolinfullres", "pxlrowinfullres"),
     ("imagecol", "imagerow"),
     *(
         tuple(pattern.format(axis) for axis in "xyz")
-        for pattern in ("{}centroid", "centroid{}", "center{}", "{}coord")
+        for pattern in ("{}centroid", "centroid{}", "center{}", "{}coord", "center{}globalpx")
     ),
 ]
 _COMPONENT = re.compile(

@@ -12,10 +12,11 @@ from gromov.io._record import Record, look_up
 from gromov.io._table import ID_NAMES, Table, is_fraction, is_number, plain_word, value_of, words_in
 from gromov.io.tables.kind import axis_columns
 
-_NOT_COORDINATES = (*ID_NAMES, "", "index", "label", "class")
+_NOT_COORDINATES = (*ID_NAMES, "", "index", "label", "class", "in_tissue", "fov")
 _ID_WORDS = {"id", "idx", "index", "barcode", "barcodes", "name", "names"}
 _THINGS = ("cell", "cells", "spot", "spots", "bead", "sample", "cellid", "spotid", "rownames")
 _CATEGORY_WORDS = {"batch", "category", "class", "cluster", "group", "label", "target", "type"}
+_MEASURE_WORDS = {"area", "volume", "size", "count", "counts", "umi", "umis", "reads", "intensity"}
 _SUMMARY = re.compile(r"(grand|column)?(totals?|sums?|mean|average)")
 _STARTS_WITH_A_NUMBER = re.compile(r"\W{0,2}\d")
 _CHOOSE = "name the coordinates with the option coordinates (--coordinates a,b)"
@@ -120,9 +121,12 @@ def name_column(table: Table, others: Sequence[int], options: Options) -> int | 
     names = table.names
     texts = [k for k in others if not table.holds_numbers(k)]
     titled = [k for k in others if names_rows(names[k])]
-    likeliest = [k for k in texts if k == 0 or k in titled] + titled
+    likeliest = [k for k in texts if k in titled or (k == 0 and not names[0])]
+    likeliest += [k for k in texts if k == 0 and not names_classes(names[0])] + titled
     if 0 in others:
-        is_measure = 0 not in texts and any(map(is_fraction, table.cells(0)))
+        is_measure = 0 not in texts and (
+            any(map(is_fraction, table.cells(0))) or _MEASURE_WORDS & {*words_in(names[0])}
+        )
         free = [k for k in texts if not (options.uses(names[k]) or names_classes(names[k]))]
         likeliest += free if is_measure else [0]
     return next(filter(table.is_distinct, likeliest), None)
