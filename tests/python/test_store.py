@@ -463,3 +463,23 @@ def test_a_store_of_version_1_opens(tmp_path, solved, monkeypatch):
     assert (result.cost >= np.array(bounds) - 1e-12).all() and result.converged.all()
     np.testing.assert_array_equal(result.cost, zarr.open_array(VERSION_1 / "cost", mode="r")[:])
     np.testing.assert_allclose(result.distance**2, result.cost)
+
+
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_store_with_nodes_1_apart_for_lack_of_edges_stays_so(tmp_path, monkeypatch, is_finished):
+    """Up to 0.2.0 that was the default, and was stored as None."""
+    graphs = [Graph.from_edges([], size=3), Graph.from_edges([(0, 1), (1, 2), (2, 0)])]
+    state, earlier = graphs[0].__getstate__(), Graph.__new__(Graph)
+    state["source"]["unreachable"] = None
+    earlier.__setstate__(state)
+    use_tiles_of(monkeypatch, 1)
+    out = tmp_path / "old.zarr"
+    pairwise([earlier, graphs[1]], out=out)
+    if not is_finished:
+        (out / "cost/c/0/1").unlink()
+    with pytest.warns(UserWarning, match="without edges are 1 apart"):
+        assert pairwise(graphs, out=out).cost.tolist() == [[0, 0], [0, 0]]
+    with pytest.raises(ValueError, match="other inputs"):
+        pairwise([Graph.from_edges([], size=4), graphs[1]], out=out)
+    for _ in range(2):
+        assert pairwise(graphs, out=tmp_path / "new.zarr").cost[0, 1] == pytest.approx(2 / 3)

@@ -7,6 +7,8 @@ from gromov import _core
 from gromov._base.convert import FloatArray, as_choice, as_optional_number
 from gromov._base.edges import Edges
 
+_WITHOUT_EDGES = 2.0
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Source:
@@ -42,6 +44,13 @@ class Source:
         metric = as_choice(self.structure, _core.PointMetric, "structure")
         return _core.Graph.from_points(self.points, metric, nodes)
 
+    def with_earlier_default(self) -> "Source":
+        """As releases before 0.3.0 made it from the same arguments. Itself, if that is the same."""
+        if self.unreachable != _WITHOUT_EDGES:
+            return self
+        earlier = replace(self, unreachable=None)
+        return earlier if earlier._lacks_a_default() else self
+
     def _lacks_a_default(self) -> bool:
         """Whether it has unreachable pairs, no distance for them, and no edges but loops."""
         if self.edges is None or self.unreachable is not None or self.structure != "shortest_path":
@@ -53,7 +62,7 @@ def edge_source(edges: Edges, structure: str, unreachable: float | None) -> Sour
     distance = as_optional_number(unreachable, "unreachable")
     source = Source(structure=structure, edges=edges, unreachable=distance)
     # As in the core. Spelled out, it tells pickles, files and stores from those that meant 1.
-    return replace(source, unreachable=2.0) if source._lacks_a_default() else source
+    return replace(source, unreachable=_WITHOUT_EDGES) if source._lacks_a_default() else source
 
 
 def stored_source(source: Source | FloatArray) -> dict[str, Any]:

@@ -131,8 +131,7 @@ class Record:
         graph._source = replace(graph._source, is_multigraph=self.is_multigraph)
         is_as_stored = self.is_exact and structure == self.defaults.structure
         if is_as_stored and chosen.unreachable is None and graph._source.unreachable is not None:
-            # A file without edges keeps the default of the release that wrote it: see Source.
-            graph = graph._replace(source=replace(graph._source, unreachable=None))
+            graph = graph._replace(source=graph._source.with_earlier_default())
         graph = self._with_edge_data(graph, {}, chosen)
         if self.keeps_points:
             source = replace(graph._source, points=self.points)
