@@ -20,9 +20,18 @@ class Source:
 
     path: PurePath
     shown: str
-    records: Callable[[], Records]
+    records: Callable[[], Iterable[Record | ValueError]]
     parts: Collection[PurePath] = ()
     """The files of a set, none of which is then read alone."""
+
+    def loaded(self) -> list[Record | ValueError]:
+        """Never empty. If the file cannot be read, only the error."""
+        try:
+            return list(self.records()) or [ValueError("it holds no graphs")]
+        except (ValueError, TypeError, OverflowError) as error:
+            return [ValueError(error)]
+        except RecursionError:
+            return [ValueError("it is nested too deeply")]
 
 
 class Rank(Enum):

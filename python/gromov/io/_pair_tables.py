@@ -2,14 +2,11 @@
 
 from collections.abc import Hashable
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from gromov._graph.graph import Graph
-from gromov.io._members import members_of
 from gromov.io._messages import counted, errors_about, listed
-from gromov.io._read import only
-from gromov.io._sources import unpacked
+from gromov.io._sources import table_at
 from gromov.io._table import is_number, value_of
 from gromov.io._table_text import parse_table
 
@@ -19,8 +16,7 @@ def read_pairs(
 ) -> tuple[list[tuple[Hashable, Hashable]], str]:
     """Each row's node of g and of h, and a note on how the table was read."""
     with ExitStack() as archives:
-        members = [replace(member, encoding=encoding) for member in members_of(path, archives)]
-        member = only(unpacked(members), path)
+        member = table_at(path, archives, encoding)
         with errors_about(path):
             table = parse_table(member.text())
     known = [{value_of(str(name)): name for name in graph.node_names} for graph in (g, h)]

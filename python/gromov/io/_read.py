@@ -19,11 +19,10 @@ from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.sample import sample as sample_graph
 from gromov.io._format import Source
-from gromov.io._members import Member, members_of
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options, StrPath
 from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
-from gromov.io._sources import FORMAT_NAMED, find_sources, unpacked
+from gromov.io._sources import FORMAT_NAMED, files_at, find_sources, table_at
 from gromov.io._targets import as_targets, as_written, is_missing, targets_from_tables
 
 
@@ -113,17 +112,12 @@ def read(
     size = None if sample is None else as_integer(sample, "sample", 1)
     require_text_encoding(encoding)
     with ExitStack() as archives:
-
-        def files(path: StrPath) -> list[Member]:
-            members = members_of(Path(path).expanduser(), archives)
-            return unpacked([replace(member, encoding=encoding) for member in members])
-
         paths = [Path(path).expanduser() for path in paths]
         nodes, given = (
-            None if table is None else only(files(table), table)
+            None if table is None else table_at(table, archives, encoding)
             for table in (node_table, target_table)
         )
-        members = [member for path in paths for member in files(path)]
+        members = [member for path in paths for member in files_at(path, archives, encoding)]
         members = [member for member in members if given is None or member.path != given.path]
         sources, tables = find_sources(members, options, nodes)
         if not sources:
@@ -195,12 +189,7 @@ class Reader:
         return entries
 
     def _read(self, source: Source, place: PurePath) -> Iterator[Entry | Exception]:
-        try:
-            records = list(source.records()) or [ValueError("it holds no graphs")]
-        except (ValueError, TypeError, OverflowError) as error:
-            records = [ValueError(error)]
-        except RecursionError:
-            records = [ValueError("it is nested too deeply")]
+        records = source.loaded()
         for number, record in enumerate(records, 1):
             if isinstance(record, ValueError):
                 yield record
@@ -271,12 +260,6 @@ def require_text_encoding(encoding: str | None) -> None:
         raise ValueError(
             f"encoding must be a name such as 'windows-1252', not {encoding!r}"
         ) from None
-
-
-def only(members: Sequence[Member], path: StrPath) -> Member:
-    if len(members) != 1:
-        raise ValueError(f"{path}: a table must be one file, but this holds {len(members)}")
-    return members[0]
 
 
 def as_choice(value: str | None, choices: Collection[str], option: str) -> str | None:

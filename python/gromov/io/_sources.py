@@ -3,14 +3,16 @@
 import re
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import lru_cache, partial
+from pathlib import Path
 
 from gromov.io import cells, meshes, molecules, networks, structures, tables
 from gromov.io._format import Format, Rank, Records, Source
-from gromov.io._members import Member
+from gromov.io._members import Member, members_of
 from gromov.io._messages import listed
-from gromov.io._options import Options
+from gromov.io._options import Options, StrPath
 from gromov.io._record import Record
 from gromov.io.cells.counts import COUNTS
 from gromov.io.tables.nodes import NodeTable
@@ -37,7 +39,20 @@ def format_of(member: Member, options: Options) -> Format | None:
     return POINTS if options.coordinates is not None and own in (None, TABLE) else own
 
 
-def unpacked(members: Sequence[Member]) -> list[Member]:
+def files_at(path: StrPath, archives: ExitStack, encoding: str | None) -> list[Member]:
+    """Those of a file, a folder or a zip, which stays open as long as `archives`."""
+    members = members_of(Path(path).expanduser(), archives)
+    return _unpacked([replace(member, encoding=encoding) for member in members])
+
+
+def table_at(path: StrPath, archives: ExitStack, encoding: str | None) -> Member:
+    members = files_at(path, archives, encoding)
+    if len(members) != 1:
+        raise ValueError(f"{path}: a table must be one file, but this holds {len(members)}")
+    return members[0]
+
+
+def _unpacked(members: Sequence[Member]) -> list[Member]:
     """A file that is to be read gives way to any it stands for, as a workbook to its sheets."""
     ranks, found = _wanted_ranks(members), []
     for member in members:

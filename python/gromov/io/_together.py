@@ -1,9 +1,8 @@
 """Reads graphs that are to be compared with each other, and keeps what their files hold besides."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
-from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,12 +14,12 @@ from gromov._base import measurements
 from gromov._graph.columns import spelled_alike
 from gromov._graph.graph import Graph
 from gromov.io._format import Source
-from gromov.io._members import Member, members_of
+from gromov.io._members import Member
 from gromov.io._messages import counted, listed
 from gromov.io._options import Options
-from gromov.io._read import Entry, Reader, as_choice, only, require_text_encoding
+from gromov.io._read import Entry, Reader, as_choice, require_text_encoding
 from gromov.io._record import EDGE_STRUCTURES, POINT_STRUCTURES, Record
-from gromov.io._sources import FORMAT_NAMED, find_sources, format_of, unpacked
+from gromov.io._sources import FORMAT_NAMED, files_at, find_sources, format_of, table_at
 from gromov.io.cells.counts import COUNTS, coordinate_tables
 from gromov.io.tables.text import TABLE
 
@@ -55,27 +54,22 @@ def read_together(
         structure=as_choice(options.structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
         preset=as_preset(options.preset),
     )
-    require_text_encoding(keywords["encoding"])
+    require_text_encoding(encoding := keywords["encoding"])
     with ExitStack() as archives:
-
-        def files(path: Path) -> list[Member]:
-            members = members_of(path.expanduser(), archives)
-            return unpacked([replace(each, encoding=keywords["encoding"]) for each in members])
-
-        members = [member for path in paths for member in files(path)]
+        members = [member for path in paths for member in files_at(path, archives, encoding)]
         tables = [member for member in members if TABLE.has_suffix(member.suffix)]
         if options.format is None and tables:
             options = replace(
                 options, format=COUNTS.name if coordinate_tables(tables) else tables_hold
             )
         table = keywords["node_table"]
-        nodes = table and only(files(table), table)
+        nodes = table and table_at(table, archives, encoding)
         sources, _ = find_sources(members, options, nodes)
         if not sources:
             raise ValueError(f"{listed(paths)}: found no files of graphs")
         if chains:
             sources = _with_chains(sources, members, options, nodes, chains)
-        loaded = [_loaded(source) for source in sources]
+        loaded = [source.loaded() for source in sources]
     choices = []
     for source, records in zip(sources, loaded, strict=True):
         if sources[1:] and not all_models and getattr(records[0], "is_model", False):
@@ -85,7 +79,7 @@ def read_together(
             del records[1:]
     choices += _narrow_genes([r for records in loaded for r in records if isinstance(r, Record)])
     reader = _KeepingReader(options, None)
-    ready = [replace(s, records=partial(_each, r)) for s, r in zip(sources, loaded, strict=True)]
+    ready = [replace(s, records=r.copy) for s, r in zip(sources, loaded, strict=True)]
     entries = reader.read_all(ready, keywords["skip_unreadable"])
     inputs = [Input(entry.graph, reader.records[entry.graph.name]) for entry in entries]
     return inputs, reader.notes(), choices
@@ -123,17 +117,6 @@ def _with_chains(
         find_sources([proteins[source.path]], replace(options, chains=own), node_table)[0][0]
         for source, own in zip(sources, cycle(chains))
     ]
-
-
-def _loaded(source: Source) -> list[Record | ValueError]:
-    try:
-        return list(source.records()) or [ValueError("it holds no graphs")]
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
-        return [ValueError(error)]
-
-
-def _each(records: list[Record | ValueError]) -> Iterator[Record | ValueError]:
-    yield from records
 
 
 def _narrow_genes(records: Sequence[Record]) -> list[str]:
