@@ -295,7 +295,10 @@ def features_of(adata, names):
     return dict(zip(g._columns["features"], g.features[1].tolist(), strict=True))
 
 
-@pytest.mark.parametrize("column", ["sample", "library_id", "Slice ID", "orig.ident", "which"])
+@pytest.mark.parametrize(
+    "column",
+    ["sample", "library_id", "Slice ID", "orig.ident", "tissue_section", "img_ids", "which"],
+)
 def test_a_graph_for_each_slide(adata, column):
     adata.obs[column], adata.obs["kind"], adata.obs["donor"] = [*"ABABAB"], [*"uuvvww"], "d"
     if column == "which":

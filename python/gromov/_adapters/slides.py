@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 _OF_SLIDES = re.compile(
-    r"(library|sample|slide|batch|image|roi|puck|capturearea|specimen|replicate|dataset|donor|patient"
-    r"|subject|animal|mouse|(?P<layer>slice|section|brainsection))"
-    r"(id|name|key|label|index|number|no)?|origident"
+    r"(tissue|brain|spatial|visium|orig|bio)?"
+    r"(library|sample|slide|batch|image|img|roi|puck|capturearea|specimen|replicate|dataset|donor"
+    r"|patient|subject|animal|mouse|(?P<layer>slice|section))"
+    r"(s|ids?|names?|key|label|index|idx|number|num|no|nr)?|origident"
 )
 
 
