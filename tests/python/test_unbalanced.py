@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import ot
 import pytest
+import scipy.special
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import KINDS, node_distances, random_graph, renumbered
@@ -227,3 +228,19 @@ def test_the_fast_search_is_no_worse_than_pots_descent_on_cells(data_dir, rare):
         for module in (gromov.pot, ot)
     )
     assert ours <= 1.003 * pots
+
+
+@pytest.mark.filterwarnings("ignore:.*:UserWarning:ot")
+@pytest.mark.parametrize("neighbors", [25, 45])
+def test_entropic_gw_is_no_worse_than_pots_on_cells(data_dir, neighbors):
+    with zipfile.ZipFile(data_dir / "cells" / "snare.zip") as archive:
+        cells = [np.load(archive.open(f"SNAREseq_{k}_feat.npy"))[::4] for k in ("atac", "rna")]
+    hops = (Graph.from_points(z, neighbors=neighbors, metric="correlation") for z in cells)
+    C1, C2 = (each.structure / each.structure.max() for each in hops)
+
+    def objective(module):
+        plan = module.gromov.entropic_gromov_wasserstein(C1, C2, epsilon=5e-3)
+        cost = np.mean(C1**2) + np.mean(C2**2) - 2 * np.vdot(C1 @ plan @ C2, plan)
+        return cost + 5e-3 * scipy.special.xlogy(plan, plan * plan.size).sum()
+
+    assert objective(gromov.pot) <= 1.003 * objective(ot)
