@@ -150,7 +150,7 @@ def test_nodes_without_weight_are_ignored():
     ("g", "h", "expected"),
     [
         (nx.empty_graph(1), nx.path_graph(2), 1 / 2),
-        (nx.empty_graph(4), nx.complete_graph(4), 0),
+        (nx.empty_graph(4), nx.complete_graph(4), 12 / 16),
         (nx.complete_graph(20), nx.complete_graph(40), 1 / 40),
         (nx.complete_graph(10), nx.petersen_graph(), 6 / 10),
     ],
