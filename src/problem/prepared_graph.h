@@ -60,9 +60,4 @@ struct PreparedGraph {
   const Grid& factor_means() const { return factor.rows() == 0 ? means : own_factor_means; }
 };
 
-/// Whether `g` gives the rows when the two are solved: an order that ignores which came first.
-inline bool goes_first(const PreparedGraph& g, const PreparedGraph& h) {
-  return g.size() != h.size() ? g.size() < h.size() : g.fingerprint <= h.fingerprint;
-}
-
 }  // namespace gromov

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "problem/edge_checks.h"
 #include "problem/prepared_edges.h"
+#include "solve/pair_order.h"
 
 namespace gromov {
 namespace {

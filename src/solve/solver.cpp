@@ -6,6 +6,7 @@
 
 #include "problem/tiny_costs.h"
 #include "solve/exact/exact_search.h"
+#include "solve/pair_order.h"
 #include "transport/plans.h"
 
 namespace gromov {
