@@ -31,6 +31,9 @@ MAX_PIVOTS = 10**9
 # `under_our_rule` to follow it.
 POT_BARYCENTER: dict[str, Any] = {"stop_criterion": "loss", "tol": 1e-4, "max_iter": 200}
 # How the line under each table starts.
+# With these, a job solves the problem that the formulas and the other tools solve.
+FORMULA: dict[str, Any] = {"alpha": None, "beta": 1, "label_scale": 0}
+BARE_EDGES: dict[str, Any] = {"edge_labels": [], "edge_features": []}
 STAMP = "<sub>Measured with gromov"
 # A Markdown table with any stamp. Its group is the header row.
 TABLE = re.compile(rf"^(\|.*)\n(?:\|.*\n)+(?:\n{STAMP}.*\n)?", re.MULTILINE)
@@ -156,8 +159,8 @@ def print_table(header: Sequence[str], rows: Rows) -> None:
 
 
 def tu_graphs(name: str, count: int | None = None) -> list[Graph]:
-    """A TU dataset, or a seeded sample of it."""
-    return sample_of(list(gromov.read(DATA / "tu" / f"{name}.zip")), count)
+    """A TU dataset, or a seeded sample of it, without its edge data."""
+    return sample_of(list(gromov.read(DATA / "tu" / f"{name}.zip", **BARE_EDGES)), count)
 
 
 def neurons(count: int) -> list[Graph]:

@@ -9,6 +9,7 @@ import ot
 
 import gromov
 from benchmarks._measure import (
+    FORMULA,
     MAX_PIVOTS,
     POT_DESCENT,
     Rows,
@@ -34,7 +35,7 @@ def pot_costs(arguments: Sequence[Sequence[FloatArray]]) -> FloatArray:
 
 
 def our_costs(graphs: Sequence[Graph], effort: str, q: float = 2) -> FloatArray:
-    cost = gromov.pairwise(graphs, effort=effort, q=q, n_jobs=1).cost
+    cost = gromov.pairwise(graphs, **FORMULA, effort=effort, q=q, n_jobs=1).cost
     return cost[np.triu_indices(len(graphs), 1)]
 
 

@@ -12,7 +12,9 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 import gromov
 from benchmarks._measure import (
+    BARE_EDGES,
     DATA,
+    FORMULA,
     POT_BARYCENTER,
     Rows,
     duration,
@@ -102,7 +104,7 @@ def compare(inputs: Sequence[Sequence[Graph]], size: int, alpha: float) -> Rows:
 
 def molecules(count: int) -> list[Graph]:
     """The first of MUTAG, with one-hot features: POT has no categorical labels."""
-    graphs = list(gromov.read(DATA / "tu" / "MUTAG.zip"))[:count]
+    graphs = list(gromov.read(DATA / "tu" / "MUTAG.zip", **BARE_EDGES))[:count]
     labels: list[Any] = [graph.labels for graph in graphs]
     atoms = np.unique(np.concatenate(labels))
     return [
@@ -123,7 +125,10 @@ def clean_cycles(seeds: int = 100) -> Rows:
 
 
 def clustering(seeds: int = 10) -> Rows:
-    for model in gromov.GraphKMeans(4, size=30, n_jobs=1), gromov.GraphKMedoids(4, n_jobs=1):
+    for model in (
+        gromov.GraphKMeans(4, size=30, **FORMULA, n_jobs=1),
+        gromov.GraphKMedoids(4, **FORMULA, n_jobs=1),
+    ):
         runs = []
         for seed in range(seeds):
             graphs, kinds = community_graphs(seed=seed)

@@ -20,7 +20,7 @@ import numpy as np
 
 import gromov
 from benchmarks._matrices import StoredMatrices, costs_by_histograms, write_whole
-from benchmarks._measure import DATA, ROOT, Rows, print_table, sample_of
+from benchmarks._measure import BARE_EDGES, DATA, ROOT, Rows, print_table, sample_of
 from gromov._base.convert import FloatArray
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._libsvm import without_libsvm_advice
@@ -97,7 +97,7 @@ class Benchmark:
     def __init__(self, name: str, cache: Path, n_jobs: int) -> None:
         self.name, self.cache, self.n_jobs = name, cache, n_jobs
         self.path = DATA / "tu" / f"{name}.zip"
-        self.dataset = gromov.read(self.path)
+        self.dataset = gromov.read(self.path, **BARE_EDGES)
         self.size = sum(map(len, self.dataset))
         self.allowance = next(a for a in RULE if self.size <= a.most_nodes)
 
@@ -111,7 +111,7 @@ class Benchmark:
         return [Variant(*d, k) for d in dict.fromkeys(described) for k in ("cost", "distance")]
 
     def graphs(self, variant: Variant) -> list[gromov.Graph]:
-        edges: dict[str, Any] = {"edge_labels": "labels"} if variant.edges else {}
+        edges: dict[str, Any] = BARE_EDGES | {"edge_labels": "labels"} if variant.edges else {}
         graphs = list(gromov.read(self.path, **edges) if edges else self.dataset)
         if variant.nodes.startswith("WL"):
             return gromov.weisfeiler_lehman(graphs, int(variant.nodes.removeprefix("WL")))
@@ -128,7 +128,7 @@ class Benchmark:
             return costs_by_histograms(graphs)
         effort = self.allowance.effort_with_edges if variant.edges else "fast"
         options: dict[str, Any] = {"alpha": alpha, "feature_power": power, "effort": effort}
-        return gromov.pairwise(graphs, **options, n_jobs=self.n_jobs).cost
+        return gromov.pairwise(graphs, **options, beta=1, label_scale=0, n_jobs=self.n_jobs).cost
 
     def matrices(self, graphs: list[gromov.Graph], variant: Variant) -> StoredMatrices:
         prefix = self.stem(variant._replace(kernel="matrix"))

@@ -43,8 +43,13 @@ def runs() -> Rows:
     path = DATA / "tu" / "MUTAG.zip"
     theirs, cost = pot_matrix(gromov.read(path))
     yield ["POT, one MUTAG matrix", f"{theirs:.1f}", "1", f"mean cost {cost:.3f}"]
-    ours, accuracy = classify(path)
-    yield ["`gromov classify MUTAG.zip`", f"{ours:.1f}", f"{ours / theirs:.2f}", f"{accuracy:.1%}"]
+    ours, accuracy = classify(path, "--beta", "0")
+    yield [
+        "`gromov classify MUTAG.zip --beta 0`",
+        f"{ours:.1f}",
+        f"{ours / theirs:.2f}",
+        f"{accuracy:.1%}",
+    ]
     ours, accuracy = classify(DATA / "medulla_neurons_swc.zip", "--sample", "100")
     yield ["`gromov classify neurons.zip --sample 100`", f"{ours:.1f}", "", f"{accuracy:.1%}"]
 

@@ -14,7 +14,7 @@ import numpy as np
 from distributed import Client
 
 import gromov
-from benchmarks._measure import Rows, duration, peak_bytes, print_table, tu_graphs
+from benchmarks._measure import FORMULA, Rows, duration, peak_bytes, print_table, tu_graphs
 
 ROUNDS = 5
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -49,7 +49,7 @@ def speed(count: int, effort: str, folder: Path) -> Rows:
 
     def run(name: str, **place: Any) -> None:
         start = time.perf_counter()
-        costs[name] = gromov.pairwise(graphs, effort=effort, n_jobs=2, **place).cost
+        costs[name] = gromov.pairwise(graphs, **FORMULA, effort=effort, n_jobs=2, **place).cost
         times.setdefault(name, []).append(time.perf_counter() - start)
 
     for turn in range(ROUNDS):
@@ -69,7 +69,10 @@ def memory(folder: Path) -> Rows:
     for count in (2000, 4000):
         setup = f"import zarr; graphs = [gromov.Graph([[0]], features=[k]) for k in range({count})]"
         peaks = (
-            peak_bytes(setup, f"gromov.pairwise(graphs, effort='fast', n_jobs=2, out={out!r})")
+            peak_bytes(
+                setup,
+                f"gromov.pairwise(graphs, **{FORMULA!r}, effort='fast', n_jobs=2, out={out!r})",
+            )
             for out in (None, str(folder / f"{count}.zarr"))
         )
         yield str(count), *(f"{peak / 2**20:.0f} MiB" for peak in peaks)

@@ -57,10 +57,12 @@ def classification() -> Rows:
 
 
 def correlations(name: str, graphs: Sequence[Graph]) -> list[str]:
-    embedding = gromov.GraphEmbedding().fit(graphs)
+    embedding = gromov.GraphEmbedding(label_scale=0).fit(graphs)
     sample = sample_of(list(graphs), 150)
     power = 1 if sample[0].features is None else 2
-    true = gromov.pairwise(sample, alpha=embedding.alpha_, feature_power=power).distance
+    true = gromov.pairwise(
+        sample, alpha=embedding.alpha_, feature_power=power, label_scale=0
+    ).distance
     true, found = true[np.triu_indices(len(sample), 1)], pdist(embedding.transform(sample))
     ratios = found[true > 0] / true[true > 0]
     figures = np.corrcoef(true, found)[0, 1], spearmanr(true, found)[0], np.median(ratios)

@@ -12,7 +12,7 @@ import numpy as np
 from rdkit import Chem, RDConfig
 
 import gromov
-from benchmarks._measure import Rows, duration, print_table, resident_bytes, speed_columns
+from benchmarks._measure import FORMULA, Rows, duration, print_table, resident_bytes, speed_columns
 from gromov import Graph
 
 QUERIES = 30
@@ -49,8 +49,8 @@ def each(ask: Callable[[Any], Any], queries: Sequence[Any]) -> tuple[float, list
 
 def against_rows(library: Sequence[Graph], queries: Sequence[Graph]) -> Rows:
     for alpha in (0.5, 0.05):
-        index = gromov.Index(library, alpha=alpha, n_jobs=1)
-        row = partial(gromov.pairwise, others=library, alpha=alpha, n_jobs=1)
+        index = gromov.Index(library, alpha=alpha, label_weights=None, n_jobs=1)
+        row = partial(gromov.pairwise, others=library, alpha=alpha, label_weights=None, n_jobs=1)
         row_seconds, seconds, solves, same = 0.0, np.zeros(len(queries)), 0, True
         for k, query in enumerate(queries):
             own, [full] = each(row, [[query]])
@@ -72,7 +72,9 @@ def at_scale(smiles: Sequence[str], queries: Sequence[Graph]) -> Rows:
     before = resident_bytes()
     parsing, library = each(Graph.from_smiles, texts)
     with_graphs = resident_bytes()
-    building, [index] = each(partial(gromov.Index, n_jobs=1), [library])
+    building, [index] = each(
+        partial(gromov.Index, **FORMULA, label_weights=None, n_jobs=1), [library]
+    )
     sizes = (with_graphs - before, resident_bytes() - with_graphs)
     one, _ = each(partial(index.nearest, k=NEIGHBOURS), queries)
     index._n_jobs = 2

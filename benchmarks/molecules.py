@@ -11,7 +11,15 @@ from rdkit import Chem
 from scipy.sparse.csgraph import connected_components
 
 import gromov
-from benchmarks._measure import DATA, Rows, duration, print_table, sample_of, timed_in_turns
+from benchmarks._measure import (
+    DATA,
+    FORMULA,
+    Rows,
+    duration,
+    print_table,
+    sample_of,
+    timed_in_turns,
+)
 from gromov import Graph
 
 MIDPOINTS = 200
@@ -19,10 +27,10 @@ MIDPOINTS = 200
 
 def bond_types() -> Rows:
     path = DATA / "tu" / "MUTAG.zip"
-    plain, typed = list(gromov.read(path)), list(gromov.read(path, edge_labels="labels"))
+    plain, typed = list(gromov.read(path, edge_labels=[])), list(gromov.read(path))
     pairs = len(plain) * (len(plain) - 1) / 2
     for effort in ("fast", "balanced"):
-        matrix = partial(gromov.pairwise, effort=effort, n_jobs=1)
+        matrix = partial(gromov.pairwise, **FORMULA, effort=effort, n_jobs=1)
         runs = timed_in_turns(partial(matrix, plain), partial(matrix, typed), seconds=45)
         times = [duration(seconds / pairs) for seconds, _ in runs]
         costs = [f"{result.cost.sum() / (2 * pairs):.3f}" for _, result in runs]
@@ -60,7 +68,7 @@ def midpoints() -> Rows:
     graphs = list(gromov.read(DATA / "molecules" / "esol.csv", preset="chemistry"))
     parents = sample_of(graphs, 2 * MIDPOINTS)
     pairs = zip(parents[::2], parents[1::2], strict=True)
-    centers = [gromov.barycenter(pair).graph for pair in pairs]
+    centers = [gromov.barycenter(pair, **FORMULA).graph for pair in pairs]
     for name, found in {
         "the parents": parents,
         "midpoints": [gromov.recover_edges(center) for center in centers],

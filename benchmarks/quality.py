@@ -7,6 +7,7 @@ import numpy as np
 
 import gromov
 from benchmarks._measure import (
+    FORMULA,
     Rows,
     duration,
     gaussian_pair,
@@ -51,7 +52,7 @@ def efforts() -> Rows:
             np.array([gromov.gromov_wasserstein(g, h, effort=effort).cost for g, h in pairs])
             for pairs in (sevens, thirties)
         )
-        distance = gromov.pairwise(molecules, q=1, effort=effort).distance
+        distance = gromov.pairwise(molecules, **FORMULA, q=1, effort=effort).distance
         yield [effort, reached(small), f"{np.mean(large / pot):.3f}", *broken_triangles(distance)]
 
 
@@ -59,8 +60,12 @@ def nearest() -> Rows:
     graphs = tu_graphs("NCI1")
     queries, graphs = graphs[:10], graphs[10:]
     for effort in EFFORTS[:2]:
-        row_time, rows = timed(partial(gromov.pairwise, queries, graphs, effort=effort, n_jobs=1))
-        seconds, found = timed(partial(gromov.nearest, queries, graphs, 5, effort=effort, n_jobs=1))
+        row_time, rows = timed(
+            partial(gromov.pairwise, queries, graphs, **FORMULA, effort=effort, n_jobs=1)
+        )
+        seconds, found = timed(
+            partial(gromov.nearest, queries, graphs, 5, **FORMULA, effort=effort, n_jobs=1)
+        )
         is_same = np.array_equal(found.cost, np.sort(rows.cost)[:, :5])
         avoided = f"{1 - found.solves / rows.cost.size:.1%}"
         yield [effort, avoided, duration(row_time), duration(seconds), "yes" if is_same else "no"]

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 import gromov
 from benchmarks._measure import (
+    FORMULA,
     ROOT,
     Rows,
     duration,
@@ -29,7 +30,7 @@ def by_size(ax: Axes) -> Rows:
         arguments = pot_arguments((first, other) for other in others)
         times["POT"].append(timed(partial(pot_costs, arguments))[0] / len(others))
         for effort in ("balanced", "fast"):
-            solve = partial(gromov.pairwise, [first], others, effort=effort, n_jobs=1)
+            solve = partial(gromov.pairwise, [first], others, **FORMULA, effort=effort, n_jobs=1)
             times[effort].append(timed(solve)[0] / len(others))
         yield [f"{size}", *(duration(series[-1]) for series in times.values())]
     for name, series in times.items():
@@ -43,7 +44,7 @@ def by_count(ax: Axes) -> Rows:
     cores = os.cpu_count() or 1
     times: dict[int, list[float]] = {1: [], cores: []}
     for count in counts:
-        solve = partial(gromov.pairwise, tu_graphs("NCI1", count), effort="fast")
+        solve = partial(gromov.pairwise, tu_graphs("NCI1", count), **FORMULA, effort="fast")
         for threads, series in times.items():
             series.append(timed(partial(solve, n_jobs=threads))[0])
         one, all_cores = times[1][-1], times[cores][-1]

@@ -12,6 +12,7 @@ import ot
 
 import gromov
 from benchmarks._measure import (
+    FORMULA,
     MAX_PIVOTS,
     POT_DESCENT,
     Rows,
@@ -95,7 +96,7 @@ VARIANTS = {
 
 
 def our_costs(rows: Sequence[Graph], columns: Sequence[Graph], **options: Any) -> FloatArray:
-    return gromov.pairwise(rows, columns, n_jobs=1, **options).cost
+    return gromov.pairwise(rows, columns, n_jobs=1, **FORMULA | options).cost
 
 
 def compare(name: str, rows: Sequence[Graph], columns: Sequence[Graph]) -> Rows:

@@ -68,6 +68,7 @@ PlanArrays plan_to_python(const Plan& plan);
 Plan plan_from_python(const PlanArrays& plan);
 
 void bind_graph(nb::module_& module);
+void bind_choices(nb::module_& module);
 void bind_sample(nb::module_& module);
 void bind_weisfeiler_lehman(nb::module_& module);
 void bind_barycenter(nb::module_& module);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "bindings.h"
-#include "gromov/auto_alpha.h"
 #include "gromov/match.h"
 
 namespace gromov::bindings {
@@ -35,6 +34,7 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .def_rw("alpha", &FgwOptions::alpha, nb::for_setter("value"_a.none()))
       .def_rw("q", &FgwOptions::q)
       .def_rw("feature_metric", &FgwOptions::feature_metric)
+      .def_rw("label_scale", &FgwOptions::label_scale)
       .def_rw("feature_power", &FgwOptions::feature_power, nb::for_setter("value"_a.none()))
       .def_rw("effort", &FgwOptions::effort)
       .def_rw("seed", &FgwOptions::seed)
@@ -75,23 +75,6 @@ void bind_gromov_wasserstein(nb::module_& module) {
       },
       "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "landmarks"_a, "n_jobs"_a,
       "progress"_a.none());
-  module.def(
-      "auto_alpha",
-      [](const std::vector<Graph>& graphs, const FgwOptions& options, const Matrix& feature_cost) {
-        return run_interruptibly([&] {
-          return graphs.size() == 2 ? auto_alpha(graphs[0], graphs[1], options, feature_cost)
-                                    : auto_alpha(graphs, options);
-        });
-      },
-      "graphs"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
-  module.def(
-      "term_sizes",
-      [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {
-        const TermSizes sizes = run_interruptibly(
-            [&] { return term_sizes(g, h, options, feature_cost).value_or(TermSizes{}); });
-        return std::tuple(sizes.node, sizes.structure);
-      },
-      "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
   module.def(
       "lower_bound",
       [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost) {

@@ -10,6 +10,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_sliced(module);
   bind_transport(module);
   bind_gromov_wasserstein(module);
+  bind_choices(module);
   bind_multiscale(module);
   bind_pairwise(module);
   bind_plan_uses(module);

@@ -18,7 +18,8 @@ def sample(size: int) -> gromov.Graph:
 
 sizes = 2 ** np.arange(2, 8)
 samples = [sample(int(size)) for size in sizes for _ in range(8)]
-distances = gromov.pairwise([sample(1000)], samples, effort="fast").distance.reshape(len(sizes), -1)
+result = gromov.pairwise([sample(1000)], samples, alpha=0.5, effort="fast")
+distances = result.distance.reshape(len(sizes), -1)
 means = distances.mean(axis=1)
 print(f"slope {np.polyfit(np.log(sizes), np.log(means), 1)[0]:.2f}")
 

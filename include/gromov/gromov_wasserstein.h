@@ -76,6 +76,9 @@ struct FgwOptions {
   /// A descent may stop once a step gains less than this share of the cost. By default 1e-9.
   std::optional<double> tolerance{};
   double beta = 1;  ///< At least 0. With 0, edge data is ignored.
+  /// If positive, labels count beside the features that are compared: each column that differs
+  /// adds label_scale^feature_power to the cost between two nodes.
+  double label_scale = 0;
 };
 
 /// A node of the first graph and one of the second that are known to correspond.

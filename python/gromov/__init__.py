@@ -64,6 +64,7 @@ __all__ = [
     "SlicedResult",
     "Superposition",
     "barycenter",
+    "cross_validate",
     "edit_distance",
     "fused_gromov_wasserstein",
     "gromov_wasserstein",

@@ -17,9 +17,11 @@
 namespace gromov {
 namespace {
 
-bool has_node_data(const Graph& graph, NodeCost node_cost) {
-  if (node_cost == NodeCost::euclidean) return graph.features().size() > 0;
-  return node_cost == NodeCost::hamming && graph.labels().size() > 0;
+bool has_node_data(const Graph& graph, const NodeTerm& term) {
+  if (term.kind == NodeCost::euclidean) {
+    return graph.features().size() > 0 && (term.label_columns == 0 || graph.labels().size() > 0);
+  }
+  return term.kind == NodeCost::hamming && graph.labels().size() > 0;
 }
 
 Objective checked_objective(std::span<const Graph> graphs, const BarycenterOptions& options) {
@@ -35,7 +37,7 @@ Objective checked_objective(std::span<const Graph> graphs, const BarycenterOptio
   require(options.fixed != Fixed::features || objective.node.kind != NodeCost::none,
           "fixed is 'features', but the cost compares no features or labels");
   if (options.init &&
-      (options.fixed == Fixed::features || has_node_data(*options.init, objective.node.kind))) {
+      (options.fixed == Fixed::features || has_node_data(*options.init, objective.node))) {
     FgwOptions same_metric = options.fgw;
     same_metric.beta = 0;
     same_metric.feature_metric = objective.node.kind == NodeCost::euclidean
@@ -89,15 +91,17 @@ Estimate descend_from(const Graph& init, const Vector& weights, const std::vecto
                       const Objective& objective, Effort most, Fixed fixed,
                       const BlockDescent& descent) {
   NodeData nodes{.weights = weights};
-  if (objective.node.kind == NodeCost::euclidean) nodes.features = init.features();
-  if (objective.node.kind == NodeCost::hamming) nodes.labels = init.labels();
+  if (const NodeTerm& term = objective.node; has_node_data(init, term)) {
+    if (term.compares_features()) nodes.features = init.features();
+    if (!term.compares_features() || term.label_columns > 0) nodes.labels = init.labels();
+  }
   Matrix structure = init.structure();
   if (fixed != Fixed::structure && have_zero_diagonals(members)) structure.diagonal().setZero();
 
   Estimate estimate{Graph(std::move(structure), std::move(nodes)), members};
   if (has_edge_term(objective, init))
     estimate.graph = estimate.graph.with_edge_data(init.edge_data());
-  if (objective.node.kind != NodeCost::none && !has_node_data(init, objective.node.kind)) {
+  if (objective.node.kind != NodeCost::none && !has_node_data(init, objective.node)) {
     descent.add_node_data(estimate);
   }
   for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {

@@ -68,10 +68,11 @@ Matrix best_structure(std::span<const Shares> members, int size, double q, int w
 }
 
 /// Calls move(samples, weights, row) for each node, with the node data that the plans send to it.
-/// `rows` may be empty; each row then starts as its first sample.
+/// That is `columns` values from `first` on. `rows` may be empty; each row then starts as its first
+/// sample.
 template <class Scalar, class Move>
-void move_each_row(std::span<const Shares> members, int size, MatrixOf<Scalar>& rows, Move move) {
-  const int columns = members.front().graph.node_data.rows();
+void move_each_row(std::span<const Shares> members, int size, int first, int columns,
+                   MatrixOf<Scalar>& rows, Move move) {
   const bool is_new = rows.size() == 0;
   if (is_new) rows.resize(size, columns);
   std::vector<double> weights;
@@ -86,7 +87,7 @@ void move_each_row(std::span<const Shares> members, int size, MatrixOf<Scalar>& 
       for (const PlanEntry& entry : member.of(node)) {
         for (int c = 0; c < columns; ++c) {
           samples(std::ssize(weights), c) =
-              std::bit_cast<Scalar>(member.graph.node_data[c][entry.column]);
+              std::bit_cast<Scalar>(member.graph.node_data[first + c][entry.column]);
         }
         weights.push_back(member.weight * entry.mass);
       }
@@ -144,14 +145,19 @@ Graph update(const Graph& graph, std::span<const Member> members, const Objectiv
 
   NodeData nodes{graph.features(), graph.labels(), graph.weights()};
   const double power = objective.node.power;
-  if (fixed != Fixed::features && objective.node.kind == NodeCost::euclidean) {
-    move_each_row(shares, size, nodes.features, [=](auto& samples, auto& weights, auto row) {
-      move_to_center(samples, weights, power, row);
-    });
-  } else if (fixed != Fixed::features && objective.node.kind == NodeCost::hamming) {
-    move_each_row(shares, size, nodes.labels, [=](auto& samples, auto& weights, auto row) {
-      move_to_consensus(samples, weights, power, row);
-    });
+  const int columns = shares.front().graph.node_data.rows();
+  const int features = objective.node.feature_count(columns);
+  if (fixed != Fixed::features && features > 0) {
+    move_each_row(shares, size, 0, features, nodes.features,
+                  [=](auto& samples, auto& weights, auto row) {
+                    move_to_center(samples, weights, power, row);
+                  });
+  }
+  if (fixed != Fixed::features && columns > features) {
+    move_each_row(shares, size, features, columns - features, nodes.labels,
+                  [=](auto& samples, auto& weights, auto row) {
+                    move_to_consensus(samples, weights, features > 0 ? 1 : power, row);
+                  });
   }
   Matrix structure = fixed == Fixed::structure
                          ? graph.structure()

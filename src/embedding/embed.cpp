@@ -27,8 +27,9 @@ class Projection {
         edge_labels_(vocabulary.edges, LabelCoordinates::kMostOfEdges),
         size_(reference.size()),
         is_symmetric_(reference_.is_symmetric() && !reference.edge_data().directed) {
-    const bool has_labels = objective.node.kind == NodeCost::hamming;
-    per_node_ = has_labels ? node_labels_.count() : objective.node.columns(reference);
+    const int columns = objective.node.columns(reference);
+    features_ = objective.node.feature_count(columns);
+    per_node_ = features_ + (columns > features_ ? node_labels_.count() : 0);
     const EdgeData& edges = reference.edge_data().data;
     const bool reads_edges = objective.beta > 0;
     edge_label_axes_ = reads_edges && vocabulary.edges.rows() > 0 ? 1 + edge_labels_.count() : 0;
@@ -59,16 +60,18 @@ class Projection {
  private:
   void add_nodes(const PreparedGraph& graph, const std::vector<Plan>& leading_to, double scale,
                  double* vector) const {
-    const bool has_labels = objective_.node.kind == NodeCost::hamming;
+    const double of_labels = std::sqrt(0.5 * (features_ > 0 ? objective_.node.label_cost : 1));
     for (int c = 0; c < graph.node_data.rows(); ++c) {
+      const bool has_labels = c >= features_;
       for (int j = 0; j < graph.size(); ++j) {
         const double datum = graph.node_data[c][j];
-        const auto [axis, value] = has_labels
-                                       ? node_labels_.of(c, std::bit_cast<std::int64_t>(datum))
-                                       : LabelCoordinates::Place{c, datum};
-        const double scaled = scale * (has_labels ? value * std::sqrt(0.5) : value);
+        const auto [axis, value] =
+            has_labels ? node_labels_.of(c - features_, std::bit_cast<std::int64_t>(datum))
+                       : LabelCoordinates::Place{c, datum};
+        const double scaled = scale * (has_labels ? value * of_labels : value);
         for (const PlanEntry& entry : leading_to[j]) {
-          vector[entry.row * per_node_ + axis] += entry.mass * scaled;
+          vector[entry.row * per_node_ + (has_labels ? features_ : 0) + axis] +=
+              entry.mass * scaled;
         }
       }
     }
@@ -118,6 +121,7 @@ class Projection {
   LabelCoordinates edge_labels_;
   Index size_;
   bool is_symmetric_;
+  int features_ = 0;
   Index per_node_ = 0;
   Index edge_label_axes_ = 0;
   Index edge_feature_axes_ = 0;

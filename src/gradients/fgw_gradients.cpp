@@ -47,6 +47,7 @@ void fill_weight_gradients(const GraphPair& pair, const Matrix& by_plan, FgwGrad
 }
 
 void require_differentiable(const FgwOptions& options) {
+  require(options.label_scale == 0, "a gradient takes no label_scale");
   refuse_normalised_features(NodeTerm::kind_for(options.feature_metric, {}), "a gradient");
   require(options.variant == Variant{.loss = options.variant.loss},
           "fgw_gradients takes none of mass, semirelaxed, regularization and marginal_penalty");

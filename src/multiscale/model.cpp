@@ -77,6 +77,7 @@ void add_node_term(const DistancePair& graphs, const Objective& objective, Model
   const Graph& g = graphs[0].graph();
   const Graph& h = graphs[1].graph();
   Model& model = modelled.model;
+  require(objective.node.label_columns == 0, "the multiscale method takes no label_scale");
   double scale = 1;
   if (objective.node.kind == NodeCost::euclidean) {
     scale = normalise({&g.features(), &h.features()}, graphs, modelled.nodes);

@@ -39,6 +39,7 @@ TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> o
 
   FgwOptions settled = options;
   settled.alpha = objective.alpha;
+  if (objective.node.label_columns == 0) settled.label_scale = 0;
   if (objective.node.kind == NodeCost::none) {
     settled.feature_metric = FeatureMetric::automatic;
     settled.feature_power.reset();

@@ -9,10 +9,12 @@
 
 #include "base/cancellation.h"
 #include "base/checks.h"
+#include "base/power.h"
 #include "base/random.h"
 #include "graph/edge_data.h"
 #include "multiscale/distance_rows.h"
 #include "multiscale/sampling.h"
+#include "plans/rounding.h"
 #include "problem/edge_checks.h"
 #include "problem/edge_shares.h"
 #include "problem/feature_space.h"
@@ -29,6 +31,8 @@ constexpr int kBins = 512;
 constexpr int kNodeDraws = 512;
 /// Doubles below 1 are 1e-16 apart, so this is where 1 - alpha has two digits left.
 constexpr double kLeastNodeWeight = 1e-14;
+/// And this is where it has seven.
+constexpr double kLeastExactNodeWeight = 1e-9;
 constexpr double kLeastStructureWeight = 1e-300;
 
 /// A node of one of the graphs. Nodes with equal keys can stand for each other.
@@ -68,20 +72,42 @@ std::vector<KeyedNode> representatives(std::vector<KeyedNode> nodes, int count) 
   return drawn;
 }
 
+/// Keys in the order of the features themselves, which a change of their unit keeps.
+void rank_by_features(std::span<const Graph> graphs, std::vector<KeyedNode>& nodes) {
+  const auto features = [&](const KeyedNode& node) {
+    const Matrix& all = graphs[node.graph].features();
+    return std::span(&all(node.node, 0), all.cols());
+  };
+  std::size_t comparisons = 0;
+  const auto is_before = [&](const KeyedNode& a, const KeyedNode& b) {
+    if (++comparisons % 4096 == 0) checkpoint();
+    return std::ranges::lexicographical_compare(features(a), features(b));
+  };
+  std::ranges::stable_sort(nodes, is_before);
+  for (std::size_t k = 1; k < nodes.size(); ++k) {
+    nodes[k].key = nodes[k - 1].key + (is_before(nodes[k - 1], nodes[k]) ? 1 : 0);
+  }
+}
+
 /// The mean cost between two random nodes of random graphs.
 double mean_node_cost(std::span<const Graph> graphs, const NodeTerm& term) {
+  if (term.label_columns > 0) {
+    return mean_node_cost(graphs, {term.kind, term.power}) +
+           term.label_cost * mean_node_cost(graphs, {NodeCost::hamming, 1});
+  }
   std::vector<KeyedNode> all;
   for (int k = 0; k < std::ssize(graphs); ++k) {
-    const int columns = term.columns(graphs[k]);
+    const int labels = term.compares_features() ? 0 : term.columns(graphs[k]);
     for (int node = 0; node < graphs[k].size(); ++node) {
       if (node % 256 == 0) checkpoint();
       std::uint64_t key = 0;
-      for (int column = 0; column < columns; ++column) {
+      for (int column = 0; column < labels; ++column) {
         key = extend_hash(key, std::bit_cast<std::uint64_t>(term.datum(graphs[k], node, column)));
       }
       all.push_back({key, graphs[k].weights()[node], k, node});
     }
   }
+  if (term.compares_features()) rank_by_features(graphs, all);
   const std::vector<KeyedNode> nodes = representatives(std::move(all), kNodeDraws);
   const Index count = std::ssize(nodes);
   NodeData data;
@@ -153,13 +179,13 @@ std::vector<Bin> histogram_of_sample(const Graph& graph) {
   return bins;
 }
 
-std::vector<Bin> histogram_of(const Graph& graph) {
+std::vector<Bin> histogram_of(const Graph& graph, bool whole) {
   const Vector& weights = graph.weights();
   if (const auto* matrix = std::get_if<Matrix>(&graph.data().source)) {
     return histogram_of(*matrix, weights, weights);
   }
   const auto* list = std::get_if<EdgeList>(&graph.data().source);
-  if (graph.size() <= kWholeNodes ||
+  if (whole || graph.size() <= kWholeNodes ||
       (list != nullptr && list->options.structure == EdgeStructure::adjacency)) {
     return histogram_of(graph.structure(), weights, weights);
   }
@@ -167,11 +193,11 @@ std::vector<Bin> histogram_of(const Graph& graph) {
 }
 
 /// The mean loss between two random entries of random graphs.
-double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& term) {
+double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& term, bool whole) {
   std::vector<Bin> all;
   for (const Graph& graph : graphs) {
     checkpoint();
-    const std::vector<Bin> own = histogram_of(graph);
+    const std::vector<Bin> own = histogram_of(graph, whole);
     all.insert(all.end(), own.begin(), own.end());
   }
   const std::vector<Bin> bins = histogram([&](auto add) {
@@ -189,7 +215,7 @@ double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& t
 }
 
 /// That with the edge term.
-double mean_structure_cost(std::span<const Graph> graphs, const Objective& objective) {
+double mean_structure_cost(std::span<const Graph> graphs, const Objective& objective, bool whole) {
   EdgeShares shares;
   for (const Graph& graph : graphs) {
     if (!has_edge_term(objective, graph)) continue;
@@ -200,25 +226,8 @@ double mean_structure_cost(std::span<const Graph> graphs, const Objective& objec
                  weights[source] * weights[target] / static_cast<double>(graphs.size()));
     });
   }
-  return mean_structure_cost(graphs, objective.structure) + objective.beta * shares.mean_cost();
-}
-
-/// The rounding hides the order of the sums, and gives a number that a user can type.
-double balanced(TermSizes sizes) {
-  const auto [node_cost, structure_cost] = sizes;
-  const double total = node_cost + structure_cost;
-  if (node_cost <= 0 || structure_cost <= 0 || !std::isfinite(total)) return 0.5;
-  require(structure_cost / total >= kLeastNodeWeight, "the nodes' data costs ",
-          node_cost / structure_cost,
-          " times as much as the structure, which no alpha below 1 can ",
-          "make up for; scale the lengths up or the features down");
-  const double lesser =
-      std::max(kLeastStructureWeight, std::min(node_cost, structure_cost) / total);
-  double scale = 1000;
-  while (lesser * scale < 100) scale *= 10;
-  // Simple ratios, such as 1/16, would otherwise lie just where rounding errors decide.
-  const double digits = std::round(lesser * scale + 1e-7);
-  return (node_cost < structure_cost ? digits : scale - digits) / scale;
+  return mean_structure_cost(graphs, objective.structure, whole) +
+         objective.beta * shares.mean_cost();
 }
 
 FgwOptions without_alpha(FgwOptions options) {
@@ -226,32 +235,78 @@ FgwOptions without_alpha(FgwOptions options) {
   return options;
 }
 
-std::optional<TermSizes> sizes_among(std::span<const Graph> graphs, const FgwOptions& options) {
+Objective objective_among(std::span<const Graph> graphs, const FgwOptions& options) {
   require(!graphs.empty(), "graphs is empty");
-  const Objective objective = resolve_objective(
-      without_alpha(options), graphs, [](std::size_t k) { return concatenate("graphs[", k, "]"); });
-  if (objective.node.kind == NodeCost::none) return {};
-  return TermSizes{mean_node_cost(graphs, objective.node), mean_structure_cost(graphs, objective)};
+  return resolve_objective(without_alpha(options), graphs,
+                           [](std::size_t k) { return concatenate("graphs[", k, "]"); });
+}
+
+bool can_be_balanced(TermSizes sizes) {
+  return sizes.node > 0 && sizes.structure > 0 && std::isfinite(sizes.node + sizes.structure);
 }
 
 }  // namespace
 
+double balancing_alpha(TermSizes sizes) {
+  if (!can_be_balanced(sizes)) return 0.5;
+  const auto [node_cost, structure_cost] = sizes;
+  const double total = node_cost + structure_cost;
+  require(structure_cost / total >= kLeastNodeWeight, "the nodes' data costs ",
+          node_cost / structure_cost,
+          " times as much as the structure, which no alpha below 1 can ",
+          "make up for; scale the lengths up or the features down");
+  const Rounded lesser(
+      std::max(kLeastStructureWeight, std::min(node_cost, structure_cost) / total));
+  return node_cost < structure_cost ? lesser.value()
+                                    : (lesser.scale - lesser.digits) / lesser.scale;
+}
+
+double balancing_length_scale(TermSizes sizes, const FgwOptions& options) {
+  if (!can_be_balanced(sizes) || sizes.structure >= kLeastExactNodeWeight * sizes.node) return 1;
+  const double degree = options.variant.loss == Loss::kl ? 1 : options.q;
+  const double bits = (std::ilogb(sizes.node) - std::ilogb(sizes.structure)) / degree;
+  return std::ldexp(1, 2 * static_cast<int>(std::min(std::round(bits / 2), 500.0)));
+}
+
+double auto_label_scale(std::span<const Graph> graphs, const FgwOptions& options) {
+  const auto has_both = [&](const Graph& graph) {
+    return graph.features().cols() > 0 && graph.labels().cols() > 0 &&
+           graph.labels().cols() == graphs[0].labels().cols();
+  };
+  if (!std::ranges::all_of(graphs, has_both)) return 0;
+  const NodeTerm term = objective_among(graphs, options).node;
+  if (!term.compares_features() || term.kind == NodeCost::kl) return 0;
+  const double features = mean_node_cost(graphs, {term.kind, term.power});
+  const double labels = mean_node_cost(graphs, {NodeCost::hamming, 1});
+  if (!(features > 0 && std::isfinite(features))) return 1;
+  // Labels that are all alike here may still differ from those of a later graph.
+  return Rounded(root(labels > 0 ? features / labels : features, term.power)).value();
+}
+
+std::optional<TermSizes> term_sizes(std::span<const Graph> graphs, const FgwOptions& options,
+                                    bool whole) {
+  const Objective objective = objective_among(graphs, options);
+  if (objective.node.kind == NodeCost::none) return {};
+  return TermSizes{mean_node_cost(graphs, objective.node),
+                   mean_structure_cost(graphs, objective, whole)};
+}
+
 double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options) {
-  const std::optional<TermSizes> sizes = sizes_among(graphs, options);
-  return sizes ? balanced(*sizes) : 1;
+  const std::optional<TermSizes> sizes = term_sizes(graphs, options);
+  return sizes ? balancing_alpha(*sizes) : 1;
 }
 
 double auto_alpha(const Graph& g, const Graph& h, const FgwOptions& options,
                   const Matrix& feature_cost) {
   const std::optional<TermSizes> sizes = term_sizes(g, h, options, feature_cost);
-  return sizes ? balanced(*sizes) : 1;
+  return sizes ? balancing_alpha(*sizes) : 1;
 }
 
 std::optional<TermSizes> term_sizes(const Graph& g, const Graph& h, const FgwOptions& options,
                                     const Matrix& feature_cost) {
   const Objective objective =
       resolve_objective(without_alpha(options), g, h, without_infinities(feature_cost));
-  if (objective.node.kind != NodeCost::given) return sizes_among(std::array{g, h}, options);
+  if (objective.node.kind != NodeCost::given) return term_sizes(std::array{g, h}, options);
   double sum = 0;
   double total = 0;
   for (Index i = 0; i < g.size(); ++i) {
@@ -261,7 +316,7 @@ std::optional<TermSizes> term_sizes(const Graph& g, const Graph& h, const FgwOpt
       total += g.weights()[i] * h.weights()[j];
     }
   }
-  return TermSizes{sum / total, mean_structure_cost(std::array{g, h}, objective)};
+  return TermSizes{sum / total, mean_structure_cost(std::array{g, h}, objective, false)};
 }
 
 }  // namespace gromov

@@ -37,6 +37,18 @@ void raise_and_scale(std::span<double> values, double power, double weight) {
   }
 }
 
+/// For the labels from row `first` on.
+void add_label_costs(Grid& cost, double each, const Grid& rows, const Grid& columns, int first) {
+  for (int k = first; k < rows.rows(); ++k) {
+    for (int i = 0; i < cost.rows(); ++i) {
+      const auto label = std::bit_cast<std::int64_t>(rows[k][i]);
+      for (int j = 0; j < cost.columns(); ++j) {
+        cost[i][j] += std::bit_cast<std::int64_t>(columns[k][j]) == label ? 0 : each;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 NodeCost NodeTerm::kind_for(FeatureMetric metric, std::span<const Graph> graphs) {
@@ -59,23 +71,28 @@ FeatureMetric NodeTerm::metric() const {
 }
 
 int NodeTerm::columns(const Graph& graph) const {
-  if (compares_features()) return static_cast<int>(graph.features().cols());
+  if (compares_features()) return static_cast<int>(graph.features().cols()) + label_columns;
   return kind == NodeCost::hamming ? static_cast<int>(graph.labels().cols()) : 0;
 }
 
 double NodeTerm::datum(const Graph& graph, int node, int column) const {
-  return compares_features() ? graph.features()(node, column) + 0.0
-                             : std::bit_cast<double>(graph.labels()(node, column));
+  const Index features = compares_features() ? graph.features().cols() : 0;
+  return column < features ? graph.features()(node, column) + 0.0
+                           : std::bit_cast<double>(graph.labels()(node, column - features));
 }
 
 void NodeTerm::gather(const Graph& graph, std::span<const int> nodes, Grid& data) const {
-  const int rows = normalises_features() ? feature_point_size(kind, graph) : columns(graph);
+  const int rows =
+      normalises_features() ? feature_point_size(kind, graph) + label_columns : columns(graph);
   data.assign_zeros(rows, static_cast<int>(nodes.size()));
   for (int i = 0; i < data.columns(); ++i) {
     if (i % 256 == 255) checkpoint();
     if (normalises_features()) {
       const Eigen::RowVectorXd point = feature_point(kind, graph, nodes[i]);
-      for (int k = 0; k < data.rows(); ++k) data[k][i] = point[k];
+      for (int k = 0; k < point.size(); ++k) data[k][i] = point[k];
+      for (int k = 0; k < label_columns; ++k) {
+        data[rows - label_columns + k][i] = std::bit_cast<double>(graph.labels()(nodes[i], k));
+      }
     } else {
       for (int k = 0; k < data.rows(); ++k) data[k][i] = datum(graph, nodes[i], k);
     }
@@ -83,6 +100,11 @@ void NodeTerm::gather(const Graph& graph, std::span<const int> nodes, Grid& data
 }
 
 double NodeTerm::between(const Graph& g, Index i, const Graph& h, Index j) const {
+  const auto differing = [&] {
+    return static_cast<double>(g.labels().row(i).cwiseNotEqual(h.labels().row(j)).count());
+  };
+  if (label_columns > 0)
+    return NodeTerm{kind, power}.between(g, i, h, j) + label_cost * differing();
   if (normalises_features()) {
     const Eigen::RowVectorXd a = feature_point(kind, g, i);
     const Eigen::RowVectorXd b = feature_point(kind, h, j);
@@ -91,21 +113,24 @@ double NodeTerm::between(const Graph& g, Index i, const Graph& h, Index j) const
   if (kind == NodeCost::euclidean) {
     return absolute_power((g.features().row(i) - h.features().row(j)).norm(), power);
   }
-  if (kind != NodeCost::hamming) return 0;
-  const Index differing = g.labels().row(i).cwiseNotEqual(h.labels().row(j)).count();
-  return absolute_power(static_cast<double>(differing), power);
+  return kind == NodeCost::hamming ? absolute_power(differing(), power) : 0;
 }
 
 double NodeTerm::between(const Grid& data, int i, int k) const {
-  const bool has_labels = kind == NodeCost::hamming;
-  double sum = 0;
+  const int features = feature_count(data.rows());
+  double squares = 0;
+  double differing = 0;
   for (int column = 0; column < data.rows(); ++column) {
     const double a = data[column][i];
     const double b = data[column][k];
-    sum += has_labels ? std::bit_cast<std::int64_t>(a) != std::bit_cast<std::int64_t>(b)
-                      : (a - b) * (a - b);
+    if (column < features) {
+      squares += (a - b) * (a - b);
+    } else if (std::bit_cast<std::int64_t>(a) != std::bit_cast<std::int64_t>(b)) {
+      ++differing;
+    }
   }
-  return absolute_power(sum, power / (has_labels ? 1 : 2));
+  if (kind == NodeCost::hamming) return absolute_power(differing, power);
+  return absolute_power(squares, power / 2) + label_cost * differing;
 }
 
 void NodeTerm::fill(Grid& cost, double weight, const Grid& rows, const Grid& columns,
@@ -114,12 +139,13 @@ void NodeTerm::fill(Grid& cost, double weight, const Grid& rows, const Grid& col
     case NodeCost::none:
       return;
     case NodeCost::euclidean:
-      add_column_distances(cost, rows, columns, rows.rows(), 1, 2);
-      return raise_and_scale(cost.values(), power / 2, weight);
     case NodeCost::cosine:
-    case NodeCost::correlation:
-      add_column_distances(cost, rows, columns, rows.rows(), 1, 2);
-      return raise_and_scale(cost.values(), power, weight);
+    case NodeCost::correlation: {
+      const int features = feature_count(rows.rows());
+      add_column_distances(cost, rows, columns, features, 1, 2);
+      raise_and_scale(cost.values(), kind == NodeCost::euclidean ? power / 2 : power, weight);
+      return add_label_costs(cost, weight * label_cost, rows, columns, features);
+    }
     case NodeCost::kl:
       fill_divergences(cost, rows, columns);
       return raise_and_scale(cost.values(), power, weight);

@@ -14,6 +14,9 @@ enum class NodeCost { none, euclidean, hamming, given, cosine, correlation, kl }
 struct NodeTerm {
   NodeCost kind = NodeCost::none;
   double power = 2;
+  /// So many columns of labels follow the features, and each that differs adds `label_cost`.
+  int label_columns = 0;
+  double label_cost = 0;
 
   /// What `metric` means for these graphs. Some of them may lack that data.
   static NodeCost kind_for(FeatureMetric metric, std::span<const Graph> graphs);
@@ -30,6 +33,9 @@ struct NodeTerm {
 
   /// The number of values that it compares at each of the graph's nodes.
   int columns(const Graph& graph) const;
+
+  /// How many of that many values are features, which come first.
+  int feature_count(int values) const { return compares_features() ? values - label_columns : 0; }
 
   /// One of those values: a feature, or the bits of a label.
   double datum(const Graph& graph, int node, int column) const;

@@ -5,6 +5,7 @@
 
 #include "base/array_checks.h"
 #include "base/checks.h"
+#include "base/power.h"
 #include "graph/graph_data.h"
 #include "problem/edge_checks.h"
 #include "problem/feature_space.h"
@@ -56,6 +57,8 @@ Objective checked_options(const FgwOptions& options) {
           "feature_power must be a positive number, not ", feature_power);
   require(options.beta >= 0 && std::isfinite(options.beta),
           "beta must be a finite number of at least 0, not ", options.beta);
+  require(options.label_scale >= 0 && std::isfinite(options.label_scale),
+          "label_scale must be a finite number of at least 0, not ", options.label_scale);
   check_variant(options.variant, options.q);
   return {.alpha = alpha,
           .node = {.power = feature_power},
@@ -81,6 +84,19 @@ void require_comparable(const NodeTerm& term, std::span<const Graph> graphs,
       require_in_domain(term.kind, graphs[k], describe(graphs[k], namer(k)));
     }
   }
+}
+
+void add_labels(NodeTerm& term, double scale, std::span<const Graph> graphs,
+                const GraphNamer& namer) {
+  require(term.kind != NodeCost::kl, "label_scale cannot go with feature_metric 'kl'");
+  for (std::size_t k = 0; k < graphs.size(); ++k) {
+    require(graphs[k].labels().cols() > 0, describe(graphs[k], namer(k)),
+            " has no labels to compare; use label_scale = 0 for the features alone");
+  }
+  require_comparable({NodeCost::hamming}, graphs, namer);
+  term.label_columns = static_cast<int>(graphs[0].labels().cols());
+  term.label_cost = absolute_power(scale, term.power);
+  require(term.label_cost < 1e280, "label_scale = ", scale, " overflows at the power ", term.power);
 }
 
 void check_feature_cost(const Matrix& cost, const FgwOptions& options, Index rows, Index columns) {
@@ -118,6 +134,9 @@ Objective resolve_objective(const FgwOptions& options, std::span<const Graph> gr
     require_comparable(objective.node, graphs, namer);
     if (objective.node.normalises_features()) {
       objective.node.power = options.feature_power.value_or(1);
+    }
+    if (options.label_scale > 0 && objective.node.compares_features()) {
+      add_labels(objective.node, options.label_scale, graphs, namer);
     }
   }
   return objective;

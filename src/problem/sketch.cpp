@@ -27,11 +27,14 @@ constexpr int kMaxFeatureAxes = 32;
 /// A row for each node. The squared distance is about what the cost charges for merging two nodes.
 Grid merging_space(const PreparedGraph& graph, const Spectrum& spectrum,
                    const Objective& objective) {
-  const bool has_labels = objective.node.kind == NodeCost::hamming;
   const int columns = graph.node_data.rows();
-  const int axes = has_labels ? kLabelAxes : std::min(columns, kMaxFeatureAxes);
+  const int features = objective.node.feature_count(columns);
+  const int feature_axes = std::min(features, kMaxFeatureAxes);
+  const int axes = feature_axes + (columns > features ? kLabelAxes : 0);
   const double structure_scale = std::sqrt(2 * objective.alpha);
-  const double node_scale = std::sqrt((1 - objective.alpha) / (has_labels ? 2 * kLabelAxes : 1));
+  const double node_scale = std::sqrt(1 - objective.alpha);
+  const double label_cost = features > 0 ? objective.node.label_cost : 1;
+  const double label_scale = std::sqrt((1 - objective.alpha) * label_cost / (2 * kLabelAxes));
   Grid points;
   points.assign_zeros(graph.size(), 1 + spectrum.rank() + axes);
   for (int node = 0; node < graph.size(); ++node) {
@@ -42,12 +45,13 @@ Grid merging_space(const PreparedGraph& graph, const Spectrum& spectrum,
     }
     for (int column = 0; column < columns; ++column) {
       const double datum = graph.node_data[column][node];
-      if (has_labels) {
+      if (column >= features) {
         const std::uint64_t corner = extend_hash(column, std::bit_cast<std::uint64_t>(datum));
-        for (int k = 0; k < axes; ++k)
-          point[k] += (corner >> k & 1) == 1 ? node_scale : -node_scale;
+        for (int k = 0; k < kLabelAxes; ++k)
+          point[feature_axes + k] += (corner >> k & 1) == 1 ? label_scale : -label_scale;
       } else {
-        point[column % axes] += (scramble(column) % 2 == 1 ? node_scale : -node_scale) * datum;
+        point[column % feature_axes] +=
+            (scramble(column) % 2 == 1 ? node_scale : -node_scale) * datum;
       }
     }
   }

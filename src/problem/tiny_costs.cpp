@@ -27,7 +27,8 @@ double largest_in(const Grid& a, const Grid& b) {
 std::optional<MagnifiedPair> magnify_if_tiny(const PreparedGraph& g, const PreparedGraph& h,
                                              const Objective& objective, Summaries summaries) {
   const double q = objective.structure.q;
-  const bool has_features = objective.node.kind == NodeCost::euclidean;
+  const bool has_features =
+      objective.node.kind == NodeCost::euclidean && objective.node.label_columns == 0;
   if (absolute_power(std::sqrt(g.mean_square + h.mean_square), q) >= kLeastScale) return {};
   if (objective.node.kind != NodeCost::none && !has_features) return {};
   if (g.edges || h.edges) return {};
@@ -65,7 +66,7 @@ double distance_of(const Plan& plan, double cost, const Problem& problem) {
       const double gap = problem.g().structure[i][k] - problem.h().structure[j][l];
       if (gap != 0 && objective.alpha > 0) sum.add(objective.alpha * mass * other_mass, gap);
     }
-    if (objective.node.kind != NodeCost::euclidean) {
+    if (objective.node.kind != NodeCost::euclidean || objective.node.label_columns > 0) {
       sum.add(mass, root(problem.linear()[i][j], q));
       continue;
     }

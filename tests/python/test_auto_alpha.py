@@ -10,6 +10,8 @@ from scipy.spatial.distance import cdist
 
 import gromov
 from gromov import Graph
+from gromov._solve.choices import balanced
+from gromov._solve.options import Options
 from gromov.cli._main import main
 
 
@@ -43,8 +45,8 @@ def test_the_terms_are_equal_for_random_plans(q, metric):
 def test_all_pairs_of_a_call_have_the_alpha_that_it_reports(tmp_path):
     result = gromov.pairwise(GRAPHS, alpha="auto")
     np.testing.assert_array_equal(result.cost, gromov.pairwise(GRAPHS, alpha=result.alpha).cost)
-    assert gromov.pairwise(GRAPHS[:1:-1], GRAPHS[:2], alpha="auto").alpha == result.alpha
-    assert gromov.nearest(GRAPHS[0], GRAPHS[1:], 1, alpha="auto").alpha == result.alpha
+    assert gromov.pairwise(GRAPHS[:2], GRAPHS[::-1], alpha="auto").alpha == result.alpha
+    assert gromov.nearest(GRAPHS[0], GRAPHS, 1, alpha="auto").alpha == result.alpha
     require_extra("zarr")
     for _ in range(2):
         stored = gromov.pairwise(GRAPHS, alpha="auto", out=tmp_path / "run.zarr")
@@ -55,7 +57,7 @@ def test_all_pairs_of_a_call_have_the_alpha_that_it_reports(tmp_path):
 @pytest.mark.parametrize("options", [{}, {"neighbors": 6}])
 def test_a_sample_of_large_graphs_ignores_all_order_and_is_near_the_whole(options):
     def alpha(g, h):
-        return gromov._solve.options.Options(alpha="auto").for_graphs([g, h]).alpha
+        return balanced(Options(alpha="auto"), [g, h], None).alpha
 
     g, h = cloud(1100, 0, **options), cloud(1200, 1, **options)
     shuffled = cloud(1100, 0, np.random.default_rng(2).permutation(1100), **options)
@@ -105,14 +107,13 @@ def test_costs_in_a_tiny_unit_are_those_of_the_callers_problem():
             result.cost,
             result.distance**2,
             gromov.fused_gromov_wasserstein(*pair, alpha="auto", **soft).cost,
-            gromov.match(*pair, alpha="auto").cost,
             gromov.lower_bound(*pair, alpha="auto"),
             gromov.node_costs(*pair, result.plan, alpha="auto").g.sum(),
         ]
 
     np.testing.assert_allclose(np.divide(costs(tiny, shrunk), shrunk), costs(usual, 1), rtol=0.01)
     with pytest.raises(ValueError, match="scale the lengths up or the features down"):
-        gromov.pairwise(tiny, alpha="auto")
+        gromov.pairwise(tiny, length_scale=1)
 
 
 def test_results_report_the_alpha_in_every_case():
@@ -121,9 +122,12 @@ def test_results_report_the_alpha_in_every_case():
     alike = Graph(g.structure, labels=["C"] * len(g))
     assert (alpha_of(bare, bare), alpha_of(alike, alike)) == (1, 0.5)
     assert gromov.match(g, h, alpha="auto").alpha == alpha_of(g, h) == alpha_of(h, g)
-    assert (gromov.match(g, h).alpha, gromov.gromov_wasserstein(g, h).alpha) == (0.5, 1)
+    assert (gromov.fused_gromov_wasserstein(g, h).alpha, gromov.gromov_wasserstein(g, h).alpha) == (
+        0.5,
+        1,
+    )
     assert gromov.pairwise([bare]).alpha == 1
-    assert gromov.match(bare, bare, feature_cost=np.eye(6)).alpha == 0.5
+    assert gromov.match(bare, bare, feature_cost=np.eye(6), alpha=None).alpha == 0.5
     alpha = alpha_of(bare, bare, feature_cost=np.full((6, 6), 3))
     assert (1 - alpha) * 3 == pytest.approx(alpha * 2 * bare.structure.var(), rel=0.006)
 
@@ -132,4 +136,4 @@ def test_a_command_notes_the_number(tmp_path, capsys):
     gromov.write(GRAPHS[:2], tmp_path / "two.graphml")
     for command in (["distance"], ["match"], ["pairwise"], ["nearest", "-k", "1"]):
         assert main([*command, str(tmp_path / "two.graphml"), "--alpha", "auto"]) == 0
-        assert f"--alpha auto is {alpha_of(*GRAPHS[:2])}" in capsys.readouterr().err
+        assert f"options: --alpha {alpha_of(*GRAPHS[:2])} " in capsys.readouterr().err

@@ -58,11 +58,15 @@ def cost_by_definition(center, graphs, plans, options, graph_weights=None):
         apart = 0
         if center.features is not None:
             apart = np.linalg.norm(center.features[:, None] - graph.features, axis=2)
-        elif center.labels is not None:
-            apart = (center.labels[:, None] != graph.labels).sum(axis=2)
+        labels = 0 if center.labels is None else (center.labels[:, None] != graph.labels).sum(2)
+        power = options.get("feature_power", q)
+        if center.features is None:
+            nodes = labels**power
+        else:
+            nodes = apart**power + options.get("label_scale", 0) ** power * labels
         costs.append(
             alpha * np.einsum("ijkl,ij,kl", gaps**q, plan, plan)
-            + (1 - alpha) * np.sum(apart ** options.get("feature_power", q) * plan)
+            + (1 - alpha) * np.sum(nodes * plan)
         )
     return np.average(costs, weights=graph_weights)
 
@@ -81,7 +85,7 @@ def test_the_cost_is_that_of_the_plans_and_never_rises(options, directed, seed):
     graphs, shares = random_graphs(seed, directed), [3, 1, 0, 2, 2]
     weights = [1, 2, 0, 1, 3, 1]
     result = barycenter(graphs, graph_weights=shares, weights=weights, **options)
-    expected = cost_by_definition(result.graph, graphs, result.plans, options, shares)
+    expected = cost_by_definition(result.graph, graphs, result.plans, result.options, shares)
     assert result.cost == pytest.approx(expected, rel=1e-10)
     assert result.converged
     assert result.history[-1] == result.cost
@@ -101,7 +105,7 @@ def test_no_change_to_the_graph_lowers_the_cost_of_its_plans(options):
         parts = {
             name: getattr(center, name) for name in ("structure", "features", "labels")
         } | parts
-        return cost_by_definition(Graph(**parts), graphs, result.plans, options)
+        return cost_by_definition(Graph(**parts), graphs, result.plans, result.options)
 
     least = result.cost * (1 - 1e-7)
     for (i, k), step in itertools.product(itertools.permutations(range(4), 2), (-0.01, 0.01)):
@@ -236,7 +240,9 @@ def test_a_bare_structure_gets_features():
     result = barycenter(graphs, init=init, fixed="structure")
     assert result.graph.node_names == init.node_names
     assert np.ptp(result.graph.features) > 1.5
-    assert result.cost == pytest.approx(cost_by_definition(result.graph, graphs, result.plans, {}))
+    assert result.cost == pytest.approx(
+        cost_by_definition(result.graph, graphs, result.plans, result.options)
+    )
 
 
 def test_an_initial_diagonal_is_dropped():
@@ -249,7 +255,9 @@ def test_the_round_limit_leaves_feasible_plans():
     result = barycenter(graphs, max_rounds=1)
     assert not result.converged
     assert len(result.history) == 2
-    assert result.cost == pytest.approx(cost_by_definition(result.graph, graphs, result.plans, {}))
+    assert result.cost == pytest.approx(
+        cost_by_definition(result.graph, graphs, result.plans, result.options)
+    )
 
 
 @pytest.mark.parametrize("size", [1, 2, 30])
@@ -260,7 +268,9 @@ def test_single_nodes_empty_graphs_and_zero_weights(size):
         Graph.from_edges([(0, 1), (1, 2)], features=[0, 5, 2], weights=[1, 0, 1]),
     ]
     result = barycenter(graphs, size)
-    assert result.cost == pytest.approx(cost_by_definition(result.graph, graphs, result.plans, {}))
+    assert result.cost == pytest.approx(
+        cost_by_definition(result.graph, graphs, result.plans, result.options)
+    )
     assert len(recover_edges(result.graph)) == size
 
 

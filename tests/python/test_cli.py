@@ -59,7 +59,11 @@ def matrix_of(text, delimiter=","):
 
 
 def beyond_reading(err):
-    return [line for line in err.splitlines() if not line.startswith("gromov: read ")]
+    return [
+        line
+        for line in err.splitlines()
+        if not line.startswith(("gromov: read ", "gromov: options: "))
+    ]
 
 
 def everything():
@@ -73,7 +77,7 @@ def test_info_shows_what_was_read_and_what_else_there_is(run):
         "edges 4 to 10, mean 6.25",
         "targets 2 classes: bushy (2), thin (2)",
         "node attributes degree (as labels)",
-        "edge attributes weight",
+        "edge attributes weight (as strengths)",
     ]:
         assert line in lines
     assert rows_of(run("info graphs --each").out)[2] == ["bushy/wheel", "6", "10", "bushy"]
@@ -81,7 +85,7 @@ def test_info_shows_what_was_read_and_what_else_there_is(run):
 
 def test_unused_attributes_are_mentioned(run):
     notes = run(f"distance {PATH} {STAR}").err
-    assert "can add degree" in notes and "--length weight" in notes
+    assert "can add degree" in notes
     assert run(f"distance {PATH} {STAR} --labels degree --length weight").err == ""
 
 
@@ -177,7 +181,7 @@ def test_pairwise_in_every_output(run):
     run("pairwise graphs --labels degree -o d.TSV")
     assert np.array_equal(matrix_of(Path("d.TSV").read_text(), "\t"), result.distance)
     run("pairwise graphs --labels degree -o d.npy --cost --others graphs/thin")
-    assert np.array_equal(np.load("d.npy"), result.cost[:, 2:])
+    assert np.array_equal(np.load("d.npy"), gromov.pairwise(graphs, graphs[2:]).cost)
 
 
 def test_names_stay_text_in_a_spreadsheet(run):

@@ -33,7 +33,11 @@ def test_noisy_cycles_are_saved_as_a_cycle_that_networkx_reads(run, cycles):
     result = gromov.barycenter(cycles, 15, alpha=0.95)
     assert np.array_equal(gromov.read("mean.graphml")[0].features, result.graph.features)
     summary = f"graphs 9 nodes 15 edges 15 cost {result.cost:.6g} rounds {len(result.history) - 1}"
-    assert (out.split(), err) == (summary.split(), "")
+    assert out.split() == summary.split()
+    assert (
+        err
+        == "gromov: options: --alpha 0.95 --beta 1 --feature-metric euclidean --feature-power 2\n"
+    )
 
 
 def test_without_edges_the_exact_matrix_is_saved(run, cycles):
@@ -74,7 +78,7 @@ def test_a_fixed_structure_keeps_its_edges_and_names(run):
 
 def test_it_is_drawn(run):
     require_extra("matplotlib")
-    assert run("cycles.zip --effort fast --plot mean.svg").err == ""
+    assert "--output" not in run("cycles.zip --effort fast --plot mean.svg").err
     assert "inputs (9)" in Path("mean.svg").read_text()
 
 

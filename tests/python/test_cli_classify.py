@@ -1,5 +1,6 @@
 import json
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -131,8 +132,9 @@ def test_a_note_on_both_sets_of_files_is_printed_once(classify, tmp_path):
     for size in range(3, 9):
         folder = tmp_path / "known" / f"class {size % 2}"
         folder.mkdir(parents=True, exist_ok=True)
-        rows = "".join(f"{k},{k + 1},2\n" for k in range(size))
-        (folder / f"{size}.csv").write_text(f"source,target,weight\n{rows}")
+        network = nx.path_graph(size)
+        nx.set_node_attributes(network, 1, "kind")
+        nx.write_graphml(network, folder / f"{size}.graphml")
     for _ in range(2):
         printed = classify(tmp_path / "known", *QUICK, "--predict", folder)
-        assert printed.err.count("edge weights are not used") == 1
+        assert printed.err.count("comparing structure only") == 1

@@ -49,7 +49,7 @@ def test_medoids_are_saved_under_their_names_and_distances_lead_to_them(run, gra
     rows, centers = rows_of(Path("clusters.csv").read_text()), gromov.read("centers.zip")
     assert out == "" and centers.targets.tolist() == [0, 1, 2]
     assert set(centers.names) == {row["graph"] for row in rows if float(row["distance"]) == 0}
-    distances = gromov.pairwise(graphs, centers).distance
+    distances = gromov.pairwise(graphs, centers, **gromov.pairwise(graphs).options).distance
     assert [int(row["cluster"]) for row in rows] == distances.argmin(axis=1).tolist()
     assert [float(row["distance"]) for row in rows] == distances.min(axis=1).tolist()
 

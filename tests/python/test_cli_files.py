@@ -35,7 +35,7 @@ def test_one_line_says_what_was_read(run):
     assert run("pairwise clouds --labels=").err == (
         "gromov: read clouds/a.csv, clouds/b.csv and 1 more (3 graphs of 2 nodes): points with 2 "
         "coordinates: u, v; names from the column cell_id; not used: note; skipped line 1 (titles "
-        "or comments)\n"
+        "or comments)\ngromov: options: --alpha 1 --beta 1\n"
     )
     Path("e.csv").write_bytes("km,from,to\n1,Zoë,b\n".encode("cp1252"))
     assert (

@@ -41,7 +41,7 @@ def test_community_graphs_are_grouped_by_kind(Model):
 def test_labels_and_inertia_are_those_of_the_nearest_centers(Model, measure, options):
     graphs = noisy_cycles(14, sizes=range(6, 11))
     model = Model(3, **options).fit(graphs)
-    result = pairwise(graphs, model.cluster_centers_, **options)
+    result = pairwise(graphs, model.cluster_centers_, **model.options_)
     assert np.array_equal(model.labels_, result.cost.argmin(axis=1))
     assert np.array_equal(model.predict(graphs), model.labels_)
     assert np.array_equal(model.transform(graphs), result.distance)

@@ -87,7 +87,7 @@ def test_a_match_is_the_best_that_avoids_infinite_costs(seed):
         with pytest.raises(ValueError, match="no plan meets the constraints"):
             gromov.match(g, h, feature_cost=matrix)
     else:
-        result = gromov.match(g, h, feature_cost=matrix, effort="thorough")
+        result = gromov.match(g, h, alpha=0.5, feature_cost=matrix, effort="thorough")
         assert result.cost == pytest.approx(least)
         assert result.cost == pytest.approx(cost_of(as_plan(result.pairs, g, h), g, h, matrix, 0.5))
 

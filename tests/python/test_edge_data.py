@@ -152,7 +152,9 @@ def test_match_finds_the_best_of_all_matchings(kind, sizes):
         np.eye(len(h))[list(p)] / len(g) for p in itertools.permutations(range(len(h)), len(g))
     )
     best = min(cost_of(plan, g, h, beta=4) for plan in plans)
-    assert gromov.match(g, h, beta=4, effort="thorough").cost == pytest.approx(best)
+    assert gromov.match(
+        g, h, structure=None, alpha=0.5, beta=4, effort="thorough"
+    ).cost == pytest.approx(best)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -205,19 +207,24 @@ def test_pairwise_nearest_and_stores_agree_with_single_pairs(tmp_path):
     require_extra("zarr")
     graphs = random_pair("both", (4, 5, 6, 7, 8))
     single = [[gromov.fused_gromov_wasserstein(g, h, beta=2).cost for h in graphs] for g in graphs]
-    stored = gromov.pairwise(graphs, beta=2, out=tmp_path / "d.zarr")
-    assert stored.cost[:].tolist() == gromov.pairwise(graphs, beta=2).cost.tolist() == single
+    stored = gromov.pairwise(graphs, alpha=0.5, beta=2, out=tmp_path / "d.zarr")
     assert (
-        gromov.nearest(graphs, graphs, 3, beta=2).cost.tolist() == np.sort(single)[:, :3].tolist()
+        stored.cost[:].tolist()
+        == gromov.pairwise(graphs, alpha=0.5, beta=2).cost.tolist()
+        == single
+    )
+    assert (
+        gromov.nearest(graphs, graphs, 3, alpha=0.5, beta=2).cost.tolist()
+        == np.sort(single)[:, :3].tolist()
     )
     with pytest.raises(ValueError, match="beta"):
-        gromov.pairwise(graphs, out=tmp_path / "d.zarr")
+        gromov.pairwise(graphs, beta=1, out=tmp_path / "d.zarr")
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_barycenter_has_the_best_edge_data_for_its_plans(kind):
     graphs = random_pair(kind, (6, 6, 7))
-    result = gromov.barycenter(graphs, 6, beta=2, tolerance=0)
+    result = gromov.barycenter(graphs, 6, alpha=0.5, beta=2, tolerance=0)
 
     def mean_cost(graph):
         return np.mean(
@@ -294,7 +301,9 @@ def test_all_constructors_agree():
         gromov.sample(g, len(g)),
     ]
     expected = gromov.fused_gromov_wasserstein(g, h).cost
-    assert gromov.pairwise(others, [h]).cost.ravel().tolist() == [expected] * len(others)
+    assert gromov.pairwise(others, [h], alpha=0.5, beta=1).cost.ravel().tolist() == [
+        expected
+    ] * len(others)
 
 
 def test_named_columns_pair_by_name():

@@ -96,7 +96,7 @@ def test_graph_distances_scale_where_their_costs_underflow(q, scale, has_feature
             for x, a in zip(points, features, strict=True)
         ]
 
-    options = {"q": q, "effort": "thorough"}
+    options = {"alpha": None, "q": q, "effort": "thorough"}
     for call in (
         lambda pair: gromov.fused_gromov_wasserstein(*pair, **options).distance,
         lambda pair: gromov.match(*pair, **options).distance,

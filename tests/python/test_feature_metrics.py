@@ -44,7 +44,7 @@ def test_costs_are_those_of_scipys_matrix(g, h, metric, power):
     assert result.cost == pytest.approx(cost_of(result.plan.toarray(), g, h, matrix))
     bound = gromov.lower_bound(g, h, feature_cost=matrix)
     assert gromov.lower_bound(g, h, **options) == pytest.approx(bound)
-    matched = gromov.match(g, h, **options)
+    matched = gromov.match(g, h, alpha=0.5, **options)
     plan = np.zeros_like(matrix)
     plan[tuple(np.transpose(matched.pairs))] = 1 / min(len(g), len(h))
     assert matched.cost == pytest.approx(cost_of(plan, g, h, matrix))
@@ -60,11 +60,13 @@ def test_a_matrix_holds_each_ordered_pair(metric, tmp_path):
     )
     assert (expected == expected.T).all() == (metric != "kl")
     assert not expected.diagonal().any()
-    np.testing.assert_array_equal(gromov.pairwise(GRAPHS, feature_metric=metric).cost, expected)
-    nearest = gromov.nearest(None, GRAPHS, 2, feature_metric=metric)
+    np.testing.assert_array_equal(
+        gromov.pairwise(GRAPHS, alpha=0.5, feature_metric=metric).cost, expected
+    )
+    nearest = gromov.nearest(None, GRAPHS, 2, alpha=0.5, feature_metric=metric)
     np.testing.assert_array_equal(nearest.cost, np.sort(expected)[:, 1:3])
     require_extra("zarr")
-    stored = gromov.pairwise(GRAPHS, feature_metric=metric, out=tmp_path / "run.zarr")
+    stored = gromov.pairwise(GRAPHS, alpha=0.5, feature_metric=metric, out=tmp_path / "run.zarr")
     np.testing.assert_array_equal(stored.cost, expected)
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
 import frozen
@@ -141,9 +142,11 @@ def test_a_finished_store_is_loaded_and_not_changed(release):
     assert contents(release) == before
 
 
-def test_a_folder_of_stores_is_reused(release):
+def test_a_folder_of_stores_is_reused(release, monkeypatch):
     require_extra("zarr")
     before = contents(release)
+    # With the upgrade step for a folder of stores: k-medoids had this α by default.
+    monkeypatch.setattr(gromov, "GraphKMedoids", partial(gromov.GraphKMedoids, alpha=0.5))
     frozen.fit_with_folder(release / "matrices")
     assert contents(release) == before
 
@@ -157,4 +160,6 @@ def test_an_unfinished_store_is_continued(release):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* was begun by gromov")
         cost = gromov.pairwise(graphs, out=out).cost
-    np.testing.assert_array_equal(cost, np.where(kept, old, gromov.pairwise(graphs).cost))
+    np.testing.assert_array_equal(
+        cost, np.where(kept, old, gromov.pairwise(graphs, alpha=0.5).cost)
+    )

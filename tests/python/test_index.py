@@ -51,7 +51,7 @@ def test_the_answers_are_those_of_pairwise(kind, options):
     index = Index(graphs[:60], **options)
     index.add(graphs[60:] + graphs[:5])
     result = index.nearest(queries + graphs[:2], 3)
-    assert_same_as_pairwise(result, queries + graphs[:2], graphs + graphs[:5], **options)
+    assert_same_as_pairwise(result, queries + graphs[:2], graphs + graphs[:5], **index.options)
     assert result.solves < 10 * len(graphs) / 2
 
 
@@ -89,7 +89,7 @@ def test_a_pickle_keeps_the_graphs_and_what_the_first_ones_settled():
     assert_same_as_pairwise(result, graphs[:3], graphs, alpha=result.alpha, beta=3)
     assert len(loaded) == 30 and loaded[7].labels.tolist() == graphs[7].labels.tolist()
     with pytest.raises(ValueError, match="upgrade gromov"):
-        Index.__new__(Index).__setstate__(index.__getstate__() | {"version": 2})
+        Index.__new__(Index).__setstate__(index.__getstate__() | {"version": 3})
 
 
 def test_named_columns_pair_by_name():
@@ -123,11 +123,11 @@ def test_a_query_can_be_smiles(preset, tmp_path, capsys):
     graphs = gromov.read(path, preset=preset)
     for result in (Index(graphs).nearest(["OCC", "C"], 1), gromov.nearest(["OCC", "C"], graphs, 1)):
         assert (result.indices.tolist(), result.cost.tolist()) == ([[3], [0]], [[0], [0]])
-    flags = ["--preset", preset] if preset else []
+    flags = ["--preset", preset or "none"]
     assert main(["nearest", str(path), "--smiles", "Oc1ccccc1", "-k", "1", *flags]) == 0
     printed = capsys.readouterr()
     assert printed.out.split()[1] == "Oc1ccccc1,1,phenol,0.0"
-    assert ("--preset chemistry" in printed.err) == (preset is None)
+    assert ("--label-weights" in printed.err) == (preset is not None)
     assert main(["nearest", str(path), "--query", "CCO"]) == 1
     assert "--smiles" in capsys.readouterr().err
 

@@ -74,7 +74,7 @@ def test_graphs_that_refinement_cannot_tell_apart_are_not_confused():
 @pytest.mark.parametrize("name", DATASETS.split())
 def test_every_real_graph_is_at_distance_0_from_a_renumbered_copy(data_dir, name):
     rng = np.random.default_rng(0)
-    for graph in read(data_dir / "tu" / f"{name}.zip"):
+    for graph in read(data_dir / "tu" / f"{name}.zip", edge_labels=[], edge_features=[]):
         copy = renumbered(graph, rng)
         assert fused_gromov_wasserstein(graph, copy, effort="fast").cost == 0
         assert gromov_wasserstein(graph, copy, effort="fast").cost == 0

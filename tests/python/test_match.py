@@ -22,7 +22,10 @@ def test_reaches_the_best_matching_by_brute_force(kind, q):
         g, h = (random_graph(rng, size, kind, weighted=q == 1) for size in sizes)
         choices = itertools.permutations(range(len(h)), len(g))
         best = min(cost_of(g, h, list(enumerate(choice)), q) for choice in choices)
-        results = [match(g, h, q=q, effort=effort) for effort in ("fast", "balanced", "thorough")]
+        results = [
+            match(g, h, alpha=None, q=q, effort=effort)
+            for effort in ("fast", "balanced", "thorough")
+        ]
         for result in results:
             assert result.cost == pytest.approx(cost_of(g, h, result.pairs, q))
         assert results[0].cost >= results[1].cost >= results[2].cost == pytest.approx(best)

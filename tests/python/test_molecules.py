@@ -115,7 +115,7 @@ def test_a_salt_is_its_largest_fragment(tmp_path):
     text = f"{PROPRANOLOL} base\n{PROPRANOLOL}.Cl salt\n"
     with pytest.warns(UserWarning, match="largest fragment of 1 molecule: salt"):
         assert distance(*read_text(tmp_path / "m.smi", text, preset="chemistry")) == 0
-    assert [len(graph) for graph in gromov.read(tmp_path / "m.smi")] == [19, 20]
+    assert [len(graph) for graph in gromov.read(tmp_path / "m.smi", preset=None)] == [19, 20]
 
 
 @pytest.mark.filterwarnings("ignore:kept only")
@@ -130,8 +130,8 @@ def test_from_rdkit_keeps_the_indices_and_leaves_the_molecule_alone():
     molecule = Chem.AddHs(Chem.MolFromSmiles("O.C[C@H](N)O"))
     before = molecule.ToBinary(Chem.PropertyPickleOptions.AllProps)
     with pytest.warns(UserWarning, match="largest fragment"):
-        assert Graph.from_rdkit(molecule, preset="chemistry").node_names == (1, 2, 3, 4)
-    assert len(Graph.from_rdkit(molecule, labels="stereo")) == molecule.GetNumAtoms()
+        assert Graph.from_rdkit(molecule).node_names == (1, 2, 3, 4)
+    assert len(Graph.from_rdkit(molecule, preset=None, labels="stereo")) == molecule.GetNumAtoms()
     assert molecule.ToBinary(Chem.PropertyPickleOptions.AllProps) == before
 
 
@@ -152,7 +152,7 @@ def test_from_rdkit_takes_what_read_takes(options, tmp_path):
         np.testing.assert_array_equal(getattr(found, part), getattr(expected, part))
 
 
-def test_bad_input_is_named(tmp_path):
+def test_bad_input_is_named():
     for text, message in [("C1CC", "not valid SMILES"), ("", "not valid"), ("FF(F)F", "valence")]:
         with pytest.raises(ValueError, match=message):
             Graph.from_smiles(text)
@@ -160,12 +160,10 @@ def test_bad_input_is_named(tmp_path):
         Graph.from_smiles(["C"])
     with pytest.raises(TypeError, match="from_smiles"):
         Graph.from_rdkit("C")
-    with pytest.raises(ValueError, match="preset must be one of chemistry, not 'chem'"):
+    with pytest.raises(ValueError, match="preset must be one of chemistry, none, not 'chem'"):
         Graph.from_smiles("C", preset="chem")
     with pytest.raises(ValueError, match="needs a molecule with coordinates"):
         Graph.from_smiles("CC", structure="euclidean")
-    with pytest.raises(ValueError, match="applies only to molecules"):
-        read_text(tmp_path / "edges.csv", "source,target\n0,1\n", preset="chemistry")
 
 
 def test_bonds_are_labelled_by_their_type():
@@ -245,4 +243,4 @@ def test_mistakes_with_attributes_are_named():
     with pytest.raises(ValueError, match="no attribute 'bond_type'"):
         Graph.from_smiles("CCO", edge_labels=["bond_type"])
     with pytest.raises(ValueError, match="needs a sanitised molecule"):
-        Graph.from_rdkit(Chem.MolFromSmiles("CCO", sanitize=False), labels="hydrogens")
+        Graph.from_rdkit(Chem.MolFromSmiles("CCO", sanitize=False), preset=None, labels="hydrogens")

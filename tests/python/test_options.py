@@ -41,8 +41,9 @@ OWN_MEANING = {
     "GraphKMeans": {"tolerance"},
     "GraphSVC": {"alpha", "feature_power"},
     "GraphRegressor": {"alpha", "feature_power"},
-    "GraphEmbedding": {"alpha"},
 }
+JOBS = {"match", "pairwise", "nearest", "barycenter", "Index"} | {n for n in CALLS if "Graph" in n}
+CHOSEN = dict.fromkeys(["alpha", "beta", "label_scale", "label_weights", "length_scale"], "auto")
 
 
 def public(name):
@@ -63,7 +64,9 @@ def test_a_signature_has_the_defaults_of_the_record_and_passes_each_option_on(na
     options = parameters.keys() & DEFAULTS.keys() - OWN_MEANING.get(name, set())
     assert options
     for option in options:
-        assert parameters[option].default == DEFAULTS[option], option
+        assert (
+            parameters[option].default == (DEFAULTS | CHOSEN if name in JOBS else DEFAULTS)[option]
+        ), option
         assert parameters[option].kind is inspect.Parameter.KEYWORD_ONLY
         with pytest.raises((TypeError, ValueError), match=f"^{option} must be"):
             call(name, **{option: "nonsense"})

@@ -19,7 +19,7 @@ def collection(count=14, seed=0, data="labels"):
 
 @pytest.mark.parametrize("options", [{"effort": "fast"}, {}, {"q": 1, "alpha": 0.2}])
 def test_each_entry_has_the_bits_of_a_single_solve(options):
-    graphs = collection()
+    graphs, options = collection(), {"alpha": None} | options
     singles = [[fused_gromov_wasserstein(g, h, **options) for h in graphs] for g in graphs]
     square, rectangle = pairwise(graphs, **options), pairwise(graphs[:4], graphs[2:], **options)
     for field in ("cost", "distance", "converged"):

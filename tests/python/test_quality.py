@@ -15,7 +15,7 @@ def clouds(size, count):
 
 @pytest.mark.parametrize(("name", "most"), [("MUTAG", 0.94), ("PTC_MR", 0.95)])
 def test_molecules_cost_less_than_with_pot(data_dir, name, most):
-    graphs = read(data_dir / "tu" / f"{name}.zip")
+    graphs = read(data_dir / "tu" / f"{name}.zip", edge_labels=[])
     rng = np.random.default_rng(0)
     costs = []
     for _ in range(1500):

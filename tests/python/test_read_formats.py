@@ -72,11 +72,13 @@ def test_a_molecule_is_the_same_in_every_format(tmp_path):
         for graph, molecule in zip(data, map(Chem.MolFromSmiles, molecules.values()), strict=True):
             for each in (graph, gromov.Graph.from_rdkit(molecule)):
                 assert np.array_equal(each.structure, Chem.GetDistanceMatrix(molecule))
-                assert each.labels.tolist() == [atom.GetSymbol() for atom in molecule.GetAtoms()]
+                assert each.labels[:, 0].tolist() == [
+                    atom.GetSymbol() for atom in molecule.GetAtoms()
+                ]
     (tmp_path / "mac.sdf").write_bytes((tmp_path / "a.sdf").read_bytes().replace(b"\n", b"\r"))
     assert gromov.read(tmp_path / "mac.sdf").names == list(molecules)
     (tmp_path / "one.mol").write_text(Chem.MolToMolBlock(Chem.MolFromSmiles("CCN")))
-    assert gromov.read(tmp_path / "one.mol")["one"].labels.tolist() == ["C", "C", "N"]
+    assert gromov.read(tmp_path / "one.mol")["one"].labels[:, 0].tolist() == ["C", "C", "N"]
 
 
 def test_a_bad_molecule_is_named_and_left_out_only_on_request(tmp_path):
@@ -254,7 +256,7 @@ def test_smiles_names_and_special_hydrogens(tmp_path):
     (tmp_path / "m.smi").write_text("[H]/N=C(/C)N |$;;;;$| amidine\n[2H]CO\theavy one\t1.5\n")
     data = gromov.read(tmp_path)
     assert data.names == ["amidine", "heavy one"]
-    assert ["".join(graph.labels) for graph in data] == ["NCCN", "CO"]
+    assert ["".join(graph.labels[:, 0]) for graph in data] == ["NCCN", "CO"]
 
 
 def test_a_broken_link_can_be_left_out(tmp_path):

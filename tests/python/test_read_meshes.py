@@ -68,7 +68,7 @@ def test_a_sample_does_not_see_the_seam(read):
 
 def test_a_vertex_in_no_face_keeps_its_place_without_weight(read):
     mesh = read("m.obj", "v 9 9 9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 2 3 4\nf 3 5 4\n")
-    assert mesh.weights.tolist() == [0, 0.25, 0.25, 0.25, 0.25]
+    assert mesh.weights == pytest.approx([0, 1 / 6, 1 / 3, 1 / 3, 1 / 6])
     assert gromov.gromov_wasserstein(mesh, read("m.obj", WHOLE)).cost == pytest.approx(0)
 
 

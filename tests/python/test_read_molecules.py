@@ -112,7 +112,7 @@ def test_a_line_that_starts_with_a_smiles_is_no_header(read, names):
     text = "CCO {}\nCCN {}\nCCC {}\n".format(*names)
     dataset = read("m.smi", text)
     assert dataset.names == names
-    assert ["".join(graph.labels) for graph in dataset] == ["CCO", "CCN", "CCC"]
+    assert ["".join(graph.labels[:, 0]) for graph in dataset] == ["CCO", "CCN", "CCC"]
 
 
 def test_a_header_that_may_be_a_molecule(read):

@@ -228,11 +228,14 @@ def mol_block(symbols, properties=""):
 
 def test_molecules(read, tmp_path):
     chem = require_extra("rdkit.Chem")
-    assert read("m.smi", "*C\n").labels.tolist() == ["*", "C"]
+    assert read("m.smi", "*C\n").labels[:, 0].tolist() == ["*", "C"]
     for dummy in ("R", "R#", "*"):
         block = mol_block([dummy, "C"])
-        assert read("m.sdf", block).labels.tolist() == ["*", "C"]
-        assert gromov.Graph.from_rdkit(chem.MolFromMolBlock(block)).labels.tolist() == ["*", "C"]
+        assert read("m.sdf", block).labels[:, 0].tolist() == ["*", "C"]
+        assert gromov.Graph.from_rdkit(chem.MolFromMolBlock(block)).labels[:, 0].tolist() == [
+            "*",
+            "C",
+        ]
     with pytest.raises(ValueError, match="it has no coordinates"):
         read("m.sdf", mol_block("CO"), structure="euclidean")
     (tmp_path / "m.sdf").write_text(mol_block("CO", "> <>\nx\n\n> <y>\n5\n\n"))

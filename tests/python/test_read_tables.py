@@ -63,10 +63,10 @@ def test_a_weight_is_a_length_only_when_named(read):
 
 def test_repeats_loops_and_direction(read):
     text = "# FromNodeId\tToNodeId\n10\t20\n20\t10\n10\t20\n20\t20\n#20\t99\n20\t5\n"
-    graph = read(text, "g.txt", format="edges")
+    graph = read(text, "g.txt", format="edges", directed=False)
     assert list(graph.node_names) == [10, 20, 5]
     assert graph.structure[2].tolist() == [2, 1, 0]
-    assert read(text, "g.edges", directed=True, unreachable=9).structure[2].tolist() == [9, 9, 0]
+    assert read(text, "g.edges", unreachable=9).structure[2].tolist() == [9, 9, 0]
 
 
 def test_names_stay_names(read):

@@ -147,9 +147,9 @@ def test_a_run_continues_where_it_stopped_and_ends_with_the_same_files(out, solv
 
 def test_a_finished_store_is_only_read(out, solved):
     graphs = mixed_graphs()
-    pairwise(graphs, out=out)
+    alpha = pairwise(graphs, out=out).alpha
     before = snapshot(out)
-    spelt_out = pairwise(graphs, out=out, alpha=0.5, feature_metric="hamming", feature_power=2.0)
+    spelt_out = pairwise(graphs, out=out, alpha=alpha, feature_metric="hamming", feature_power=2.0)
     assert_same_bits(spelt_out, pairwise(graphs))
     assert len(solved) == 6 and snapshot(out) == before
 
@@ -242,7 +242,7 @@ def test_other_inputs_or_options_are_refused_untouched(out, is_finished):
         (path_graph(labels=[[1, 1]] * 3), {}, differ),
         (path_graph(features=[1, 2, 3]), {}, differ),
         (path_graph(weights=[1, 2, 3]), {}, differ),
-        (graphs, {"alpha": 0.25}, "alpha = 0.5, not 0.25"),
+        (graphs, {"alpha": 0.25}, r"alpha = 0.3\d+, not 0.25"),
         (graphs, {"q": 1}, "q = 2.0, not 1.0"),
         (graphs, {"feature_power": 1}, "feature_power = 2.0, not 1.0"),
         (graphs, {"effort": "fast"}, "effort = 'balanced', not 'fast'"),
@@ -437,7 +437,7 @@ def test_a_folder_keeps_a_store_for_each_matrix(tmp_path, solved):
     store = next(folder.glob("alpha-1-*"))
     assert_same_bits(stored_pairwise(store, graphs, **stored_options(store)), found)
     with pytest.raises(ValueError, match="other options"):
-        stored_pairwise(store, graphs)
+        stored_pairwise(store, graphs, alpha=0.5)
 
 
 def version_1_graphs():

@@ -79,7 +79,7 @@ def test_one_store_gives_its_objective_to_the_model_and_its_predictions(solved, 
     ],
 )
 def test_a_store_of_another_matrix_is_refused(solved, model, count, message):
-    gromov.pairwise(GRAPHS, out="run.zarr")
+    gromov.pairwise(GRAPHS, alpha=0.5, out="run.zarr")
     solved.clear()
     with pytest.raises(ValueError, match=message):
         model.fit(GRAPHS[:count], KINDS[:count])

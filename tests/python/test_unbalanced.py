@@ -167,7 +167,7 @@ def test_pairwise_has_the_bits_of_single_solves_in_any_numbering(penalties):
     copies = [renumbered(graph, rng) for graph in graphs]
     options = {"marginal_penalty": penalties, "regularization": 0.1}
     singles = [[fused_gromov_wasserstein(g, h, **options).cost for h in graphs] for g in copies]
-    np.testing.assert_array_equal(pairwise(graphs, **options).cost, singles)
+    np.testing.assert_array_equal(pairwise(graphs, alpha=0.5, **options).cost, singles)
 
 
 def test_a_result_serves_as_init():

@@ -99,7 +99,7 @@ def test_pairwise_has_the_bits_of_single_solves_in_any_numbering(options):
     graphs = [random_graph(rng, size, "edges", data="labels") for size in (7, 5, 7, 6)]
     copies = [renumbered(graph, rng) for graph in graphs]
     singles = [[fused_gromov_wasserstein(g, h, **options).cost for h in graphs] for g in copies]
-    np.testing.assert_array_equal(pairwise(graphs, **options).cost, singles)
+    np.testing.assert_array_equal(pairwise(graphs, alpha=0.5, **options).cost, singles)
 
 
 def test_partial_leaves_outliers_out():

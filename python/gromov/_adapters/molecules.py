@@ -9,7 +9,7 @@ from typing import Any
 from gromov._adapters.stereo import Stereo, cip_codes
 from gromov._base.convert import FloatArray
 
-PRESETS = ("chemistry",)
+PRESETS = ("chemistry", "none")
 ATOM_LABELS = (
     "element",
     "charge",
@@ -30,9 +30,9 @@ MOLECULE_OPTIONS = (
 
 
 def as_preset(preset: Any) -> str | None:
-    if preset is not None and str(preset).lower() not in PRESETS:
+    if (name := str(preset).lower()) not in PRESETS:
         raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
-    return preset and str(preset).lower()
+    return None if name == "none" else name
 
 
 def recipe(options: Mapping[str, Any]) -> str | None:

@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from gromov._base.convert import FloatArray
+from gromov._base.edges import as_edge_weights
+
 
 def node_values(graph: Any, source: Any, argument: str) -> Any:
     """One value or row per node: `source` itself, unless it names one or more node attributes."""
@@ -17,6 +20,15 @@ def edge_values(graph: Any, source: Any, argument: str) -> Any:
 
 def edge_lengths(graph: Any, attribute: str | None) -> Sequence[Any] | None:
     return None if attribute is None else _attribute(graph.edges(data=True), attribute, "length")
+
+
+def edge_weights(graph: Any, *named: Any) -> FloatArray | None:
+    """As in NetworkX, 1 where an edge has none. None if an argument names them, or they are no
+    numbers."""
+    lists = (names if isinstance(names, list | tuple) else [names] for names in named)
+    if any(isinstance(name, str) and name == "weight" for names in lists for name in names):
+        return None
+    return as_edge_weights([weight for *_, weight in graph.edges(data="weight")])
 
 
 def to_networkx(graph: Any) -> Any:

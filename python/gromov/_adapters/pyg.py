@@ -9,7 +9,7 @@ import scipy.sparse
 
 from gromov import _core
 from gromov._base.convert import FloatArray, as_rows, type_name
-from gromov._base.edges import Edges, edges_of_pairs
+from gromov._base.edges import Edges, as_edge_weights, edges_of_pairs
 from gromov._base.measurements import MAX_DENSE_VALUES
 
 
@@ -48,7 +48,22 @@ class PygData:
 
     def edge_arguments(self, labels: Any, features: Any) -> dict[str, Any]:
         given = {"edge_labels": labels, "edge_features": features}
-        return {key: self._of_edges(of, key) for key, of in given.items() if of is not None}
+        named = {key: of for key, of in given.items() if of is not None and not _is_nothing(of)}
+        return {key: self._of_edges(of, key) for key, of in named.items()}
+
+    def own_edge_data(self) -> dict[str, Any]:
+        if self._holder != "edge_index" or not self._has("edge_attr"):
+            return {}
+        values = np.asarray(self._of_edges("edge_attr", "edge_attr"))
+        argument = "edge_features" if values.dtype.kind == "f" else "edge_labels"
+        return {argument: values} if values.size else {}
+
+    def strengths(self) -> FloatArray | None:
+        has_weights = self._holder == "edge_index" and self._has("edge_weight")
+        values = self._of_edges("edge_weight", "edge_weight") if has_weights else self._entries
+        if values is None or np.size(values) != len(self._ends):
+            return None
+        return as_edge_weights(np.ravel(values))
 
     def cloud(self, structure: str | None) -> Any:
         """The positions, if the structure comes from them."""
@@ -122,6 +137,10 @@ class PygData:
         if not self._has(source):
             raise ValueError(f"{argument}: data has no attribute {source!r}")
         return _as_array(getattr(self._data, source), source)
+
+
+def _is_nothing(source: Any) -> bool:
+    return isinstance(source, list | tuple) and not source
 
 
 def _rows(values: Any, real: Any) -> Any:

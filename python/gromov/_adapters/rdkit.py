@@ -50,12 +50,13 @@ def graph_of(
     cls: Any, molecule: Molecule, names: dict[str, Any], preset: str | None, **given: Any
 ) -> Any:
     """`given` holds the other arguments of `Graph.from_rdkit`."""
+    preset = as_preset(preset)
     if given["labels"] is None:
         given["labels"] = ATOM_LABELS if preset else "element"
     if given["edge_labels"] is None and preset:
         given["edge_labels"] = BOND_LABELS
     graph = _graph(cls, molecule, names, given)
-    graph._recipe = recipe(given | {"preset": as_preset(preset)})
+    graph._recipe = recipe(given | {"preset": preset})
     return graph
 
 

@@ -59,6 +59,31 @@ def _earlier_copies(ends: NDArray[np.int32]) -> NDArray[np.intp]:
     return copies
 
 
+def as_edge_weights(values: Any) -> FloatArray | None:
+    """With 1 for each that is missing. None unless they are finite numbers."""
+    if not isinstance(values, np.ndarray):
+        values = [1 if value is None else value for value in values]
+    try:
+        weights = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return weights if weights.ndim == 1 and np.isfinite(weights).all() else None
+
+
+def shows_direction(ends: NDArray[np.integer], weights: FloatArray | None) -> bool:
+    """Whether a list has some edges both ways, but not all of them with the same weight."""
+    ends = ends.astype(np.int64)
+    size = int(ends.max(initial=0)) + 1
+    is_arc = ends[:, 0] != ends[:, 1]
+    arcs, arc_of = np.unique(ends[is_arc] @ [size, 1], return_inverse=True)
+    reverses = arcs % size * size + arcs // size
+    has_reverse = np.isin(reverses, arcs)
+    if weights is None or not has_reverse.all():
+        return bool(has_reverse.any() and not has_reverse.all())
+    totals = np.bincount(arc_of, weights[is_arc], len(arcs))
+    return not np.array_equal(totals, totals[np.searchsorted(arcs, reverses)])
+
+
 def edges_of_adjacency(adjacency: Any, directed: bool | None = None) -> Edges:
     if not scipy.sparse.issparse(adjacency):
         adjacency = as_matrix(adjacency, "adjacency")

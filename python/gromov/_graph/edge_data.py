@@ -12,6 +12,8 @@ from gromov._base.edges import Edges
 from gromov._graph.labels import as_labels, label_codes
 
 EDGE_DATA = ("edge_labels", "edge_features")
+# The columns of edge features that are a network's weights, which nobody named.
+STRENGTH = ("edge strength",)
 
 
 class EdgeData(NamedTuple):
@@ -52,6 +54,22 @@ def as_edge_data(edges: Edges | None, labels: Any, features: Any, graph: str) ->
         if features.size == 0:
             raise ValueError(f"{graph}edge_features is empty: its shape is {features.shape}")
     return EdgeData(edges, labels, features)
+
+
+def strengths(edges: Edges, weights: FloatArray, is_multigraph: bool) -> FloatArray | None:
+    """For each listed edge, the total weight between its ends. None if each weight is 1.
+
+    Outside a multigraph, an undirected edge that is listed alike from both ends is one edge.
+    """
+    if (weights == 1).all():
+        return None
+    ends = edges.ends.astype(np.int64)
+    is_back = ends[:, 0] > ends[:, 1]
+    pairs = ends if edges.directed else np.sort(ends, axis=1)
+    pair = np.unique(pairs @ [edges.size, 1], return_inverse=True)[1]
+    forth, back = (np.bincount(pair, weights * side) for side in (~is_back, is_back))
+    is_mirrored = (forth == back) & (not is_multigraph)
+    return np.where(is_mirrored, forth, forth + back)[pair].astype(np.float64)
 
 
 def edge_data_of_matrices(labels: Any, features: Any, edges: Edges | None) -> dict[str, Any]:

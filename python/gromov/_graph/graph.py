@@ -61,7 +61,7 @@ class Graph(GraphState):
         adjacency: ArrayLike,
         *,
         directed: bool | None = None,
-        structure: str = "shortest_path",
+        structure: str | None = None,
         unreachable: float | None = None,
         features: ArrayLike | None = None,
         labels: ArrayLike | None = None,
@@ -77,7 +77,8 @@ class Graph(GraphState):
             adjacency: Square.
             directed: By default, whether the matrix is not symmetric. With False an entry joins
                 its nodes both ways, and of two entries the shorter counts.
-            structure: "shortest_path", or "adjacency" for the matrix itself.
+            structure: "shortest_path", or "adjacency" for the matrix itself. By default the first,
+                but `match` may then choose the second if all lengths are 1.
             unreachable: The distance between nodes that no path joins. By default the largest
                 finite distance plus the mean edge length, or 2 without edges.
             edge_labels, edge_features: n × n arrays, or n × n × c, which are read at the edges.
@@ -96,7 +97,7 @@ class Graph(GraphState):
         lengths: ArrayLike | None = None,
         size: int | None = None,
         directed: bool = False,
-        structure: str = "shortest_path",
+        structure: str | None = None,
         unreachable: float | None = None,
         features: ArrayLike | None = None,
         labels: ArrayLike | None = None,
@@ -136,7 +137,7 @@ class Graph(GraphState):
         graph: Any,
         *,
         length: str | None = None,
-        structure: str = "shortest_path",
+        structure: str | None = None,
         unreachable: float | None = None,
         features: ArrayLike | None = None,
         labels: ArrayLike | None = None,
@@ -149,8 +150,8 @@ class Graph(GraphState):
 
         `features`, `labels` and `weights` each name a node attribute or a list of them, or give the
         values in the order of `graph.nodes`. `edge_labels` and `edge_features` do so for edges,
-        and `length` names an edge attribute. No attribute is used unless it is named: an edge's
-        "weight" is often a strength and not a length.
+        and `length` names an edge attribute. An edge's "weight" is a strength, and becomes its
+        feature unless `length` names it or `edge_features` is given; [] leaves it out.
         """
         if not hasattr(graph, "is_multigraph"):
             raise TypeError(f"graph must be a NetworkX graph, not {type_name(graph)}")
@@ -169,14 +170,16 @@ class Graph(GraphState):
             edge_features=networkx.edge_values(graph, edge_features, "edge_features"),
         )
         made._source = replace(made._source, is_multigraph=graph.is_multigraph())
-        return made
+        if edge_features is not None:
+            return made
+        return made._with_edge_weights(networkx.edge_weights(graph, length, edge_labels))
 
     @classmethod
     def from_rdkit(
         cls,
         molecule: Any,
         *,
-        preset: str | None = None,
+        preset: str | None = "chemistry",
         length: ArrayLike | None = None,
         structure: str = "shortest_path",
         unreachable: float | None = None,
@@ -187,12 +190,13 @@ class Graph(GraphState):
         edge_labels: ArrayLike | None = None,
         edge_features: ArrayLike | None = None,
     ) -> Self:
-        """From an RDKit molecule: its atoms in their order, labelled by element, and its bonds.
+        """From an RDKit molecule: its atoms in their order, and its bonds.
 
         Args:
             preset: "chemistry" keeps the largest fragment without its hydrogens, and labels the
                 atoms with all the attributes below but "atomic_number", and the bonds with their
-                "type". Nodes are named by RDKit's indices.
+                "type". Nodes are named by RDKit's indices. None keeps all atoms, and labels them
+                by element alone.
             features, labels, weights: The values, or one or more of the atoms' attributes:
                 "element", "charge", "aromatic", "hydrogens", "degree", "in_ring", "stereo",
                 "environment" and "atomic_number".
@@ -271,23 +275,27 @@ class Graph(GraphState):
         attribute, such as "edge_attr", or give the values.
         Unless `features` or `labels` is given, `x` becomes features if it holds real numbers and
         labels if it holds integers. The graph is directed unless every edge has its reverse.
-        The values of `adj_t` or `adj` are lengths only if `length` names it. The sides of faces
+        Unless an argument for edges is given, `edge_attr` is taken as `x` is, or else `edge_weight`
+        or the values of `adj_t` or `adj` as strengths; [] gives none. The sides of faces
         have their true length. The padding that `ToDense` or `Pad` marks is left out.
         """
         given = pyg.PygData(data)
         nodes: dict[str, Any] = given.node_arguments(features, labels, weights) | {"name": name}
         points = given.cloud(structure)
-        edge_data = given.edge_arguments(edge_labels, edge_features)
+        edge_data, strengths = given.edge_arguments(edge_labels, edge_features), None
+        if points is None and all(each is None for each in (length, edge_labels, edge_features)):
+            edge_data = given.own_edge_data()
+            strengths = None if edge_data else given.strengths()
+        of_edges = edge_data if strengths is None else {"strengths": strengths}
         if points is not None:
             cloud = cls.from_points(points, structure=structure or "euclidean", **nodes)
             if not edge_data:
                 return cloud
             return cloud._replace(edge_list=given.edges(None, edge_data), **edge_data)
-        source = edge_source(
-            given.edges(length, edge_data), structure or "shortest_path", unreachable
-        )
+        source = edge_source(given.edges(length, of_edges), structure, unreachable)
         source = replace(source, points=given.vertices())
-        return cls.__new__(cls)._build(source, node_names=None, **nodes, **edge_data)
+        made = cls.__new__(cls)._build(source, node_names=None, **nodes, **edge_data)
+        return made._with_edge_weights(strengths)
 
     @classmethod
     def from_anndata(

@@ -20,6 +20,9 @@ class Source:
         unreachable: Where there are no edges to take a default from, `edge_source` fills it in.
             None then stands for 1, the default of the releases that stored it so.
         is_multigraph: Whether a repeated edge is known to be a parallel one.
+        is_open: Whether nothing was said of structure or lengths, so that `match` may choose.
+        is_spread: Whether the node weights are areas or lengths, which only undo an uneven spread
+            of the nodes, and which a sample therefore does not need.
     """
 
     structure: str = "matrix"
@@ -27,6 +30,8 @@ class Source:
     unreachable: float | None = None
     points: FloatArray | None = None
     is_multigraph: bool = False
+    is_open: bool = False
+    is_spread: bool = False
 
     def native(self, nodes: _core.NodeData) -> _core.Graph:
         """The extension's graph of these edges or points."""
@@ -58,9 +63,14 @@ class Source:
         return self.edges.size > 1 and not (self.edges.ends[:, 0] != self.edges.ends[:, 1]).any()
 
 
-def edge_source(edges: Edges, structure: str, unreachable: float | None) -> Source:
+def edge_source(edges: Edges, structure: str | None, unreachable: float | None) -> Source:
     distance = as_optional_number(unreachable, "unreachable")
-    source = Source(structure=structure, edges=edges, unreachable=distance)
+    source = Source(
+        structure="shortest_path" if structure is None else structure,
+        edges=edges,
+        unreachable=distance,
+        is_open=structure is None and distance is None and bool((edges.lengths == 1).all()),
+    )
     # As in the core. Spelled out, it tells pickles, files and stores from those that meant 1.
     return replace(source, unreachable=_WITHOUT_EDGES) if source._lacks_a_default() else source
 
@@ -69,14 +79,17 @@ def stored_source(source: Source | FloatArray) -> dict[str, Any]:
     """As pickles hold it: in built-in and NumPy types, so that they name no private class."""
     if not isinstance(source, Source):
         return {"matrix": source}
+    spread = {"spread": True} if source.is_spread else {}
     if source.edges is None:
-        return {"points": source.points, "structure": source.structure}
+        return {"points": source.points, "structure": source.structure, **spread}
     return {
         "edges": tuple(source.edges),
         "structure": source.structure,
         "unreachable": source.unreachable,
         **({} if source.points is None else {"points": source.points}),
         **({"multigraph": True} if source.is_multigraph else {}),
+        **({"open": True} if source.is_open else {}),
+        **spread,
     }
 
 
@@ -89,4 +102,6 @@ def restored_source(stored: dict[str, Any]) -> Source | FloatArray:
         unreachable=stored.get("unreachable"),
         points=stored.get("points"),
         is_multigraph=stored.get("multigraph", False),
+        is_open=stored.get("open", False),
+        is_spread=stored.get("spread", False),
     )

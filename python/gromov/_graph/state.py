@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gromov import _core
+from gromov._adapters.molecules import ATOM_LABELS
 from gromov._base.convert import FloatArray, as_matrix, as_rows, as_weights, read_only
 from gromov._base.edges import Edges
 from gromov._graph.columns import Columns, column_names
-from gromov._graph.edge_data import EDGE_DATA, EdgeData, as_edge_data
+from gromov._graph.edge_data import EDGE_DATA, STRENGTH, EdgeData, as_edge_data, strengths
 from gromov._graph.labels import as_labels, label_codes
 from gromov._graph.source import Source, restored_source, stored_source
 
@@ -83,6 +84,23 @@ class GraphState:
     def _recipe_keywords(self) -> dict[str, Any]:
         """Empty without a recipe."""
         return json.loads(self._recipe) if self._recipe else {}
+
+    @property
+    def _has_preset_labels(self) -> bool:
+        return self._recipe_keywords.get("labels") == [*ATOM_LABELS]
+
+    @property
+    def _has_strengths(self) -> bool:
+        return self._columns.get("edge_features") == STRENGTH
+
+    def _with_edge_weights(self, weights: FloatArray | None) -> Self:
+        """With a weight for each of its edges as their features, unless those say nothing."""
+        if weights is None or self._edges is None:
+            return self
+        if (totals := strengths(self._edges, weights, self._source.is_multigraph)) is None:
+            return self
+        columns = self._columns | {"edge_features": STRENGTH}
+        return self._replace(edge_features=totals, columns=columns)
 
     def _replace(self, **changes: Any) -> Self:
         """A copy with other arguments of `_build`. Replaced data loses its column names."""

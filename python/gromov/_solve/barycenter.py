@@ -1,7 +1,8 @@
 """The average of several graphs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import scipy.sparse
@@ -10,11 +11,13 @@ from numpy.typing import ArrayLike
 from gromov import _core
 from gromov._base.convert import FloatArray, as_choice, as_integer, as_jobs, as_number, as_weights
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph, graph_list, native_graph, native_graphs
+from gromov._graph.graph import Graph, graph_list, native_graph
 from gromov._solve.alignment import aligned
+from gromov._solve.choices import chosen
 from gromov._solve.display import Displayed
 from gromov._solve.made_graphs import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, Options
+from gromov._solve.posed import natives, stretched
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,12 +25,13 @@ class BarycenterResult(Displayed):
     """A barycenter, and how it was reached.
 
     Attributes:
-        graph: A structure matrix, with the features or the labels and the edge data that the cost
+        graph: A structure matrix, with the features, labels and edge data that the cost
             compares. Its diagonal is zero if all the inputs' are. `recover_edges` gives it edges.
         cost: The weighted mean of the plans' costs.
         plans: One for each input, with a row per node of the barycenter.
         history: The cost at the best start and after each of its rounds. It never rises.
         converged: False if `max_rounds` or `max_iterations` ended the search.
+        options: The keywords that repeat this result to the bit, with each "auto" resolved.
     """
 
     graph: Graph
@@ -35,15 +39,18 @@ class BarycenterResult(Displayed):
     plans: list[scipy.sparse.csr_array] = field(repr=False)
     history: FloatArray = field(repr=False)
     converged: bool
+    options: dict[str, Any] | None = field(default=None, repr=False)
 
 
 def barycenter(
     graphs: Iterable[Graph],
     size: int | None = None,
     *,
-    alpha: Alpha = None,
+    alpha: Alpha = "auto",
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = "auto",
+    label_scale: Auto = "auto",
+    length_scale: Auto = "auto",
     feature_metric: str = "auto",
     feature_power: float | None = None,
     effort: str = "balanced",
@@ -61,7 +68,8 @@ def barycenter(
     """The graph B that minimises Σ_s λ_s FGW(B, graphs[s]) (Vayer et al. 2019).
 
     Block coordinate descent finds a local minimum, which does not depend on the order of the
-    graphs' nodes. See `fused_gromov_wasserstein` for the options of the cost.
+    graphs' nodes. See `fused_gromov_wasserstein` for the options of the cost, and
+    `pairwise` for each "auto". Counts are compared like other features here, to be averaged.
 
     Args:
         size: The number of nodes. By default that of `init` or `weights`, else the graphs' mean.
@@ -81,19 +89,21 @@ def barycenter(
     inputs = graph_list(graphs, "graphs")
     if init is not None:
         native_graph(init, "init")
+        if options.label_scale == "auto" and init.features is not None and init.labels is None:
+            options = replace(options, label_scale=0)
     if init is not None and init._columns:
         *inputs, init = aligned(options, [*inputs, init], like_first=True)
     else:
         inputs = aligned(options, inputs, like_first=True)
-    options = options.for_graphs(inputs)
+    options = chosen(options, inputs, averages=True)
     with progress_callback(progress, "Averaging graphs") as callback:
         native, cost, plans, history, converged = _core.barycenter(
-            native_graphs(inputs, "graphs"),
+            natives(options, inputs),
             options.native(),
             size=None if size is None else as_integer(size, "size"),
             weights=as_weights(weights, "weights"),
             graph_weights=as_weights(graph_weights, "graph_weights"),
-            init=None if init is None else native_graph(init, "init"),
+            init=None if init is None else natives(options, [init])[0],
             fixed=None if fixed is None else as_choice(fixed, _core.Fixed, "fixed"),
             max_rounds=as_integer(max_rounds, "max_rounds"),
             tolerance=as_number(tolerance, "tolerance"),
@@ -101,6 +111,8 @@ def barycenter(
             progress=callback,
         )
     graph = averaged_graph(native, inputs if init is None else [*inputs, init])
+    graph = stretched(graph, 1 / float(options.length_scale))
+    search = {"max_rounds": max_rounds, "tolerance": tolerance}
     return BarycenterResult(
         graph=graph if init is None else graph._replace(node_names=init._node_names),
         cost=cost,
@@ -110,4 +122,5 @@ def barycenter(
         ],
         history=np.array(history),
         converged=converged,
+        options=options.keywords(barycenter) | search,
     )

@@ -47,8 +47,8 @@ def edit_distance(
 ) -> EditResult:
     """The number of nodes and edges to insert, delete or relabel so that g becomes h.
 
-    The graphs are given by edges, and have no features and at most 5,000 nodes. Edge lengths and
-    node weights play no part. If either graph is directed, an edge of the other is an arc each way.
+    The graphs are given by edges, and have no features and at most 5,000 nodes. Lengths and
+    weights play no part. If either graph is directed, an edge of the other is an arc each way.
 
     Args:
         effort: "fast", "balanced" or "thorough". More effort never gives a higher distance.
@@ -60,6 +60,7 @@ def edit_distance(
         _has_parallel_edges(g, "g", parallel_edges),
         _has_parallel_edges(h, "h", parallel_edges),
     )
+    g, h = (x._replace(edge_features=None) if x._has_strengths else x for x in (g, h))
     if any(counted):
         g, h = _with_counts_as_lengths(g, "g"), _with_counts_as_lengths(h, "h")
     _, graphs, *_ = aligned_pair(_BY_LABELS, g, h, None)

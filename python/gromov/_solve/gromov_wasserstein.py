@@ -13,7 +13,7 @@ from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_pair
 from gromov._solve.landmarks import Landmarks, native_landmarks
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options, is_multiscale
 from gromov._solve.result import Result
 
 
@@ -23,7 +23,10 @@ def fused_gromov_wasserstein(
     *,
     alpha: Alpha = None,
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = 1,
+    label_scale: Auto = 0,
+    label_weights: LabelWeights = None,
+    length_scale: Auto = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
@@ -59,7 +62,14 @@ def fused_gromov_wasserstein(
         beta: The weight of edge data. For graphs that have some, β e(E_ik, E'_jl) is added to
             |C_ik − C'_jl|^q. For edge labels e counts the columns that differ, and "no edge" is a
             label of its own. For edge features it is the squared Euclidean distance, and no edge is
-            the zero vector. 0 ignores edge data.
+            the zero vector. 0 ignores edge data. "auto" lets an edge's data count as much as the
+            edge's own entry in the structure.
+        label_scale: If positive, labels count beside the features: each column that differs adds
+            this to the power `feature_power`. "auto" gives the two the same say.
+        label_weights: A whole number for each column of labels, by which "hamming" counts it.
+            "auto" lets the element of a molecule's atom count as much as its other labels.
+        length_scale: Multiplies both structures. "auto" is 1, unless alpha="auto" would lie too
+            close to 1 to be written down.
         feature_metric: "euclidean" compares features and "hamming" labels. "auto" takes features
             where the graphs have them, else labels. "cosine" and "correlation" are 1 minus that
             between features. "kl" is the Kullback-Leibler divergence from g's counts to h's, with
@@ -95,17 +105,17 @@ def fused_gromov_wasserstein(
         n_jobs: The most threads: -1 for all cores, -2 for all but one. No result depends on it.
         progress: True for a bar on standard error, or a function of (done, total).
     """
-    options = Options.among(locals())
-    options, graphs, cost, unit = aligned_pair(options, g, h, feature_cost)
+    given = Options.among(locals())
+    options, graphs, cost, unit = aligned_pair(given, g, h, feature_cost)
     known = native_landmarks(landmarks, g, h)
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
-    standard_error = None
+    standard_error, native_options = None, options.native()
     with progress_callback(progress, "Comparing graphs") as report:
         if not is_multiscale(method, feature_cost=feature_cost, init=init):
             native = _core.fused_gromov_wasserstein(
                 *graphs,
-                options.native(),
+                native_options,
                 feature_cost=cost,
                 init=_as_init(init, shape),
                 landmarks=known,
@@ -114,9 +124,20 @@ def fused_gromov_wasserstein(
             )
         else:
             native = _core.multiscale_fused_gromov_wasserstein(
-                *graphs, options.native(), landmarks=known, n_jobs=threads, progress=report
+                *graphs, native_options, landmarks=known, n_jobs=threads, progress=report
             )
             standard_error = native.standard_error
+    alpha = options.alpha_used(g, feature_cost)
+    # A problem that was solved in other units can only be repeated by "auto".
+    used = (given if unit.alpha else options).keywords(fused_gromov_wasserstein)
+    if not unit.alpha:
+        used["alpha"] = alpha
+    if alpha < 1 and feature_cost is None:
+        settled = _core.tile_options(graphs[:1], graphs[1:], native_options).fgw
+        used |= {
+            "feature_metric": settled.feature_metric.name,
+            "feature_power": settled.feature_power,
+        }
     return Result(
         cost=unit.cost(native.cost),
         distance=unit.distance(native.distance),
@@ -125,7 +146,8 @@ def fused_gromov_wasserstein(
         iterations=native.iterations,
         standard_error=standard_error and unit.cost(standard_error),
         optimal=native.optimal,
-        alpha=unit.alpha or options.alpha_used(g, feature_cost),
+        alpha=unit.alpha or alpha,
+        options=used | {"method": method},
     )
 
 
@@ -134,7 +156,7 @@ def gromov_wasserstein(
     h: Graph,
     *,
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = 1,
     landmarks: Landmarks | None = None,
     method: str = "dense",
     effort: str = "balanced",
@@ -163,7 +185,10 @@ def lower_bound(
     *,
     alpha: Alpha = None,
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = 1,
+    label_scale: Auto = 0,
+    label_weights: LabelWeights = None,
+    length_scale: Auto = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,

@@ -7,34 +7,40 @@ from typing import Any
 from gromov import _core
 from gromov._base.convert import as_integer, as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph, graph_list, native_graphs
+from gromov._graph.graph import Graph, graph_list
 from gromov._solve.alignment import aligned
+from gromov._solve.choices import chosen
 from gromov._solve.nearest import NearestResult
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.posed import natives
 from gromov._solve.queries import Queries, as_queries
 
-_PICKLE_VERSION = 1
+# In version 1, what the options leave open has the formulas' defaults.
+_PICKLE_VERSION = 2
 
 
 class Index:
     """Graphs among which `nearest` is asked again and again, with the answers of `pairwise`.
 
     `index[k]` is the k-th graph. An index can be pickled, and prepares its graphs again when it is
-    loaded. What the options leave open, such as alpha="auto", is settled by the first graphs.
+    loaded. The first graphs decide each "auto", and later graphs and queries change nothing.
 
     Args:
         n_jobs: The threads for preparing graphs and for each query.
-        alpha, q, beta, feature_metric, feature_power, effort, seed, max_iterations, tolerance,
-            progress: As in `pairwise`.
+        alpha, q, beta, label_scale, label_weights, length_scale, feature_metric, feature_power,
+            effort, seed, max_iterations, tolerance, progress: As in `pairwise`.
     """
 
     def __init__(
         self,
         graphs: Iterable[Graph],
         *,
-        alpha: Alpha = None,
+        alpha: Alpha = "auto",
         q: float = 2,
-        beta: float = 1,
+        beta: Auto = "auto",
+        label_scale: Auto = "auto",
+        label_weights: LabelWeights = "auto",
+        length_scale: Auto = "auto",
         feature_metric: str = "auto",
         feature_power: float | None = None,
         effort: str = "balanced",
@@ -47,17 +53,22 @@ class Index:
         options = Options.among(locals())
         self._graphs = graph_list(graphs, "graphs")
         prepared = aligned(options, self._graphs)
-        self._options, self._n_jobs = options.for_graphs(prepared), as_jobs(n_jobs)
+        self._options, self._n_jobs = chosen(options, prepared), as_jobs(n_jobs)
         self._adding = threading.Lock()
         with progress_callback(progress, "Indexing") as report:
             self._native = _core.GraphIndex.of(
-                native_graphs(prepared, "graphs"),
+                natives(self._options, prepared),
                 self._options.native(),
                 n_jobs=self._n_jobs,
                 progress=report,
             )
         self._example = max(prepared, key=lambda graph: len(graph._columns))
         self._first_count = len(prepared)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that give the same costs, with each "auto" resolved."""
+        return self._options.keywords(Index)
 
     def add(
         self, graphs: Graph | Iterable[Graph], *, progress: bool | ProgressCallback = False
@@ -85,7 +96,12 @@ class Index:
             )
         alpha = self._options.alpha_used(self._example)
         return NearestResult(
-            indices=indices, cost=cost, distance=distance, solves=solves, alpha=alpha
+            indices=indices,
+            cost=cost,
+            distance=distance,
+            solves=solves,
+            alpha=alpha,
+            options=self.options,
         )
 
     def __len__(self) -> int:
@@ -102,7 +118,7 @@ class Index:
             "version": _PICKLE_VERSION,
             "graphs": self._graphs[: self._first_count],
             "added": self._graphs[self._first_count :],
-            "options": {key: getattr(self._options, key) for key in _STORED},
+            "options": self.options,
             "n_jobs": self._n_jobs,
         }
 
@@ -111,18 +127,16 @@ class Index:
             raise ValueError(
                 f"this index was stored in format {version}; upgrade gromov to read it"
             )
-        Index.__init__(self, state["graphs"], **state["options"], n_jobs=state["n_jobs"])
+        graphs, options = state["graphs"], Options(**state["options"])
+        options = options.settled(aligned(options, graphs))
+        Index.__init__(self, graphs, **options.keywords(Index), n_jobs=state["n_jobs"])
         self.add(state["added"])
 
     def _like_own(self, graphs: list[Graph], name: str) -> list[_core.Graph]:
         """With named columns in the order of the index's."""
         own, *others = aligned(self._options, [self._example, *graphs], like_first=True)
         if own is not self._example:
+            if own._has_strengths and not self._example._has_strengths:
+                raise ValueError(f"{name} have edge weights, but the index's first graphs had none")
             raise ValueError(f"{name} lack some of the features that the index compares")
-        return native_graphs(others, name)
-
-
-_STORED = (
-    *("alpha", "q", "beta", "feature_metric", "feature_power"),
-    *("effort", "seed", "max_iterations", "tolerance"),
-)
+        return natives(self._options, others)

@@ -1,18 +1,29 @@
 """One-to-one correspondences between nodes."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from gromov import _core
 from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph
-from gromov._solve.alignment import aligned_pair
+from gromov._graph.graph import Graph, native_graph
+from gromov._solve.alignment import aligned
+from gromov._solve.choices import chosen, chosen_structure
 from gromov._solve.display import Displayed
 from gromov._solve.landmarks import Landmarks, native_landmarks
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options, is_multiscale
+from gromov._solve.options import (
+    MAX_ITERATIONS,
+    Alpha,
+    Auto,
+    LabelWeights,
+    Options,
+    as_feature_cost,
+    is_multiscale,
+)
+from gromov._solve.posed import natives, with_structure
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +39,7 @@ class MatchResult(Displayed):
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
         standard_error: Of `cost` where the multiscale method estimates that, else None.
         alpha: The weight that the structure had.
+        options: The keywords that repeat this result to the bit, with each "auto" resolved.
     """
 
     pairs: list[tuple[Hashable, Hashable]]
@@ -37,15 +49,20 @@ class MatchResult(Displayed):
     optimal: bool = False
     alpha: float | None = None
     standard_error: float | None = None
+    options: dict[str, Any] | None = field(default=None, repr=False)
 
 
 def match(
     g: Graph,
     h: Graph,
     *,
-    alpha: Alpha = None,
+    structure: str | None = "auto",
+    alpha: Alpha = "auto",
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = "auto",
+    label_scale: Auto = "auto",
+    label_weights: LabelWeights = "auto",
+    length_scale: Auto = "auto",
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
@@ -60,25 +77,47 @@ def match(
 ) -> MatchResult:
     """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
 
-    The options are those of `fused_gromov_wasserstein`. Node weights guide the dense search, but
-    every pair counts the same in the cost. Nodes without weight stay unmatched. All `landmarks`
-    are among the pairs, and no pair whose `feature_cost` is infinite.
+    The options are those of `fused_gromov_wasserstein`, and the two graphs decide each "auto" as in
+    `pairwise`. Node weights guide the dense search, but every pair counts the same in the cost.
+    Nodes without weight stay unmatched. All `landmarks` are among the pairs, and no pair whose
+    `feature_cost` is infinite.
 
     The cost measures the pairs alone. For a distance between the whole graphs, use
     `fused_gromov_wasserstein`.
+
+    Args:
+        structure: What is compared of two graphs of edges: "adjacency" or "shortest_path". None
+            keeps the graphs' own. So does "auto" if they were given a structure or lengths, and
+            otherwise it takes the adjacency for small-world networks.
     """
     options = Options.among(locals())
-    options, graphs, given_cost, unit = aligned_pair(options, g, h, feature_cost)
+    native_graph(g, "g"), native_graph(h, "h")
+    is_large = is_multiscale(method, feature_cost=feature_cost)
+    given_cost = as_feature_cost(feature_cost)
+    pair = aligned(options if feature_cost is None else replace(options, alpha=1), [g, h])
+    if structure == "auto":
+        structure = None if is_large else chosen_structure(g, h)
+    if structure is not None:
+        pair = [with_structure(x, structure, name) for x, name in zip(pair, "gh", strict=True)]
+    of_edges = {graph._source.structure if graph._edges else None for graph in pair}
+    options = chosen(options, pair, feature_cost=given_cost, is_large=is_large)
+    first, second = natives(options, pair)
     known = native_landmarks(landmarks, g, h)
     standard_error = None
     with progress_callback(progress, "Matching nodes") as report:
-        if is_multiscale(method, feature_cost=feature_cost):
+        if is_large:
             partners, cost, distance, optimal, standard_error = _core.multiscale_match(
-                *graphs, options.native(), landmarks=known, n_jobs=as_jobs(n_jobs), progress=report
+                first,
+                second,
+                options.native(),
+                landmarks=known,
+                n_jobs=as_jobs(n_jobs),
+                progress=report,
             )
         else:
             partners, cost, distance, optimal = _core.match(
-                *graphs,
+                first,
+                second,
                 options.native(),
                 feature_cost=given_cost,
                 landmarks=known,
@@ -92,9 +131,14 @@ def match(
             [g.node_names[i] for i, j in enumerate(partners) if j < 0],
             [name for j, name in enumerate(h.node_names) if j not in taken],
         ),
-        cost=unit.cost(cost),
-        distance=unit.distance(distance),
+        cost=cost,
+        distance=distance,
         optimal=optimal,
-        alpha=unit.alpha or options.alpha_used(g, feature_cost),
-        standard_error=standard_error and unit.cost(standard_error),
+        alpha=options.alpha_used(g),
+        standard_error=standard_error,
+        options={
+            "structure": of_edges.pop() if len(of_edges) == 1 else None,
+            **options.keywords(match),
+            "method": method,
+        },
     )

@@ -1,7 +1,8 @@
 """The graphs that are nearest to a query."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray, as_integer, as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph, graph_list, native_graphs
+from gromov._graph.graph import Graph, graph_list
 from gromov._solve.alignment import aligned_lists
+from gromov._solve.choices import chosen
 from gromov._solve.display import Displayed
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.posed import natives
 from gromov._solve.queries import Queries, as_queries
 
 
@@ -23,6 +26,7 @@ class NearestResult(Displayed):
     Attributes:
         solves: The number of pairs that no bound ruled out.
         alpha: The weight that the structure had.
+        options: The keywords that repeat this result to the bit, with each "auto" resolved.
     """
 
     indices: NDArray[np.int64]
@@ -30,6 +34,7 @@ class NearestResult(Displayed):
     distance: FloatArray
     solves: int
     alpha: float | None = None
+    options: dict[str, Any] | None = field(default=None, repr=False)
 
 
 def nearest(
@@ -37,9 +42,12 @@ def nearest(
     graphs: Iterable[Graph],
     k: int,
     *,
-    alpha: Alpha = None,
+    alpha: Alpha = "auto",
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = "auto",
+    label_scale: Auto = "auto",
+    label_weights: LabelWeights = "auto",
+    length_scale: Auto = "auto",
     feature_metric: str = "auto",
     feature_power: float | None = None,
     effort: str = "balanced",
@@ -59,11 +67,11 @@ def nearest(
     graphs = graph_list(graphs, "graphs")
     asked = None if queries is None else as_queries(queries, graphs)
     columns, rows = aligned_lists(options, graphs, asked, "queries")
-    options = options.for_graphs([*columns, *(rows or ())])
+    options = chosen(options, columns)
     with progress_callback(progress, "Searching") as callback:
         indices, cost, distance, solves = _core.nearest(
-            None if rows is None else native_graphs(rows, "queries"),
-            native_graphs(columns, "graphs"),
+            None if rows is None else natives(options, rows),
+            natives(options, columns),
             as_integer(k, "k"),
             options.native(),
             n_jobs=as_jobs(n_jobs),
@@ -75,4 +83,5 @@ def nearest(
         distance=distance,
         solves=solves,
         alpha=options.alpha_used(columns[0]),
+        options=options.keywords(nearest),
     )

@@ -1,9 +1,11 @@
 """The options that every function built on Fused Gromov-Wasserstein shares."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
+from functools import cache
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -22,8 +24,12 @@ from gromov._base.convert import (
 from gromov._graph.graph import Graph
 
 MAX_ITERATIONS = 10_000
+# A column of labels is compared as many times as its weight says.
+_MOST_LABEL_WEIGHT = 100
 
-Alpha = float | Literal["auto"] | None
+Auto = float | Literal["auto"]
+Alpha = Auto | None
+LabelWeights = Sequence[int] | Literal["auto"] | None
 FeatureMetric = Literal["auto", "euclidean", "hamming", "cosine", "correlation", "kl"]
 
 # Every store has these keys. Their digest names a store, so no key may ever join them.
@@ -38,12 +44,30 @@ def _option(default: Any, convert: Callable[[Any, str], Any]) -> Any:
     return field(default=default, metadata={"convert": convert})
 
 
-def _as_alpha(value: Any, name: str) -> Alpha:
-    if not isinstance(value, str):
-        return as_optional_number(value, name)
-    if value != "auto":
-        raise TypeError(f"{name} must be a number or 'auto', not {value!r}")
-    return "auto"
+def _or_auto(convert: Callable[[Any, str], Any], expected: str = "a number") -> Any:
+    def converted(value: Any, name: str) -> Any:
+        if not isinstance(value, str):
+            return convert(value, name)
+        if value != "auto":
+            raise TypeError(f"{name} must be {expected} or 'auto', not {value!r}")
+        return "auto"
+
+    return converted
+
+
+def _as_scale(value: Any, name: str) -> float:
+    if not 0 < (scale := as_number(value, name)) < math.inf:
+        raise ValueError(f"{name} must be positive and finite, not {value}")
+    return scale
+
+
+def _as_label_weights(value: Any, name: str) -> tuple[int, ...] | None:
+    if value is None:
+        return None
+    weights = tuple(as_integer(weight, name, 0, _MOST_LABEL_WEIGHT) for weight in np.ravel(value))
+    if not any(weights):
+        raise ValueError(f"{name} must be positive for at least one column")
+    return weights
 
 
 def _choice(default: str, choices: type[Enum]) -> Any:
@@ -73,11 +97,16 @@ class Options:
     `progress`, does not belong here, since all of this is stored.
     """
 
-    alpha: float | Literal["auto"] | None = _option(None, _as_alpha)
+    alpha: float | Literal["auto"] | None = _option(None, _or_auto(as_optional_number))
     q: float = _option(2, as_number)
     feature_metric: FeatureMetric = _choice("auto", _core.FeatureMetric)  # noqa: RUF009
     feature_power: float | None = _option(None, as_optional_number)
-    beta: float = _option(1, as_number)
+    beta: float | Literal["auto"] = _option(1, _or_auto(as_number))
+    label_scale: float | Literal["auto"] = _option(0, _or_auto(as_number))
+    label_weights: tuple[int, ...] | Literal["auto"] | None = _option(
+        None, _or_auto(_as_label_weights, "whole numbers")
+    )
+    length_scale: float | Literal["auto"] = _option(1, _or_auto(_as_scale))
     effort: Literal["fast", "balanced", "thorough"] = _choice("balanced", _core.Effort)
     seed: int = _option(0, as_seed)
     max_iterations: int = _option(MAX_ITERATIONS, as_integer)
@@ -103,28 +132,18 @@ class Options:
         return cls(**{k: v for k, v in arguments.items() if k in _FIELDS and k not in but})
 
     def native(self) -> _core.FgwOptions:
-        if self.alpha == "auto":
-            raise ValueError("alpha must be a number here; take the alpha of a result with 'auto'")
+        """For graphs that have passed through `natives`, which applies the other options."""
         native = _core.FgwOptions()
         variant = native.variant
         for name, value in vars(self).items():
-            if value is None:  # The extension has the same defaults.
+            if value is None or name in _OF_GRAPHS:  # The extension has the same defaults.
                 continue
+            if value == "auto" and name != "feature_metric":
+                raise ValueError(f"{name} must be a number here; take it from a result's options")
             choices = _FIELDS[name].metadata.get("choices")
             owner = variant if name in _OF_VARIANT else native
             setattr(owner, name, value if choices is None else choices[value])
         return native
-
-    def for_graphs(self, graphs: Sequence[Graph], feature_cost: FloatArray | None = None) -> Self:
-        """With a number in place of alpha="auto", from all the graphs of a call."""
-        if self.alpha != "auto":
-            return self
-        alpha = _core.auto_alpha(
-            [graph._native for graph in graphs],
-            replace(self, alpha=None).native(),
-            feature_cost=as_feature_cost(None) if feature_cost is None else feature_cost,
-        )
-        return replace(self, alpha=alpha)
 
     def alpha_used(self, graph: Graph, feature_cost: Any = None) -> float:
         """For the result of a call that has accepted these options, and `graph` among others."""
@@ -133,23 +152,48 @@ class Options:
         has_node_data = graph.features is not None or graph.labels is not None
         return 0.5 if has_node_data or feature_cost is not None else 1.0
 
+    def gain(self, factor: float) -> float:
+        """What longer lengths multiply the structure term by."""
+        return float(factor ** (1 if self.loss == "kl" else self.q))
+
     def settled(self, graphs: Sequence[Graph], others: Sequence[Graph] | None = None) -> Self:
-        """With nothing left to be decided from the graphs, against which it is checked."""
-        fgw = self.for_graphs([*graphs, *(others or ())])._tile_options(graphs, others).fgw
+        """Chosen options with the extension's defaults spelled out, and checked against graphs."""
+        fgw = self._tile_options(graphs, others).fgw
         return replace(
             self,
             alpha=fgw.alpha,
             feature_metric=cast(Any, fgw.feature_metric.name),
             feature_power=fgw.feature_power,
+            label_scale=fgw.label_scale,
+            label_weights=self.label_weights if fgw.feature_metric.name == "hamming" else None,
         )
+
+    def without_auto(self) -> Self:
+        """With the formulas' defaults in place of each "auto"."""
+        defaults: dict[str, Any] = {k: _FIELDS[k].default for k in self._open()}
+        return replace(self, **defaults)
+
+    def continuing(self, stored: Mapping[str, Any]) -> Self:
+        """With a store's own options in place of those that are left open."""
+        names = self._open() + ["feature_power"] * (self.feature_power is None)
+        return replace(self, **{k: stored.get(k, _FIELDS[k].default) for k in names})
+
+    def keywords(self, function: Callable[..., Any]) -> dict[str, Any]:
+        """Those that a function takes, for the `options` of its result."""
+        taken = _parameters(function)
+        unused = ("feature_metric", "feature_power") if self.alpha == 1 else ()
+        return {k: value for k, value in vars(self).items() if k in taken and k not in unused}
+
+    def _open(self) -> list[str]:
+        return [name for name, value in vars(self).items() if value == "auto"]
 
     def is_symmetric(self, graphs: Sequence[Graph]) -> bool:
         """Whether the cost between two of the graphs is the same in both orders."""
         return self._tile_options(graphs, None).is_symmetric
 
     def stored(self) -> dict[str, Any]:
-        """Keywords of `pairwise`, as JSON reads them back. An option that is newer than version 1
-        of the store is left out at its default, so that older stores still fit.
+        """The fields, as JSON reads them back. An option that is newer than version 1
+        of the store is left out at its default here, so that older stores still fit.
         """
         return {
             name: [None if v == math.inf else v for v in value]
@@ -167,7 +211,13 @@ class Options:
 
 
 _FIELDS = {option.name: option for option in fields(Options)}
+_OF_GRAPHS = ("label_weights", "length_scale")
 _OF_VARIANT = {name for name in _FIELDS if hasattr(_core.Variant, name)}
+
+
+@cache
+def _parameters(function: Callable[..., Any]) -> frozenset[str]:
+    return frozenset(inspect.signature(function).parameters)
 
 
 def is_multiscale(method: str, **dense_only: Any) -> bool:

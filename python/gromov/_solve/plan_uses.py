@@ -12,7 +12,7 @@ from gromov._base.convert import FloatArray, as_flag, as_floats, as_matrix, type
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_clouds, aligned_pair
 from gromov._solve.display import Displayed
-from gromov._solve.options import Alpha, Options
+from gromov._solve.options import Alpha, Auto, LabelWeights, Options
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,7 +109,10 @@ def node_costs(
     *,
     alpha: Alpha = None,
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = 1,
+    label_scale: Auto = 0,
+    label_weights: LabelWeights = None,
+    length_scale: Auto = 1,
     feature_metric: str = "auto",
     feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,

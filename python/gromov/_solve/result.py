@@ -1,6 +1,7 @@
 """The results of comparing two inputs, and of comparing many."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import scipy.sparse
@@ -26,6 +27,7 @@ class Result(Displayed):
         standard_error: Of `cost`, where method="multiscale" estimated it. Otherwise None.
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
         alpha: The weight that the structure had in (Fused) Gromov-Wasserstein. Otherwise None.
+        options: There, the keywords of `fused_gromov_wasserstein` that repeat this result.
     """
 
     cost: float
@@ -37,13 +39,15 @@ class Result(Displayed):
     standard_error: float | None = None
     optimal: bool = False
     alpha: float | None = None
+    options: dict[str, Any] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PairwiseResult(Displayed):
-    """The fields of `Result` for every pair, each as a matrix, and the alpha that all share."""
+    """The fields of `Result` for every pair, each as a matrix, and those that all share."""
 
     cost: FloatArray
     distance: FloatArray
     converged: NDArray[np.bool_]
     alpha: float | None = None
+    options: dict[str, Any] | None = field(default=None, repr=False)

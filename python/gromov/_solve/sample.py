@@ -17,14 +17,16 @@ def sample(graph: Graph, size: int, *, keep: Iterable[Hashable] = ()) -> Graph:
 
     They keep their names, their data, that of the edges between them, and the structure that they
     have in the whole graph, whose matrix is never built. Nodes without weight come last. A graph of
-    at most `size` nodes is returned as it is.
+    at most `size` nodes is returned as it is. The sample of a mesh or a neuron is evenly spread, so
+    it drops the weights by area or length that `read` gave.
 
     Args:
         keep: The names of nodes to start with, such as landmarks. All stay, also beyond `size`.
     """
-    native, nodes = _core.sample(
-        native_graph(graph, "graph"), as_integer(size, "size"), _positions(keep, graph)
-    )
+    native_graph(graph, "graph")
+    size, first = as_integer(size, "size"), _positions(keep, graph)
+    graph = evenly_weighted(graph) if size < len(graph) else graph
+    native, nodes = _core.sample(graph._native, size, first)
     if len(nodes) == len(graph):
         return graph
 
@@ -42,6 +44,17 @@ def sample(graph: Graph, size: int, *, keep: Iterable[Hashable] = ()) -> Graph:
         node_names=[graph.node_names[node] for node in nodes],
         **edge_arguments(native.edge_data(), len(nodes), [graph]),
     )
+
+
+def evenly_weighted(graph: Graph) -> Graph:
+    """With 1 in place of each area or length. The copies of a vertex along a seam share that."""
+    if not graph._source.is_spread:
+        return graph
+    weights = (graph.weights > 0).astype(np.float64)
+    if graph.points is not None:
+        places = np.unique(graph.points, axis=0, return_inverse=True)[1].ravel()
+        weights /= np.bincount(places)[places]
+    return graph._replace(weights=None if (weights == 1).all() else weights)
 
 
 def _kept_weights(graph: Graph, nodes: Any) -> Any:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gromov import _core
 from gromov._base.convert import FloatArray
 from gromov._graph.graph import Graph
+from gromov._solve.choices import balanced, rescaled, term_sizes
 from gromov._solve.options import Options
 
 
@@ -29,20 +30,16 @@ class Unit(NamedTuple):
 
 def with_alpha(
     options: Options, g: Graph, h: Graph, feature_cost: FloatArray
-) -> tuple[Options, Graph, Graph, Unit]:
+) -> tuple[Options, Unit]:
     """With a number in place of alpha="auto", and in other units where that needs them."""
     try:
-        return options.for_graphs([g, h], feature_cost), g, h, Unit()
+        return balanced(options, [g, h], feature_cost), Unit()
     except ValueError:  # Any other cause is raised again.
-        native = replace(options, alpha=None).native()
-        node, structure = _core.term_sizes(g._native, h._native, native, feature_cost=feature_cost)
-    degree = 1 if options.loss == "kl" else options.q
-    # A power of four changes no digit, also of the points under a squared distance.
-    stretch = 4.0 ** round((math.log(node, 4) - math.log(structure, 4)) / degree)
-    gain = stretch**degree
-    g, h = _stretched(g, stretch), _stretched(h, stretch)
-    beta = options.beta * gain if g._edge_data or h._edge_data else options.beta
-    options = replace(options, beta=beta).for_graphs([g, h], feature_cost)
+        sizes = term_sizes(options, [g, h], feature_cost)
+    assert sizes is not None
+    stretch = _core.balancing_length_scale(sizes, replace(options, alpha=None).native())
+    gain = options.gain(stretch)
+    options = balanced(rescaled(options, stretch, [g, h]), [g, h], feature_cost)
     alpha = options.alpha_used(g)
     factor = 1 - alpha + alpha * gain
     penalties = options.marginal_penalty
@@ -52,16 +49,4 @@ def with_alpha(
         marginal_penalty=penalties and (penalties[0] * factor, penalties[1] * factor),
     )
     nearest = min(1 - (1 - alpha) / factor, math.nextafter(1, 0))
-    return options, g, h, Unit(factor, options.q, nearest)
-
-
-def _stretched(graph: Graph, factor: float) -> Graph:
-    source = graph._source
-    if source.edges is not None:
-        edges = source.edges._replace(lengths=source.edges.lengths * factor)
-        unreachable = source.unreachable and source.unreachable * factor
-        return graph._replace(source=replace(source, edges=edges, unreachable=unreachable))
-    if source.points is None:
-        return graph._replace(source=graph.structure * factor)
-    factor = math.sqrt(factor) if source.structure == "sqeuclidean" else factor
-    return graph._replace(source=replace(source, points=source.points * factor))
+    return options, Unit(factor, options.q, nearest)

@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._base.convert import FloatArray
 from gromov._graph.graph import Graph
+from gromov._solve.alignment import aligned_lists
+from gromov._solve.choices import chosen
 from gromov._solve.options import Options
+from gromov._solve.posed import natives
 
 Shape = tuple[int, int]
 
@@ -87,8 +90,13 @@ class Job:
     def checked(cls, graphs: list[Graph], others: list[Graph] | None, options: Options) -> "Job":
         if not graphs or others == []:
             raise ValueError(f"{'others' if graphs else 'graphs'} is empty")
-        settled = options.settled(graphs, others)
-        return cls(graphs, others, settled, others is None and settled.is_symmetric(graphs))
+        graphs, others = aligned_lists(options, graphs, others, "others")
+        if others is not None:  # First, so that a message names the right list.
+            options.without_auto().settled(graphs, others)
+        settled = chosen(options, others or graphs)
+        if others is not None:
+            return cls(graphs, others, settled.settled(graphs, others), is_symmetric=False)
+        return cls(graphs, None, settled, settled.is_symmetric(graphs))
 
     @property
     def columns(self) -> list[Graph]:
@@ -100,7 +108,7 @@ class Job:
 
     def threads(self, grid: Grid, n_jobs: int) -> int:
         """How many tiles this machine solves at once. Raises unless they fit its memory."""
-        graphs = _natives(self.graphs), _natives(self.others)
+        graphs = natives(self.options, self.graphs), natives(self.options, self.others or ())
         return _core.tile_threads(*graphs, *grid.tile_shape, n_jobs, self.options.native())
 
 
@@ -111,7 +119,8 @@ def solve_tile(
     poll: Callable[[], None] = lambda: None,
 ) -> Matrices:
     """On this thread, without the GIL. `poll` runs every 50 ms, and cancels by raising."""
-    return Matrices(*_core.tile(_natives(rows), _natives(columns), options.native(), poll))
+    graphs = natives(options, rows), natives(options, columns or ())
+    return Matrices(*_core.tile(*graphs, options.native(), poll))
 
 
 def _tile_shape(job: Job) -> Shape:
@@ -127,7 +136,3 @@ def _tile_shape(job: Job) -> Shape:
     short = min(n, m, math.isqrt(pairs))
     long = short if job.is_symmetric else min(max(n, m), pairs // short)
     return (short, long) if n <= m else (long, short)
-
-
-def _natives(graphs: list[Graph] | None) -> list[Any]:
-    return [graph._native for graph in graphs or ()]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,15 +11,15 @@ from typing import Any
 from gromov import _core
 from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
-from gromov._graph.graph import Graph, native_graphs
-from gromov._solve.alignment import aligned_lists
+from gromov._graph.graph import Graph, graph_list
 from gromov._solve.display import result_html
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.posed import natives
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.cluster import check_client
 from gromov._tiled.job import Job, Matrices
 from gromov._tiled.run import run_in_memory, run_into_store
-from gromov._tiled.store import Store, describe
+from gromov._tiled.store import Store, describe, is_vacant, read_attributes
 
 
 class StoredResult(PairwiseResult):
@@ -28,8 +29,9 @@ class StoredResult(PairwiseResult):
     _description: dict[str, Any]
 
     def __init__(self, path: Path, description: dict[str, Any]) -> None:
+        options = Options(**description["options"]).keywords(pairwise)
         vars(self).update(
-            _path=path, _description=description, alpha=description["options"]["alpha"]
+            _path=path, _description=description, alpha=options["alpha"], options=options
         )
 
     def __getattr__(self, name: str) -> Any:
@@ -65,9 +67,12 @@ def pairwise(
     graphs: Iterable[Graph],
     others: Iterable[Graph] | None = None,
     *,
-    alpha: Alpha = None,
+    alpha: Alpha = "auto",
     q: float = 2,
-    beta: float = 1,
+    beta: Auto = "auto",
+    label_scale: Auto = "auto",
+    label_weights: LabelWeights = "auto",
+    length_scale: Auto = "auto",
     feature_metric: str = "auto",
     feature_power: float | None = None,
     effort: str = "balanced",
@@ -86,14 +91,19 @@ def pairwise(
 ) -> PairwiseResult:
     """`fused_gromov_wasserstein`, bit for bit, between each of `graphs` and each of `others`.
 
+    Each "auto" is resolved once for all pairs, from `others` alone if there are any. The result's
+    `options` hold what was chosen, and repeat it here or in `fused_gromov_wasserstein`.
+
     Args:
-        alpha: "auto" takes one number for all pairs, from all the graphs.
+        feature_metric: "auto" takes "cosine" for raw counts, and else as for one pair. Any other
+            value compares just that data, unless `label_scale` or `label_weights` has a number.
         others: By default `graphs`, which gives symmetric matrices with a zero diagonal.
         n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
         progress: True for a bar on standard error, or a function of (done, total).
         out: The path of a Zarr store, which is filled tile by tile. The same call continues an
-            interrupted run or loads a finished one; other inputs or options are refused. The result
-            reads each matrix from the store on first use. Needs the extra `zarr`.
+            interrupted run or loads a finished one, and each "auto" is then the store's own. Other
+            inputs or options are refused. The result reads each matrix from the store on first
+            use. Needs the extra `zarr`.
         client: A `distributed.Client`, whose workers solve the tiles in place of `n_jobs` threads.
     """
     options = Options.among(locals())
@@ -102,20 +112,33 @@ def pairwise(
         raise TypeError(f"out must be the path of a Zarr store, not {type(out).__name__}")
     if client is not None:
         check_client(client)
-    graphs, others = aligned_lists(options, graphs, others, "others")
-    options = options.for_graphs([*graphs, *(others or ())])
+    path = None if out is None else Path(out).expanduser().absolute()
+    job = _job(graph_list(graphs, "graphs"), others, options, path)
+    options = job.options
     with progress_callback(progress, "Comparing graphs") as report:
-        if out is not None:
-            job = Job.checked(graphs, others, options)
-            path, description = Path(out).expanduser().absolute(), describe(job)
+        if path is not None:
+            description = describe(job)
             run_into_store(job, path, description, client, threads, report)
             return StoredResult(path, description)
         if client is not None:
-            matrices = run_in_memory(Job.checked(graphs, others, options), client, report)
+            matrices = run_in_memory(job, client, report)
         else:
-            rows = native_graphs(graphs, "graphs")
-            columns = None if others is None else native_graphs(others, "others")
+            rows = natives(options, job.graphs)
+            columns = None if job.others is None else natives(options, job.others)
             matrices = Matrices(
                 *_core.pairwise(rows, columns, options.native(), n_jobs=threads, progress=report)
             )
-    return PairwiseResult(**matrices._asdict(), alpha=options.alpha_used(graphs[0]))
+    alpha = options.alpha_used(job.graphs[0])
+    return PairwiseResult(**matrices._asdict(), alpha=alpha, options=options.keywords(pairwise))
+
+
+def _job(
+    graphs: list[Graph], others: Iterable[Graph] | None, options: Options, store: Path | None
+) -> Job:
+    columns = None if others is None else graph_list(others, "others")
+    if store is not None and not is_vacant(store):
+        stored = read_attributes(store).get("options", {})
+        # If its options do not fit these graphs, the store itself says how the inputs differ.
+        with suppress(ValueError):
+            return Job.checked(graphs, columns, options.continuing(stored))
+    return Job.checked(graphs, columns, options)

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gromov._graph.graph import Graph
-from gromov._solve.alignment import aligned_lists
+from gromov._graph.graph import Graph, graph_list
 from gromov._solve.options import Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.job import Job
 from gromov._tiled.pairwise import pairwise
 from gromov._tiled.store import describe, name_for, read_attributes
+
+_DEFAULTS = pairwise.__kwdefaults__ or {}
 
 
 def stored_pairwise(
@@ -28,12 +29,13 @@ def stored_pairwise(
     """
     if path.suffix.lower() == ".zarr":
         return pairwise(graphs, others, out=path, **keywords)
-    options = Options.among(keywords)
-    job = Job.checked(*aligned_lists(options, graphs, others, "others"), options)
+    options = Options.among(_DEFAULTS | keywords)
+    columns = None if others is None else graph_list(others, "others")
+    job = Job.checked(graph_list(graphs, "graphs"), columns, options)
     path = path.expanduser()
     path.mkdir(exist_ok=True)
     store = path / name_for(describe(job))
-    keywords["alpha"] = job.options.alpha
+    keywords |= vars(job.options)
     return pairwise(job.graphs, job.others, out=store, **keywords)
 
 

@@ -1,11 +1,8 @@
 """The loop that keeps tiles in flight and puts the finished ones in their place."""
 
-import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import islice
-from operator import is_
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -13,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from gromov._base.progress import ProgressCallback
-from gromov._graph.graph import Graph
 from gromov._tiled.cluster import Cluster
+from gromov._tiled.earlier import as_stored_with_earlier_defaults
 from gromov._tiled.job import Grid, Job, Matrices, Tile
-from gromov._tiled.store import Store, describe, is_vacant, read_attributes
+from gromov._tiled.store import Store, describe, is_vacant
 from gromov._tiled.threads import Threads
 
 
@@ -42,7 +39,7 @@ def run_into_store(
     """
     store = None
     if not is_vacant(path):
-        if earlier := _as_stored_with_earlier_defaults(job, path):
+        if earlier := as_stored_with_earlier_defaults(job, path):
             job = earlier
             description.update(describe(job))
         store = Store(path, description)
@@ -61,27 +58,6 @@ def run_into_store(
             workers = workers_for(store.grid)
     with store.writing() as tiles:
         _run(workers, store.grid, tiles, store.write, report)
-
-
-def _as_stored_with_earlier_defaults(job: Job, path: Path) -> Job | None:
-    """The job with the nodes of graphs without edges 1 apart, if that is what the store holds."""
-
-    def earlier(graph: Graph) -> Graph:
-        source = graph._source.with_earlier_default()
-        return graph if source is graph._source else graph._replace(source=source)
-
-    graphs, others = [*map(earlier, job.graphs)], job.others and [*map(earlier, job.others)]
-    if all(map(is_, [*graphs, *(others or ())], [*job.graphs, *(job.others or ())])):
-        return None
-    job, stored = replace(job, graphs=graphs, others=others), read_attributes(path)
-    if any(stored.get(side) != own for side, own in describe(job).items() if side != "options"):
-        return None
-    warnings.warn(
-        f"in {path} the nodes of a graph without edges are 1 apart, as before gromov 0.3.0, and "
-        "they stay so; to have them 2 apart, delete it and start again",
-        stacklevel=1,
-    )
-    return job
 
 
 def _run(

@@ -20,7 +20,7 @@ from gromov.cli._align_inputs import Specimen, read_specimens, sampled
 from gromov.cli._align_outputs import write_partners, write_plans, write_summary
 from gromov.cli._align_stack import Pair, Slice, stacked
 from gromov.cli._methods import MarginalPenalty, Mass, Regularization, with_one_penalty
-from gromov.cli._options import Comparison, Jobs, Names, Paths, _as_alpha
+from gromov.cli._options import Comparison, Jobs, Names, Paths, as_number_or_auto
 from gromov.cli._output import (
     note,
     output_file,
@@ -57,7 +57,7 @@ class Solving(Comparison):
         typer.Option(
             help="The weight of structure against features or labels, from 0 to 1. auto gives "
             "them the same say.",
-            parser=_as_alpha,
+            parser=as_number_or_auto,
             metavar="FLOAT|auto",
             rich_help_panel="Distance",
         ),
@@ -243,7 +243,7 @@ def _method(
         return "dense", ", which --regularization needs"
     if has_landmarks and (solving.mass != 1 or solving.is_unbalanced):
         return "dense", ", which --landmarks needs where not all is matched"
-    if solving.beta and solving.alpha != 0 and (g._edge_data or h._edge_data):
+    if solving.beta != 0 and solving.alpha != 0 and (g._edge_data or h._edge_data):
         return "dense", ", which edge labels and edge features need; --beta 0 leaves them out"
     if _lacks_paths(g) or _lacks_paths(h):
         return "dense", ", which missing directed paths need without --unreachable"

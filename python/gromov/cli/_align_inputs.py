@@ -88,8 +88,6 @@ def read_specimens(
 
 
 def _say_what_is_unused(inputs: Sequence[Input], reading: Reading, transfer: Sequence[str]) -> None:
-    if reading.length is None and any("weight" in record.edge_attributes for _, record in inputs):
-        note("edge weights are not used; if they are lengths, add --length weight")
     is_bare = all(graph.labels is None and graph.features is None for graph, _ in inputs)
     own = [set(record.node_attributes) for _, record in inputs]
     unused = sorted(set.intersection(*own) - {"area", reading.weights, *transfer})

@@ -6,7 +6,7 @@ import typer
 
 import gromov
 from gromov import plot as draw
-from gromov.cli._options import Fgw, Jobs, Names, Paths, Plot, graphs_named
+from gromov.cli._options import Fgw, Jobs, Names, Paths, Plot, graphs_named, note_options
 from gromov.cli._output import graph_file, note, print_fields, show_progress
 from gromov.cli._pictures import WIDE, picture_file
 from gromov.cli._reading import Reading
@@ -63,6 +63,7 @@ def barycenter(
                 n_jobs=n_jobs,
                 progress=show_progress(),
             )
+            note_options(result.options)
             average = result.graph._replace(name="barycenter")
             if start is not None and fixed == "structure":
                 average = average._replace(source=start._arguments()["source"])

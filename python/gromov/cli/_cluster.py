@@ -7,7 +7,7 @@ import typer
 import gromov
 from gromov import plot as draw
 from gromov.cli._barycenter import with_edges_like
-from gromov.cli._options import CsvOutput, Fgw, Jobs, Paths, Plot, Store
+from gromov.cli._options import CsvOutput, Fgw, Jobs, LabelWeights, Paths, Plot, Store, note_options
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     graph_file,
@@ -39,6 +39,7 @@ def cluster(
         typer.Option(help="The nodes of a k-means center.", show_default="the graphs' mean"),
     ] = None,
     n_init: Annotated[int, typer.Option(help="Starts, of which the best is kept.")] = 10,
+    label_weights: LabelWeights = None,
     output: CsvOutput = None,
     centers: Annotated[
         Path | None, typer.Option(help="Save the centers as .graphml, or as a .zip in TU format.")
@@ -54,11 +55,15 @@ def cluster(
     if method == "k-means":
         if store:
             raise ValueError("--store needs --method k-medoids: k-means uses no distance matrix")
+        if label_weights is not None:
+            raise ValueError("--label-weights needs --method k-medoids")
         model = gromov.GraphKMeans(n_clusters, size=size, **options)
     else:
         if size is not None:
             raise ValueError("--size does not apply to --method k-medoids")
-        model = gromov.GraphKMedoids(n_clusters, store=store, **options)
+        model = gromov.GraphKMedoids(
+            n_clusters, label_weights=label_weights or "auto", store=store, **options
+        )
 
     require_outside(store, paths)
     inputs = [*paths, *reading.tables]
@@ -70,6 +75,7 @@ def cluster(
         with output_file(output, TABLE_SUFFIXES, inputs) as table:
             dataset = reading.read(paths)
             distances = model.fit_transform(dataset)
+            note_options(model.options_)
             write_rows(table, _rows(dataset, model.labels_, distances))
         if file:
             gromov.write(_centers(model, dataset, reading), file, targets=range(n_clusters))

@@ -7,7 +7,7 @@ import typer
 
 from gromov import plot as draw
 from gromov.cli._methods import Method
-from gromov.cli._options import Jobs, Names, Paths, Plot, note_alpha, two_graphs
+from gromov.cli._options import Jobs, Names, Paths, Plot, note_options, two_graphs
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     output_file,
@@ -43,7 +43,8 @@ def distance(
     ):
         g, h = two_graphs(method.read(reading, paths), names)
         result = method.between(g, h, n_jobs)
-        note_alpha(method, result)
+        if "auto" in (method.alpha, method.beta, method.label_scale, method.label_weights):
+            note_options(result.options)
         if plan_file:
             entries = result.plan.tocoo()
             masses = zip(entries.row, entries.col, entries.data.tolist(), strict=True)

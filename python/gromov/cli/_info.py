@@ -22,7 +22,6 @@ def info(
     """What was read, and which attributes exist."""
     dataset = gromov.read(paths, **reading.keywords)
     say_what_was_read(dataset)
-    reading.mention_the_preset(dataset)
     if each:
         targets = [None] * len(dataset) if dataset.targets is None else dataset.targets.tolist()
         rows = ((g.name, len(g), _edge_count(g), t) for g, t in zip(dataset, targets, strict=True))

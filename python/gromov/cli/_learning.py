@@ -68,9 +68,12 @@ class Searched(Fgw):
     folds: Annotated[int, searching(min=2, help="The folds that choose among the values.")] = 5
 
     def arguments(self, n_jobs: int, store: Path | None) -> dict[str, Any]:
-        given = {name: value for name, value in self.keywords.items() if value is not None}
         searched = {name: getattr(self, name) or "auto" for name in _SEARCHED}
-        return given | searched | {"n_jobs": n_jobs, "progress": show_progress(), "store": store}
+        return (
+            self.keywords
+            | searched
+            | {"n_jobs": n_jobs, "progress": show_progress(), "store": store}
+        )
 
 
 def with_wl_labels(dataset: gromov.Dataset, rounds: int | None) -> gromov.Dataset:

@@ -13,7 +13,7 @@ from gromov.cli._options import (
     Names,
     Paths,
     Plot,
-    note_alpha,
+    note_options,
     two_graphs,
 )
 from gromov.cli._output import TABLE_SUFFIXES, note, output_file, show_progress, write_rows
@@ -65,7 +65,7 @@ def match(
             progress=show_progress(),
         )
         only_in_g, only_in_h = result.unmatched
-        note_alpha(fgw, result)
+        note_options(result.options)
         unmatched = [*((node, "") for node in only_in_g), *(("", node) for node in only_in_h)]
         write_rows(file, [(g.name, h.name), *result.pairs, *unmatched])
         if axes:

@@ -25,7 +25,14 @@ MarginalPenalty = Annotated[
     list[float] | None,
     _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
 ]
-_FEATURES = ("alpha", "feature_metric", "feature_power")
+_FEATURES = (
+    "alpha",
+    "feature_metric",
+    "feature_power",
+    "label_scale",
+    "label_weights",
+    "length_scale",
+)
 _SEARCH = ("q", "beta", "effort", "seed", "max_iterations", "tolerance")
 _VARIANTS = ("mass", "semirelaxed", "loss", "regularization", "marginal_penalty")
 _OPTIONS_OF = {
@@ -73,7 +80,8 @@ class Method(Comparison):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return with_one_penalty({name: getattr(self, name) for name in _OPTIONS_OF[self.method]})
+        values = {name: getattr(self, name) for name in _OPTIONS_OF[self.method]}
+        return with_one_penalty({k: value for k, value in values.items() if value is not None})
 
     @property
     def is_sliced(self) -> bool:
@@ -106,7 +114,7 @@ class Method(Comparison):
     def pairwise(self, rows: gromov.Dataset, columns: gromov.Dataset | None, n_jobs: int) -> Any:
         keywords: dict[str, Any] = {"n_jobs": n_jobs, "progress": show_progress(), **self.keywords}
         if self.method in ("fgw", "gw"):
-            keywords.setdefault("alpha", 1)
+            keywords |= {"alpha": 1} if self.method == "gw" else {}
             return gromov.pairwise(rows, columns, **keywords)
         if keywords.pop("rotation_invariant", False) or not self.is_sliced:
             option = "--rotation-invariant" if self.is_sliced else f"--method {self.method}"

@@ -8,7 +8,7 @@ import typer
 
 import gromov
 from gromov._adapters.molecules import MOLECULE_OPTIONS
-from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named, note_alpha
+from gromov.cli._options import Comparison, CsvOutput, Jobs, Paths, graphs_named, note_options
 from gromov.cli._output import TABLE_SUFFIXES, output_file, show_progress, write_rows
 from gromov.cli._reading import Reading
 
@@ -57,7 +57,7 @@ def nearest(
             progress=show_progress(),
         )
         write_rows(file, _rows(asked, graphs, result, k))
-        note_alpha(fgw, result)
+        note_options(result.options)
 
 
 def _asked(

@@ -3,7 +3,7 @@
 A command takes a group as one parameter: `def pairwise(paths: Paths, reading: Reading, fgw: Fgw)`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -34,37 +34,72 @@ Names = Annotated[
     typer.Option("--graph", "-g", help="The name of a graph to use. Give one for each."),
 ]
 
+_CHOSEN = (
+    *("structure", "alpha", "beta", "feature_metric", "feature_power"),
+    *("label_scale", "label_weights", "length_scale"),
+)
 _distance = partial(typer.Option, rich_help_panel="Distance")
 
 
-def _as_alpha(text: str) -> float | str:
+def as_number_or_auto(text: str) -> float | str:
     try:
         return text if text == "auto" else float(text)
     except ValueError:
         raise typer.BadParameter(f"{text!r} is neither a number nor auto") from None
 
 
+def _as_label_weights(text: str) -> Any:
+    try:
+        return text if text == "auto" else tuple(map(int, text.split(",")))
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is neither whole numbers nor auto") from None
+
+
+_chosen = partial(_distance, parser=as_number_or_auto, metavar="FLOAT|auto")
+LabelWeights = Annotated[
+    Any,
+    _distance(
+        help="How often each column of labels counts, as in 7,1,1.",
+        parser=_as_label_weights,
+        metavar="N,N|auto",
+        show_default="auto; 1 each in distance and align",
+    ),
+]
+
+
 @dataclass(frozen=True)
 class Fgw:
-    """The options of `gromov.fused_gromov_wasserstein`."""
+    """The options of `gromov.fused_gromov_wasserstein`. None is the default of the function."""
 
     alpha: Annotated[
         Any,
-        _distance(
+        _chosen(
             help="The weight of structure against features or labels, from 0 to 1. auto gives "
             "them the same say.",
-            parser=_as_alpha,
-            metavar="FLOAT|auto",
-            show_default="0.5, or 1 without either",
+            show_default="auto; 0.5 in distance",
         ),
     ] = None
     q: Annotated[float, _distance("--q", help="The order, at least 1.")] = Options.q
     beta: Annotated[
-        float, _distance(help="The weight of edge labels and edge features. 0 ignores them.")
-    ] = Options.beta
+        Any,
+        _chosen(
+            help="The weight of edge weights, edge labels and edge features. 0 ignores them.",
+            show_default="auto; 1 in distance and align",
+        ),
+    ] = None
+    label_scale: Annotated[
+        Any,
+        _chosen(
+            help="The distance between features that one differing label is worth.",
+            show_default="auto; 0 in distance and align",
+        ),
+    ] = None
+    length_scale: Annotated[
+        Any, _chosen(help="Multiplies the structures.", show_default="1, except at extreme units")
+    ] = None
     feature_metric: Annotated[
         FeatureMetric,
-        _distance(help="hamming compares labels, the others features; auto prefers euclidean."),
+        _distance(help="hamming compares labels, the others features; auto chooses."),
     ] = Options.feature_metric
     feature_power: Annotated[
         float | None,
@@ -84,13 +119,14 @@ class Fgw:
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
 class Comparison(Fgw):
     """With the options of commands that only compare. Averaging has a tolerance of its own."""
 
+    label_weights: LabelWeights = None
     tolerance: Annotated[
         float | None,
         _distance(
@@ -100,9 +136,20 @@ class Comparison(Fgw):
     ] = None
 
 
-def note_alpha(fgw: Fgw, result: Any) -> None:
-    if fgw.alpha == "auto":
-        note(f"--alpha auto is {result.alpha}")
+def note_options(options: Mapping[str, Any] | None) -> None:
+    """What was chosen, as the flags that repeat it. Beside those, the rest chooses itself."""
+    options = options or {}
+    implied = {"label_scale": 0, "length_scale": 1}
+    flags = (
+        f"--{name.replace('_', '-')} {_as_text(options[name])}"
+        for name in _CHOSEN
+        if options.get(name) not in (None, implied.get(name))
+    )
+    note(f"options: {' '.join(flags)}")
+
+
+def _as_text(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).removesuffix(".0")
 
 
 def graphs_named(dataset: gromov.Dataset, names: Sequence[str]) -> list[gromov.Graph]:

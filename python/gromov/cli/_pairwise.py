@@ -9,7 +9,7 @@ from gromov import plot as draw
 from gromov._tiled.cluster import connect
 from gromov._tiled.pairwise import StoredResult
 from gromov.cli._methods import Method
-from gromov.cli._options import Jobs, Paths, Plot, note_alpha
+from gromov.cli._options import Jobs, Paths, Plot, note_options
 from gromov.cli._output import (
     MATRIX_SUFFIXES,
     note,
@@ -72,7 +72,8 @@ def pairwise(
                 result = _in_tiles(method, rows, columns, n_jobs, store, scheduler)
             else:
                 result = method.pairwise(rows, columns, n_jobs)
-            note_alpha(method, result)
+            if not method.is_sliced:
+                note_options(result.options)
             if not store:
                 matrix = result.cost if cost else result.distance
                 write_matrix(file, matrix, rows.names, (columns or rows).names)
@@ -102,7 +103,9 @@ def _in_tiles(
     store: Path | None,
     scheduler: str | None,
 ) -> gromov.PairwiseResult:
-    keywords: dict[str, Any] = {"alpha": 1, "progress": show_progress(), **method.keywords}
+    keywords: dict[str, Any] = {"progress": show_progress(), **method.keywords}
+    if method.method == "gw":
+        keywords["alpha"] = 1
     with nullcontext() if scheduler is None else connect(scheduler) as client:
         try:
             return gromov.pairwise(

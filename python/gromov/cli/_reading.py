@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import gromov
+from gromov._adapters.molecules import as_preset
 from gromov.cli._output import note
 from gromov.io._messages import listed
 
@@ -40,12 +41,15 @@ class Reading:
     node_table: Annotated[Path | None, _reading(help="A table of the nodes' attributes.")] = None
     directed: Annotated[
         bool | None,
-        _reading("--directed/--undirected", help="By default as the file says, or undirected."),
+        _reading("--directed/--undirected", help="By default as the file says or shows."),
     ] = None
     preset: Annotated[
-        str | None,
-        _reading(help="chemistry labels molecules in full, and keeps their largest fragment."),
-    ] = None
+        str,
+        _reading(
+            help="chemistry labels molecules in full, and keeps their largest fragment. none "
+            "compares them by element."
+        ),
+    ] = "chemistry"
     labels: Annotated[
         str | None, _reading(help="Node attributes that are categories, as in a,b. '' for none.")
     ] = None
@@ -58,7 +62,9 @@ class Reading:
     edge_features: Annotated[
         str | None, _reading(help="Edge attributes that are real values, as in a,b. '' for none.")
     ] = None
-    weights: Annotated[str | None, _reading(help="The node attribute of weights.")] = None
+    weights: Annotated[
+        str | None, _reading(help="The node attribute of weights. '' for equal ones.")
+    ] = None
     length: Annotated[str | None, _reading(help="The edge attribute of lengths.")] = None
     structure: Annotated[
         str | None,
@@ -94,26 +100,16 @@ class Reading:
     def read(self, paths: Sequence[Path]) -> gromov.Dataset:
         dataset = gromov.read(paths, **self.keywords)
         say_what_was_read(dataset, _MOST_NOTES)
-        self.mention_the_preset(dataset)
-        of_nodes, of_edges = dataset._attributes["node"], dataset._attributes["edge"]
+        of_nodes = dataset._attributes["node"]
         is_bare = all(graph.labels is None and graph.features is None for graph in dataset)
         unused = [name for name, use in of_nodes.items() if not use]
         if unused and is_bare and self.labels is None and self.features is None:
             note(f"comparing structure only; --labels or --features can add {listed(unused)}")
-        if "weight" in map(str.lower, of_edges) and not any(of_edges.values()):
-            note("edge weights are not used; if they are lengths, add --length weight")
         return dataset
 
     def valences(self, dataset: gromov.Dataset) -> str | None:
         """For `recover_edges` of an average: the preset, where that has labelled the atoms."""
-        return self.preset if self.labels is None and dataset._holds_molecules else None
-
-    def mention_the_preset(self, dataset: gromov.Dataset) -> None:
-        if dataset._holds_molecules and self.preset is None and self.labels is None:
-            note(
-                "atoms are compared by element alone; --preset chemistry adds bonds, charges, "
-                "rings and stereochemistry, and strips salts"
-            )
+        return as_preset(self.preset) if self.labels is None and dataset._holds_molecules else None
 
 
 def say_what_was_read(dataset: gromov.Dataset, limit: int | None = None) -> None:

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import (
-    BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     TransformerMixin,
@@ -18,21 +17,26 @@ from sklearn.utils.validation import check_is_fitted
 from gromov import _core
 from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_seed
 from gromov._base.progress import progress_callback
-from gromov._graph.graph import Graph, native_graphs
+from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned
 from gromov._solve.made_graphs import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.posed import natives, stretched
 from gromov._solve.result import PairwiseResult
-from gromov.estimators._inputs import Store, as_graphs, compare, settled_for_fit, stored_objective
+from gromov.estimators._inputs import (
+    Comparing,
+    Store,
+    as_graphs,
+    compare,
+    settled_for_fit,
+)
 
 
-class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
+class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Comparing):
     """Clusters that are each stood for by a graph."""
 
     cluster_centers_: list[Graph]
     labels_: NDArray[np.intp]
-    beta: float = 1  # For pickles that are older than this argument.
-    _fitted_options: dict[str, Any]
 
     def predict(self, X: Iterable[Graph]) -> NDArray[np.intp]:
         """The cluster of each graph's nearest center."""
@@ -58,11 +62,6 @@ class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMix
                 "nearer to any graph; the graphs may be alike, or the centers too small"
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
 
     def _compare_with_centers(self, X: Iterable[Graph]) -> PairwiseResult:
         check_is_fitted(self)
@@ -90,8 +89,8 @@ class GraphKMeans(_CenterModel):
         max_rounds: Per start. A round moves the centroids and assigns the graphs.
         tolerance: The relative fall of the cost at which a round ends the descent.
         progress: Whether to show a bar on standard error.
-        alpha, q, beta, feature_metric, feature_power, effort, seed, max_iterations, n_jobs: As in
-            `barycenter`.
+        alpha, q, beta, label_scale, length_scale, feature_metric, feature_power, effort, seed,
+            max_iterations, n_jobs: As in `barycenter`.
 
     Attributes:
         labels_: Each graph's nearest centroid. Clusters go in the order of their first graphs.
@@ -108,9 +107,11 @@ class GraphKMeans(_CenterModel):
         n_init: int = 10,
         max_rounds: int = 100,
         tolerance: float = 1e-4,
-        alpha: Alpha = None,
+        alpha: Alpha = "auto",
         q: float = 2,
-        beta: float = 1,
+        beta: Auto = "auto",
+        label_scale: Auto = "auto",
+        length_scale: Auto = "auto",
         feature_metric: str = "auto",
         feature_power: float | None = None,
         effort: str = "balanced",
@@ -127,6 +128,8 @@ class GraphKMeans(_CenterModel):
         self.alpha = alpha
         self.q = q
         self.beta = beta
+        self.label_scale = label_scale
+        self.length_scale = length_scale
         self.feature_metric = feature_metric
         self.feature_power = feature_power
         self.effort = effort
@@ -137,11 +140,13 @@ class GraphKMeans(_CenterModel):
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         graphs = as_graphs(X)
-        options = settled_for_fit(Options.among(vars(self), but=["tolerance"]), graphs)
+        options = settled_for_fit(
+            Options.among(vars(self), but=["tolerance"]), graphs, averages=True
+        )
         graphs = aligned(options, graphs, like_first=True)
         with progress_callback(self.progress, "Clustering graphs") as callback:
             centroids, labels, cost, rounds, converged = _core.k_means(
-                native_graphs(graphs, "X"),
+                natives(options, graphs),
                 as_integer(self.n_clusters, "n_clusters"),
                 options.native(),
                 size=None if self.size is None else as_integer(self.size, "size"),
@@ -154,7 +159,10 @@ class GraphKMeans(_CenterModel):
         if not converged:
             message = "k-means stopped at max_rounds or max_iterations before it settled"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self.cluster_centers_ = [averaged_graph(centroid, graphs) for centroid in centroids]
+        self.cluster_centers_ = [
+            stretched(averaged_graph(centroid, graphs), 1 / float(options.length_scale))
+            for centroid in centroids
+        ]
         self.labels_, self.inertia_, self.n_iter_ = np.array(labels), cost, rounds
         self._warn_of_empty_clusters()
         self._fitted_options = options.stored()
@@ -175,9 +183,9 @@ class GraphKMedoids(_CenterModel):
         seed: For the starts, and for the solver.
         progress: Whether to show a bar on standard error.
         store: A folder that keeps the matrix for later fits. Or one ".zarr" store of `pairwise`,
-            whose `alpha` and `feature_power` are then the defaults.
-        alpha, q, beta, feature_metric, feature_power, effort, max_iterations, n_jobs: As in
-            `pairwise`.
+            whose options then stand for each "auto".
+        alpha, q, beta, label_scale, label_weights, length_scale, feature_metric, feature_power,
+            effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
         labels_: Each graph's nearest medoid.
@@ -186,14 +194,19 @@ class GraphKMedoids(_CenterModel):
         inertia_: The sum of the graphs' distances to their medoids.
     """
 
+    label_weights: LabelWeights = None  # For pickles that are older than this argument.
+
     def __init__(
         self,
         n_clusters: int = 8,
         *,
         n_init: int = 10,
-        alpha: Alpha = None,
+        alpha: Alpha = "auto",
         q: float = 2,
-        beta: float = 1,
+        beta: Auto = "auto",
+        label_scale: Auto = "auto",
+        label_weights: LabelWeights = "auto",
+        length_scale: Auto = "auto",
         feature_metric: str = "auto",
         feature_power: float | None = None,
         effort: str = "balanced",
@@ -208,6 +221,9 @@ class GraphKMedoids(_CenterModel):
         self.alpha = alpha
         self.q = q
         self.beta = beta
+        self.label_scale = label_scale
+        self.label_weights = label_weights
+        self.length_scale = length_scale
         self.feature_metric = feature_metric
         self.feature_power = feature_power
         self.effort = effort
@@ -222,9 +238,7 @@ class GraphKMedoids(_CenterModel):
         # Checked before the matrix, which may take long.
         n_clusters = as_integer(self.n_clusters, "n_clusters", 1, len(graphs))
         n_init = as_integer(self.n_init, "n_init", 1)
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        chosen = Options.among(vars(self) | stored_objective(self.store) | given)
-        options = settled_for_fit(chosen, graphs).stored()
+        options = settled_for_fit(Options.among(vars(self)), graphs, store=self.store).stored()
         distances = self._compare(graphs, None, options, self.store).distance
         medoids, _, cost = _core.k_medoids(
             distances,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from gromov import _core
@@ -14,8 +14,9 @@ from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
 from gromov._solve.made_graphs import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Options
-from gromov.estimators._inputs import as_graphs, settled_for_fit
+from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, Options
+from gromov._solve.posed import natives, stretched
+from gromov.estimators._inputs import Comparing, as_graphs, settled_for_fit
 
 # A reference is an average of so many graphs, and more hardly change it.
 _GRAPHS_PER_REFERENCE = 30
@@ -23,7 +24,7 @@ _GRAPHS_PER_REFERENCE = 30
 _LARGEST_DEFAULT_SIZE = 64
 
 
-class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Comparing):
     """Turns graphs into vectors whose Euclidean distances approximate FGW distances.
 
     This is linear FGW (Nguyen and Tsuda 2023; Beier, Beinert, Steidl 2022). Each graph is compared
@@ -37,7 +38,7 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         feature_metric: "euclidean", "hamming" or "auto".
         seed: For the sample, and for the solver.
         progress: Whether to show bars on standard error.
-        alpha, beta, effort, max_iterations, n_jobs: As in `pairwise`.
+        alpha, beta, label_scale, length_scale, effort, max_iterations, n_jobs: As in `barycenter`.
 
     Attributes:
         references_: The reference graphs. There are fewer if there are fewer training graphs.
@@ -50,7 +51,9 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         *,
         size: int | None = None,
         alpha: Alpha = "auto",
-        beta: float = 1,
+        beta: Auto = "auto",
+        label_scale: Auto = "auto",
+        length_scale: Auto = "auto",
         feature_metric: str = "auto",
         effort: str = "balanced",
         seed: int = 0,
@@ -62,6 +65,8 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.size = size
         self.alpha = alpha
         self.beta = beta
+        self.label_scale = label_scale
+        self.length_scale = length_scale
         self.feature_metric = feature_metric
         self.effort = effort
         self.seed = seed
@@ -72,7 +77,7 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         options = Options.among(vars(self))
         graphs = aligned(options, as_graphs(X))
-        options = settled_for_fit(options, graphs)
+        options = settled_for_fit(options, graphs, averages=True)
         if options.feature_metric not in ("auto", "euclidean", "hamming"):
             raise ValueError("an embedding needs the feature metric 'euclidean' or 'hamming'")
         if options.feature_metric == "hamming":
@@ -93,11 +98,6 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         # Not by `transform`, whose data frame would lack the index of X.
         return self.fit(graphs)._embed(graphs, self.progress)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
-
     def _references(self, graphs: list[Graph], options: Options) -> list[Graph]:
         count = min(as_integer(self.n_references, "n_references", 1), len(graphs))
         size = min(round(np.mean([*map(len, graphs)])), _LARGEST_DEFAULT_SIZE)
@@ -105,7 +105,7 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         sample = [graphs[k] for k in drawn[: count * _GRAPHS_PER_REFERENCE]]
         with progress_callback(self.progress, "Finding references") as report:
             centers, *_ = _core.k_means(
-                native_graphs(sample, "X"),
+                natives(options, sample),
                 count,
                 replace(options, effort="fast").native(),
                 size=size if self.size is None else as_integer(self.size, "size", 1),
@@ -115,7 +115,10 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 n_jobs=as_jobs(self.n_jobs),
                 progress=report,
             )
-        return [averaged_graph(center, sample) for center in centers]
+        return [
+            stretched(averaged_graph(center, sample), 1 / float(options.length_scale))
+            for center in centers
+        ]
 
     def _embed(self, graphs: list[Graph], progress: bool) -> FloatArray:
         options, count = Options(**self._fitted_options), len(self.references_)
@@ -124,8 +127,8 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             raise ValueError("X lacks some of the features that the embedding was fitted on")
         with progress_callback(progress, "Embedding graphs") as report:
             return _core.embed(
-                native_graphs(both[count:], "X"),
-                native_graphs(both[:count], "references"),
+                natives(options, both[count:]),
+                natives(options, both[:count]),
                 *self._vocabulary,
                 options.native(),
                 n_jobs=as_jobs(self.n_jobs),

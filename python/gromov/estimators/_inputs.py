@@ -7,16 +7,38 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
-from gromov._solve.options import Options
+from gromov._solve.choices import chosen
+from gromov._solve.options import Auto, Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.pairwise import pairwise
 from gromov._tiled.reuse import stored_options, stored_pairwise
 
 Store = str | os.PathLike[str] | None
+
+
+class Comparing(BaseEstimator):
+    """An estimator that compares graphs under the options that `fit` settled."""
+
+    _fitted_options: dict[str, Any]
+    # These values are for pickles that are older than the arguments.
+    beta: Auto = 1
+    label_scale: Auto = 0
+    length_scale: Auto = 1
+
+    @property
+    def options_(self) -> dict[str, Any]:
+        """The keywords with which `pairwise` gives the model's costs, with each "auto" resolved."""
+        return Options(**self._fitted_options).keywords(pairwise)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
 
 
 def as_graphs(X: Iterable[Graph]) -> list[Graph]:
@@ -27,19 +49,26 @@ def as_graphs(X: Iterable[Graph]) -> list[Graph]:
     return list(X)
 
 
-def settled_for_fit(options: Options, graphs: list[Graph]) -> Options:
+def settled_for_fit(
+    options: Options, graphs: list[Graph], *, store: Store = None, averages: bool = False
+) -> Options:
     """Options that later graphs cannot change. Without node data, `feature_metric` is ignored."""
+    if stored := _options_in(store):
+        options = options.continuing(stored)
     if options.feature_metric == "kl":
         raise ValueError("an estimator needs a symmetric cost, which feature_metric 'kl' is not")
-    if options.alpha is None and all(g.features is None and g.labels is None for g in graphs):
+    is_bare = all(g.features is None and g.labels is None for g in graphs)
+    if options.alpha in (None, "auto") and is_bare:
         options = replace(options, alpha=1)
-    return options.settled(aligned(options, graphs))
+    return chosen(options, aligned(options, graphs), averages=averages)
 
 
 def compare(
     graphs: list[Graph], others: list[Graph] | None, store: Store, **keywords: Any
 ) -> PairwiseResult:
-    """`pairwise`, with a warning if it stopped early. Only the training matrices are stored."""
+    """`pairwise` with stored options, and with a warning if it stopped early. Only the training
+    matrices are stored."""
+    keywords |= vars(Options.among(keywords))
     if store is None or others is not None:
         result = pairwise(graphs, others, **keywords)
     else:
@@ -56,10 +85,13 @@ def holds_one_matrix(store: Store) -> bool:
 
 def stored_objective(store: Store) -> dict[str, float]:
     """`alpha` and `feature_power` if `store` is one existing matrix, else nothing."""
+    return {k: value for k, value in _options_in(store).items() if k in ("alpha", "feature_power")}
+
+
+def _options_in(store: Store) -> dict[str, Any]:
     if not holds_one_matrix(store) or not (path := _as_path(store)).exists():
         return {}
-    options = stored_options(path)
-    return {name: options[name] for name in ("alpha", "feature_power")}
+    return stored_options(path)
 
 
 def _as_path(store: Store) -> Path:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils.validation import column_or_1d
 
@@ -18,6 +17,7 @@ from gromov._solve.options import Options
 from gromov._solve.weisfeiler_lehman import weisfeiler_lehman
 from gromov.estimators._folds import groups_of
 from gromov.estimators._inputs import (
+    Comparing,
     Store,
     as_graphs,
     compare,
@@ -44,7 +44,7 @@ Candidates = float | Iterable[float] | str
 _MOLECULE_ROUNDS = 2
 
 
-class KernelModel(BaseEstimator):
+class KernelModel(Comparing):
     """A model on exp(−γ · cost) or exp(−γ · distance), whose setting `fit` searches for."""
 
     alpha: Candidates
@@ -58,14 +58,8 @@ class KernelModel(BaseEstimator):
     progress: bool
     store: Store
     # These values are for pickles that are older than the arguments.
-    beta: float = 1
     kernel: str = "cost"
     scoring: Any = None
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
 
     def _fit_setting(
         self, graphs: list[Graph], learner: Learner, train: Positions
@@ -77,7 +71,8 @@ class KernelModel(BaseEstimator):
         setting, _ = search.best_setting(costs, learner.grouped(groups), train)
         self.alpha_, self.feature_power_, self.wl_rounds_ = setting.objective
         self.gamma_, self.C_, self.kernel_ = setting.gamma, setting.C, setting.kernel
-        self._fitted_options = self._solver_options(graphs)
+        found = {"alpha": self.alpha_, "feature_power": self.feature_power_}
+        self._fitted_options = self._solver_options(graphs) | found
         cost = block(costs(*setting.objective), train, train)
         return kernel_of(cost, setting, search.q), groups[train]
 
@@ -154,8 +149,11 @@ class KernelModel(BaseEstimator):
     def _solver_options(self, graphs: list[Graph]) -> dict[str, Any]:
         """Settled for the least alpha. `_costs` replaces `alpha` and `feature_power`."""
         alphas = self._alphas()
-        searched = {"alpha": min(alphas) if alphas else None, "feature_power": None}
-        return settled_for_fit(Options.among(vars(self) | searched), graphs).stored()
+        searched = {"alpha": min(alphas) if alphas else "auto", "feature_power": None}
+        # Only a store of `pairwise` brings weights for the columns of labels.
+        searched["label_weights"] = "auto" if stored_objective(self.store) else None
+        options = Options.among(vars(self) | searched)
+        return settled_for_fit(options, graphs, store=self.store).stored()
 
     def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
         solve = functools.partial(self._costs, graphs, None, self._solver_options(graphs))

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gromov._base.convert import FloatArray, as_floats
 from gromov._graph.graph import Graph
-from gromov._solve.options import MAX_ITERATIONS
+from gromov._solve.options import MAX_ITERATIONS, Auto
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
@@ -51,7 +51,9 @@ class GraphRegressor(RegressorMixin, KernelModel):
         scoring: Any = None,
         folds: int = 5,
         q: float = 2,
-        beta: float = 1,
+        beta: Auto = "auto",
+        label_scale: Auto = "auto",
+        length_scale: Auto = "auto",
         feature_metric: str = "auto",
         effort: str = "balanced",
         seed: int = 0,
@@ -69,6 +71,8 @@ class GraphRegressor(RegressorMixin, KernelModel):
         self.folds = folds
         self.q = q
         self.beta = beta
+        self.label_scale = label_scale
+        self.length_scale = length_scale
         self.feature_metric = feature_metric
         self.effort = effort
         self.seed = seed

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gromov._base.convert import FloatArray, as_flag, as_jobs, as_number
 from gromov._graph.graph import Graph
-from gromov._solve.options import MAX_ITERATIONS
+from gromov._solve.options import MAX_ITERATIONS, Auto
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
@@ -52,8 +52,9 @@ class GraphSVC(ClassifierMixin, KernelModel):
         seed: For the folds, and for the solver.
         progress: Whether to show bars on standard error.
         store: A folder that keeps the training matrices for later fits. Or one ".zarr" store of
-            `pairwise`, whose `alpha` and `feature_power` then stand for "auto".
-        q, beta, feature_metric, effort, max_iterations, n_jobs: As in `pairwise`.
+            `pairwise`, whose options then stand for each "auto".
+        q, beta, label_scale, length_scale, feature_metric, effort, max_iterations, n_jobs: As in
+            `pairwise`.
 
     Attributes:
         alpha_, feature_power_, gamma_, C_, kernel_, wl_rounds_: The setting in use.
@@ -79,7 +80,9 @@ class GraphSVC(ClassifierMixin, KernelModel):
         probability: bool = False,
         folds: int = 5,
         q: float = 2,
-        beta: float = 1,
+        beta: Auto = "auto",
+        label_scale: Auto = "auto",
+        length_scale: Auto = "auto",
         feature_metric: str = "auto",
         effort: str = "balanced",
         seed: int = 0,
@@ -99,6 +102,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
         self.folds = folds
         self.q = q
         self.beta = beta
+        self.label_scale = label_scale
+        self.length_scale = length_scale
         self.feature_metric = feature_metric
         self.effort = effort
         self.seed = seed

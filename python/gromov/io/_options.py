@@ -34,6 +34,10 @@ class Options:
     companion: Member | None = None
     """The table of nodes, or of coordinates, that goes with the file being read."""
 
+    def uses_for_edges(self, attribute: str) -> bool:
+        names = (self.length or "", *(self.edge_labels or ()), *(self.edge_features or ()))
+        return attribute.casefold() in map(str.casefold, names)
+
     def uses(self, attribute: str) -> bool:
         """Whether an option names this attribute of nodes or edges."""
         lists = (

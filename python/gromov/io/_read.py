@@ -52,7 +52,7 @@ def read(
     skip_unreadable: bool = False,
     coordinates: str | Sequence[str] | None = None,
     encoding: str | None = None,
-    preset: str | None = None,
+    preset: str | None = "chemistry",
     edge_labels: str | Sequence[str] | None = None,
     edge_features: str | Sequence[str] | None = None,
 ) -> Dataset:
@@ -67,14 +67,17 @@ def read(
             "counts"), or the format of a file whose extension does not tell.
         header: Whether a table's first row names its columns, where that is not evident.
         node_table: The nodes of an edge table, with their attributes, or the coordinates of counts.
-        directed: Whether edges have a direction. By default as the file says, or else False.
-        labels, features: One or more node attributes, or [] for none. By default a molecule's
-            elements and what a TU dataset has; other attributes are used only when named.
-        weights: The node attribute that holds the weights.
+        directed: Whether edges have a direction. By default as the file says. A list that does
+            not say is directed if it has some edges both ways, but not all with the same weight.
+        labels, features: One or more node attributes, or [] for none. By default those of a
+            molecule's preset and what a TU dataset has; others are used only when named.
+        weights: The node attribute that holds the weights, or "" for equal ones. By default a
+            mesh is weighted by area, and a neuron by length.
         length: The edge attribute that holds the lengths. By default the true length in meshes and
-            neurons, and 1 elsewhere: a "weight" is often a strength and not a length.
+            neurons, and 1 elsewhere.
         structure: "shortest_path" (geodesic) or "adjacency" from the edges, or a metric of
-            `Graph.from_points` from the coordinates. By default the first, if there are edges.
+            `Graph.from_points` from the coordinates. By default the first, if there are edges;
+            `match` may then choose the second.
         unreachable: As in `Graph.from_adjacency`.
         sample: Keep this many well-spread nodes of each graph. See `gromov.sample`.
         target: The graph attribute, or the column of `target_table`, that holds the targets.
@@ -86,9 +89,10 @@ def read(
             .h5ad, an entry of obsm or columns of obs; see `Graph.from_anndata`, also for features.
         encoding: That of the text files, such as "windows-1252" or "utf-16". By default UTF-8.
         preset: "chemistry" keeps each molecule's largest fragment, and labels its atoms and bonds
-            with what tells compounds apart. See `Graph.from_rdkit`.
-        edge_labels, edge_features: One or more edge attributes, or [] for none. Those of a TU
-            dataset are "labels" and "attributes". They are used only when named.
+            with what tells compounds apart. None compares by element. See `Graph.from_rdkit`.
+        edge_labels, edge_features: One or more edge attributes, or [] for none. By default a
+            molecule's bond types, the "labels" and "attributes" of a TU dataset, and as the feature
+            an edge's "weight", which is a strength unless `length` names it.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if not isinstance(paths, Iterable):

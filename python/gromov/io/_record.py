@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gromov import _core
 from gromov._adapters.molecules import recipe
 from gromov._base.convert import FloatArray
-from gromov._base.edges import edges_of_pairs
+from gromov._base.edges import as_edge_weights, edges_of_pairs, shows_direction
 from gromov._base.measurements import Measurements
 from gromov._graph.edge_data import EDGE_DATA
 from gromov._graph.graph import Graph
@@ -55,8 +55,14 @@ class Record:
     """Whether the format says that a repeated edge is a parallel one."""
     weights: FloatArray | None = None
     """Those of the nodes, unless an option names others."""
+    extents: FloatArray | None = None
+    """The area or the length that belongs to each node, which takes the place of those weights."""
+    strength: str = "weight"
+    """The edge attribute that holds strengths, if there is one of that name."""
     keeps_points: bool = False
     """Whether a graph of its edges carries its coordinates too."""
+    is_open: bool = False
+    """Whether `write` stored a graph whose structure `match` may choose."""
     is_model: bool = False
     """Whether it is one of several states of the same thing in its file."""
     edge_data: dict[str, Any] | None = None
@@ -73,7 +79,31 @@ class Record:
     def settled(self, options: Options) -> Options:
         """The user's options, completed by the format's."""
         given = {key: value for key, value in vars(options).items() if value is not None}
-        return replace(self.defaults, **given)
+        chosen = replace(self.defaults, **given)
+        if options.edge_features is None and chosen.length in (chosen.edge_features or ()):
+            return replace(chosen, edge_features=None)
+        return chosen
+
+    def infer_direction(self, options: Options) -> None:
+        """For a list of edges that does not say whether they have one."""
+        if self.ends is None or self.settled(options).directed is not None:
+            return
+        if shows_direction(self.ends, self.strengths(options)):
+            self.defaults = replace(self.defaults, directed=True)
+            self.notes.append("directed, as some edges are listed both ways and others differ")
+
+    def strengths(self, options: Options) -> FloatArray | None:
+        """The weights of the edges, unless the options have another use for them."""
+        names = [key for key in self.edge_attributes if key.casefold() == self.strength.casefold()]
+        chosen = self.settled(options)
+        is_taken = chosen.edge_features is not None or chosen.uses_for_edges(self.strength)
+        if not names or self.is_exact or is_taken or chosen.structure in POINT_STRUCTURES:
+            return None
+        values = self.edge_attributes[names[0]]
+        try:
+            return as_edge_weights(values() if callable(values) else values)
+        except ValueError:  # A value that is refused only where it is asked for.
+            return None
 
     def graph(self, name: str, options: Options) -> Graph:
         chosen = self.settled(options)
@@ -85,22 +115,19 @@ class Record:
         return graph
 
     def _graph(self, name: str, options: Options, chosen: Options) -> Graph:
-        if options.preset and not (self.is_molecule or self.is_exact):
-            raise ValueError(
-                f"the preset {options.preset!r} applies only to molecules in SDF, MOL2 or SMILES"
-            )
+        extents = self.extents if chosen.weights is None else None
+        is_spread = extents is not None and 0 < extents.sum() < np.inf
         table = self.node_table
         with errors_about(f"its node table {table}") if table else nullcontext():
             nodes: dict[str, Any] = {
                 "features": self._features(chosen.features),
                 "labels": self._labels("node", chosen.labels),
-                "weights": self.weights
-                if chosen.weights is None
-                else self._numbers("node", chosen.weights, flat=True),
+                "weights": extents if is_spread else self.weights,
                 "name": name,
                 "node_names": self.node_names,
             }
-            if chosen.weights is not None:
+            if chosen.weights:
+                nodes["weights"] = self._numbers("node", chosen.weights, flat=True)
                 self._refuse_any("node", nodes["weights"] < 0, f"a negative {chosen.weights!r}")
         edge_data = self._edge_data(chosen)
         if self.matrix is not None:
@@ -112,23 +139,28 @@ class Record:
             if self.points is None:
                 raise ValueError(f"it has no coordinates, which the structure {structure!r} needs")
             cloud = Graph.from_points(self.points, structure=structure, **nodes)
+            cloud._source = replace(cloud._source, is_spread=is_spread)
             return self._with_edge_data(cloud, edge_data, chosen)
         if self.ends is None:
             raise ValueError(f"it has no edges, which the structure {structure!r} needs")
         lengths = self._numbers("edge", chosen.length, flat=True) if len(self.ends) else None
         if lengths is not None and structure == "shortest_path":
             self._refuse_any("edge", lengths < 0, f"a negative {chosen.length!r}")
+        is_open = chosen.structure is None or (self.is_open and options.structure is None)
         graph = Graph.from_edges(
             self.ends,
             lengths=lengths,
             size=self.size,
             directed=bool(chosen.directed),
-            structure=structure,
+            structure=None if is_open else structure,
             unreachable=chosen.unreachable if structure == "shortest_path" else options.unreachable,
             **(nodes | {"node_names": None}),
             **edge_data,
         )
-        graph._source = replace(graph._source, is_multigraph=self.is_multigraph)
+        graph._source = replace(
+            graph._source, is_multigraph=self.is_multigraph, is_spread=is_spread
+        )
+        graph = graph._with_edge_weights(self.strengths(options))
         is_as_stored = self.is_exact and structure == self.defaults.structure
         if is_as_stored and chosen.unreachable is None and graph._source.unreachable is not None:
             graph = graph._replace(source=graph._source.with_earlier_default())
@@ -168,6 +200,7 @@ class Record:
                 length=[chosen.length],
                 edge_labels=chosen.edge_labels,
                 edge_features=chosen.edge_features,
+                strengths=None if self.strengths(options) is None else [self.strength],
             ),
             "graph": uses(self.graph_attributes, target=[chosen.target]),
         }

@@ -51,6 +51,10 @@ def mesh_record(
         record.node_attributes.setdefault(
             "area", lambda: _areas(vertices, first[triangles])[first] / copies
         )
+    if len(faces.sizes) and len(lines.sizes) == 0:  # A line has no area.
+        record.extents = (
+            _areas(vertices / abs(vertices).max(initial=1e-300), first[triangles])[first] / copies
+        )
     if unused := int(np.sum(~counts)):
         record.notes.append(f"no weight for {counted(unused, 'vertex', 'vertices')} in no face")
     if copies.max() > 1:

@@ -39,6 +39,7 @@ def read_swc(member: Member, options: Options) -> Iterator[Record]:
             )
     links = [(k, position[parent]) for k, parent in enumerate(parents) if parent in position]
     ends = np.array(links, dtype=np.int32).reshape(-1, 2)
+    lengths = distances_along(points, ends)
     record = Record(
         len(ids),
         ends,
@@ -46,7 +47,8 @@ def read_swc(member: Member, options: Options) -> Iterator[Record]:
         node_names=table.keys(0),
         node_attributes={"type": table.values(1), "radius": table.values(5)}
         | dict(zip("xyz", points.T, strict=True)),
-        edge_attributes={"length": distances_along(points, ends)},
+        edge_attributes={"length": lengths},
+        extents=np.bincount(ends.ravel(), np.repeat(lengths / 2, 2), len(ids)).astype(np.float64),
         defaults=Options(length="length"),
     )
     record.notes += table.skipped_note()

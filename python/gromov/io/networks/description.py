@@ -51,6 +51,10 @@ def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> d
         }
     if graph._source.is_multigraph and edges.has_repeats():
         attributes["multigraph"] = True
+    if graph._source.is_open:
+        attributes["open"] = True
+    if graph._source.is_spread:
+        attributes["spread"] = True
     if graph._columns:
         attributes["columns"] = {k: [*map(_plain, names)] for k, names in graph._columns.items()}
     return {
@@ -90,6 +94,7 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
         raise TypeError("the names of its attributes")
     record.name, record.is_exact = stored["name"], True
     record.is_multigraph = bool(stored.get("multigraph"))
+    record.is_open = bool(stored.get("open")) and stored["structure"] == "shortest_path"
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]
     if record.node_names is not None and len(record.node_names) != record.size:
@@ -102,6 +107,7 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
         record.points, record.keeps_points = np.array(stored["points"], dtype=np.float64), True
     if stored["weights"] is not None:
         record.node_attributes["weight"] = np.array(stored["weights"], dtype=np.float64)
+        record.extents = record.node_attributes["weight"] if stored.get("spread") else None
     if stored["target"] is not None:
         record.graph_attributes["target"] = stored["target"]
     is_matrix = stored["structure"] == "matrix"
@@ -122,7 +128,7 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
         edge_features=stored.get("edge_features"),
         labels=stored["labels"],
         features=stored["features"],
-        weights=None if stored["weights"] is None else "weight",
+        weights=None if stored["weights"] is None or stored.get("spread") else "weight",
         target=None if stored["target"] is None else "target",
     )
     return record

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
+from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io._table import value_of
 from gromov.io._table_text import as_written, with_tuples_joined
@@ -19,7 +20,7 @@ def is_networkx_edge_list(text: str) -> bool:
     return re.search(r"\s\{.*\}(\s*#.*)*+\s*\Z", text[-4096:]) is not None
 
 
-def networkx_edge_list(text: str) -> Record:
+def networkx_edge_list(text: str, options: Options) -> Record:
     edges: list[Edge] = []
     attributes_of = lru_cache(maxsize=2**10)(_attributes)
     for number, line in enumerate(text.split("\n"), 1):
@@ -41,6 +42,7 @@ def networkx_edge_list(text: str) -> Record:
     nodes: dict[Hashable, Any] = {end: {} for edge in edges for end in edge[:2]}
     record = network_record(nodes, edges, None)
     record.notes.append("edges as NetworkX lists them")
+    record.infer_direction(options)
     return record
 
 

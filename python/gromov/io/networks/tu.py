@@ -64,6 +64,9 @@ def read_tu(name: str, parts: Parts) -> Iterator[Record]:
     defaults = Options(
         labels=["labels"] if "labels" in of_nodes else None,
         features=["attributes"] if "attributes" in of_nodes else None,
+        edge_labels=["labels"] if "labels" in of_edges else None,
+        edge_features=["attributes"] if "attributes" in of_edges else None,
+        directed=_differs_by_direction(ends, of_edges) or None,
         target=next(iter(of_graphs), None),
     )
     for k, (own_nodes, own_edges) in enumerate(zip(nodes, edges, strict=True)):
@@ -91,6 +94,15 @@ def _edge_ends(member: Member, graph_of: NDArray[Any]) -> NDArray[np.int64]:
     refuse_any(outside, f"names a node outside 1 to {len(graph_of)}")
     refuse_any(graph_of[ends[:, 0]] != graph_of[ends[:, 1]], "joins two graphs")
     return ends
+
+
+def _differs_by_direction(ends: NDArray[np.int64], of_edges: Attributes) -> bool:
+    """Whether an edge has other data than its reverse."""
+    if not of_edges:
+        return False
+    pairs = np.sort(ends, axis=1) @ [ends.max(initial=0) + 1, 1]
+    _, first, pair = np.unique(pairs, return_index=True, return_inverse=True)
+    return any(not np.array_equal(own, own[first[pair]]) for own in of_edges.values())
 
 
 def _without_doubling(ends: NDArray[np.int64], size: int) -> NDArray[np.int64]:

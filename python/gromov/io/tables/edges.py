@@ -9,6 +9,7 @@ from gromov.io.tables.kind import end_columns
 from gromov.io.tables.nodes import NodeTable
 
 _COORDINATES = ("x", "y", "z", "pos", "position")
+_STRENGTHS = ("weight", "weights", "strength", "count")
 _IS_ONE_WAY = {"directed": True, "undirected": False, "mutual": False, "mixed": None}
 _YES_OR_NO = dict.fromkeys(["true", "t", "yes", "1"], True)
 _YES_OR_NO |= dict.fromkeys(["false", "f", "no", "0"], False)
@@ -44,8 +45,16 @@ def edge_record(table: Table, options: Options, node_table: NodeTable | None) ->
     record.notes = [f"edges from the column {source} to {target}"]
     if direction is not None:
         record.notes.append(f"directions from {table.described([direction])}")
-    if unused := [k for k in others if k != direction and not options.uses(table.names[k])]:
-        record.notes.append(f"not used: {table.described(unused)}")
+    free = [k for k in others if k != direction and not options.uses(table.names[k])]
+    if (strength := _strength_column(table, free)) is not None:
+        record.strength = table.names[strength]
+        if record.strengths(options) is not None:
+            record.notes.append(f"strengths from {table.described([strength])}")
+            free.remove(strength)
+    if direction is None:
+        record.infer_direction(options)
+    if free:
+        record.notes.append(f"not used: {table.described(free)}")
     record.notes += table.skipped_note()
     record.doubts = table.marked_doubt() + _doubt_about_spaces(table)
     is_guessed = table.header is None and nodes is None and not options.format
@@ -57,6 +66,14 @@ def edge_record(table: Table, options: Options, node_table: NodeTable | None) ->
 def _end_columns(table: Table) -> list[int]:
     named = [k for k, name in enumerate(table.names) if name]
     return [*(end_columns(table.names) or (named if len(named) >= 2 else [0, 1])[:2])]
+
+
+def _strength_column(table: Table, free: list[int]) -> int | None:
+    """By its name, or else the third of three that have none."""
+    if table.header is None:
+        return 2 if table.width == 3 and free == [2] else None
+    named = {plain_word(table.names[k]): k for k in reversed(free)}
+    return next((named[word] for word in _STRENGTHS if word in named), None)
 
 
 def _directions(table: Table, others: list[int], options: Options) -> tuple[int | None, list[bool]]:
@@ -89,7 +106,7 @@ def _among(nodes: Record, edges: Record) -> Record:
             "if this table holds points, give --format points"
         ) from None
     nodes.ends, nodes.edge_attributes = positions[edges.ends], edges.edge_attributes
-    nodes.defaults = edges.defaults
+    nodes.defaults, nodes.strength = edges.defaults, edges.strength
     nodes.points = coordinates_among(
         {key: of() for key, of in nodes.node_attributes.items() if key.lower() in _COORDINATES}
     )

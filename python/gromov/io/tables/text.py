@@ -36,7 +36,7 @@ def read_table(member: Member, options: Options) -> Records:
     text = member.text()
     nodes = None if options.companion is None else NodeTable.read(options.companion)
     if options.format in (None, Kind.EDGES) and is_networkx_edge_list(text):
-        yield _with_nodes(networkx_edge_list(text), nodes)
+        yield _with_nodes(networkx_edge_list(text, options), nodes)
     elif options.format is None and (molecules := smiles_with_spaced_names(text, options)):
         yield from molecules
     else:
