@@ -4,6 +4,8 @@ import ast
 import dataclasses
 import inspect
 import json
+import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,7 @@ CALLS = {
     "fused_gromov_wasserstein": PAIR,
     "gromov_wasserstein": PAIR,
     "lower_bound": PAIR,
+    "node_costs": [*PAIR, np.full((2, 3), 1 / 6)],
     "match": PAIR,
     "pairwise": [GRAPHS],
     "nearest": [None, GRAPHS, 1],
@@ -43,6 +46,7 @@ OWN_MEANING = {
     "GraphRegressor": {"alpha", "feature_power"},
 }
 JOBS = {"match", "pairwise", "nearest", "barycenter", "Index"} | {n for n in CALLS if "Graph" in n}
+ONE_THREAD = {"lower_bound", "node_costs"}
 CHOSEN = dict.fromkeys(["alpha", "beta", "label_scale", "label_weights", "length_scale"], "auto")
 
 
@@ -72,6 +76,25 @@ def test_a_signature_has_the_defaults_of_the_record_and_passes_each_option_on(na
             call(name, **{option: "nonsense"})
 
 
+@pytest.mark.parametrize("name", CALLS)
+def test_help_describes_each_option_once_and_other_keywords_are_refused(name):
+    parameters = inspect.signature(public(name)).parameters
+    described = re.findall(r"(?m)^    (\w+): ", inspect.getdoc(public(name)))
+    assert all(described.count(option) == 1 for option in parameters.keys() & DEFAULTS.keys())
+    for keyword in ["efort", "keywords", *DEFAULTS.keys() - parameters.keys()]:
+        message = rf"{name.removeprefix('torch.')}\(\) got an unexpected keyword .* '{keyword}'"
+        with pytest.raises(TypeError, match=message):
+            public(name)(*CALLS[name], **{keyword: 1})
+
+
+@pytest.mark.parametrize("name", [name for name in CALLS if name.startswith("Graph")])
+def test_a_pickle_that_is_older_than_an_option_gets_the_default_of_the_formulas(name):
+    model = public(name)(seed=3)
+    expected = model.get_params() | {"beta": 1}
+    del model.beta, model.progress
+    assert pickle.loads(pickle.dumps(model)).get_params() == expected
+
+
 @pytest.mark.parametrize("name", ["fused_gromov_wasserstein", "pairwise"])
 def test_the_general_functions_take_every_option(name):
     assert inspect.signature(public(name)).parameters.keys() >= DEFAULTS.keys()
@@ -97,7 +120,7 @@ def test_equal_options_are_stored_alike_and_defaults_add_no_key():
     )
 
 
-@pytest.mark.parametrize("name", [name for name in list(CALLS)[:13] if name != "lower_bound"])
+@pytest.mark.parametrize("name", [name for name in list(CALLS)[:14] if name not in ONE_THREAD])
 def test_n_jobs_may_be_none(name):
     assert type(call(name, n_jobs=None)) is type(call(name, n_jobs=1))
 

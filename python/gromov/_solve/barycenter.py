@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import scipy.sparse
@@ -15,9 +15,11 @@ from gromov._graph.graph import Graph, graph_list, native_graph
 from gromov._solve.alignment import aligned
 from gromov._solve.choices import chosen
 from gromov._solve.display import Displayed
+from gromov._solve.keywords import AverageKeywords
 from gromov._solve.made_graphs import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, Options
+from gromov._solve.options import Options
 from gromov._solve.posed import natives, stretched
+from gromov._solve.signatures import job
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,20 +44,11 @@ class BarycenterResult(Displayed):
     options: dict[str, Any] | None = field(default=None, repr=False)
 
 
+@job
 def barycenter(
     graphs: Iterable[Graph],
     size: int | None = None,
     *,
-    alpha: Alpha = "auto",
-    q: float = 2,
-    beta: Auto = "auto",
-    label_scale: Auto = "auto",
-    length_scale: Auto = "auto",
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
     graph_weights: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     init: Graph | None = None,
@@ -64,12 +57,13 @@ def barycenter(
     tolerance: float = 1e-4,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    **keywords: Unpack[AverageKeywords],
 ) -> BarycenterResult:
     """The graph B that minimises Σ_s λ_s FGW(B, graphs[s]) (Vayer et al. 2019).
 
     Block coordinate descent finds a local minimum, which does not depend on the order of the
-    graphs' nodes. See `fused_gromov_wasserstein` for the options of the cost, and
-    `pairwise` for each "auto". Counts are compared like other features here, to be averaged.
+    graphs' nodes. Each "auto" is resolved as in `pairwise`, but counts are compared like other
+    features here, to be averaged.
 
     Args:
         size: The number of nodes. By default that of `init` or `weights`, else the graphs' mean.
@@ -82,10 +76,8 @@ def barycenter(
             which covers labels.
         max_rounds: Per start. A round updates the barycenter and then every plan.
         tolerance: The relative fall of the cost at which a round ends the descent.
-        n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
-        progress: True for a bar on standard error, or a function of (done, total).
     """
-    options = Options.among(locals(), but=["tolerance"])
+    options = Options(**keywords)
     inputs = graph_list(graphs, "graphs")
     if init is not None:
         native_graph(init, "init")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 from gromov import _core
 from gromov._base.convert import as_integer, as_jobs
@@ -10,15 +10,18 @@ from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, graph_list
 from gromov._solve.alignment import aligned
 from gromov._solve.choices import chosen
+from gromov._solve.keywords import MatchKeywords
 from gromov._solve.nearest import NearestResult
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.options import Options
 from gromov._solve.posed import natives
 from gromov._solve.queries import Queries, as_queries
+from gromov._solve.signatures import job
 
 # In version 1, what the options leave open has the formulas' defaults.
 _PICKLE_VERSION = 2
 
 
+@job
 class Index:
     """Graphs among which `nearest` is asked again and again, with the answers of `pairwise`.
 
@@ -27,30 +30,17 @@ class Index:
 
     Args:
         n_jobs: The threads for preparing graphs and for each query.
-        alpha, q, beta, label_scale, label_weights, length_scale, feature_metric, feature_power,
-            effort, seed, max_iterations, tolerance, progress: As in `pairwise`.
     """
 
     def __init__(
         self,
         graphs: Iterable[Graph],
         *,
-        alpha: Alpha = "auto",
-        q: float = 2,
-        beta: Auto = "auto",
-        label_scale: Auto = "auto",
-        label_weights: LabelWeights = "auto",
-        length_scale: Auto = "auto",
-        feature_metric: str = "auto",
-        feature_power: float | None = None,
-        effort: str = "balanced",
-        seed: int = 0,
-        max_iterations: int = MAX_ITERATIONS,
-        tolerance: float | None = None,
         n_jobs: int = -1,
         progress: bool | ProgressCallback = False,
+        **keywords: Unpack[MatchKeywords],
     ) -> None:
-        options = Options.among(locals())
+        options = Options(**keywords)
         self._graphs = graph_list(graphs, "graphs")
         prepared = aligned(options, self._graphs)
         self._options, self._n_jobs = chosen(options, prepared), as_jobs(n_jobs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -13,17 +13,11 @@ from gromov._graph.graph import Graph, native_graph
 from gromov._solve.alignment import aligned
 from gromov._solve.choices import chosen, chosen_structure
 from gromov._solve.display import Displayed
+from gromov._solve.keywords import MatchKeywords
 from gromov._solve.landmarks import Landmarks, native_landmarks
-from gromov._solve.options import (
-    MAX_ITERATIONS,
-    Alpha,
-    Auto,
-    LabelWeights,
-    Options,
-    as_feature_cost,
-    is_multiscale,
-)
+from gromov._solve.options import Options, as_feature_cost, is_multiscale
 from gromov._solve.posed import natives, with_structure
+from gromov._solve.signatures import job
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,33 +46,23 @@ class MatchResult(Displayed):
     options: dict[str, Any] | None = field(default=None, repr=False)
 
 
+@job
 def match(
     g: Graph,
     h: Graph,
     *,
     structure: str | None = "auto",
-    alpha: Alpha = "auto",
-    q: float = 2,
-    beta: Auto = "auto",
-    label_scale: Auto = "auto",
-    label_weights: LabelWeights = "auto",
-    length_scale: Auto = "auto",
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
     landmarks: Landmarks | None = None,
     method: str = "dense",
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
-    tolerance: float | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    **keywords: Unpack[MatchKeywords],
 ) -> MatchResult:
     """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
 
-    The options are those of `fused_gromov_wasserstein`, and the two graphs decide each "auto" as in
-    `pairwise`. Node weights guide the dense search, but every pair counts the same in the cost.
+    The two graphs decide each "auto" as in `pairwise`, and the other arguments are those of
+    `fused_gromov_wasserstein`. Node weights guide the dense search, but every pair counts the same.
     Nodes without weight stay unmatched. All `landmarks` are among the pairs, and no pair whose
     `feature_cost` is infinite.
 
@@ -90,7 +74,7 @@ def match(
             keeps the graphs' own. So does "auto" if they were given a structure or lengths, and
             otherwise it takes the adjacency for small-world networks.
     """
-    options = Options.among(locals())
+    options = Options(**keywords)
     native_graph(g, "g"), native_graph(h, "h")
     is_large = is_multiscale(method, feature_cost=feature_cost)
     given_cost = as_feature_cost(feature_cost)

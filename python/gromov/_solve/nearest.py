@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,11 @@ from gromov._graph.graph import Graph, graph_list
 from gromov._solve.alignment import aligned_lists
 from gromov._solve.choices import chosen
 from gromov._solve.display import Displayed
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.keywords import MatchKeywords
+from gromov._solve.options import Options
 from gromov._solve.posed import natives
 from gromov._solve.queries import Queries, as_queries
+from gromov._solve.signatures import job
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,25 +39,15 @@ class NearestResult(Displayed):
     options: dict[str, Any] | None = field(default=None, repr=False)
 
 
+@job
 def nearest(
     queries: Queries | None,
     graphs: Iterable[Graph],
     k: int,
     *,
-    alpha: Alpha = "auto",
-    q: float = 2,
-    beta: Auto = "auto",
-    label_scale: Auto = "auto",
-    label_weights: LabelWeights = "auto",
-    length_scale: Auto = "auto",
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
-    tolerance: float | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    **keywords: Unpack[MatchKeywords],
 ) -> NearestResult:
     """The k least entries in each row of `pairwise(queries, graphs)`, found with far fewer solves.
 
@@ -63,7 +55,7 @@ def nearest(
         queries: One graph or several. None takes each of `graphs` and leaves itself out. Among
             molecules, a query may be a SMILES string.
     """
-    options = Options.among(locals())
+    options = Options(**keywords)
     graphs = graph_list(graphs, "graphs")
     asked = None if queries is None else as_queries(queries, graphs)
     columns, rows = aligned_lists(options, graphs, asked, "queries")

@@ -3,34 +3,17 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from enum import Enum
+from dataclasses import make_dataclass, replace
+from enum import EnumType
 from functools import cache
-from typing import Any, Literal, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
 from gromov import _core
-from gromov._base.convert import (
-    FloatArray,
-    as_choice,
-    as_flag,
-    as_integer,
-    as_matrix,
-    as_number,
-    as_optional_number,
-    as_seed,
-)
+from gromov._base.convert import FloatArray, as_matrix
 from gromov._graph.graph import Graph
-
-MAX_ITERATIONS = 10_000
-# A column of labels is compared as many times as its weight says.
-_MOST_LABEL_WEIGHT = 100
-
-Auto = float | Literal["auto"]
-Alpha = Auto | None
-LabelWeights = Sequence[int] | Literal["auto"] | None
-FeatureMetric = Literal["auto", "euclidean", "hamming", "cosine", "correlation", "kl"]
+from gromov._solve.keywords import OPTIONS
 
 # Every store has these keys. Their digest names a store, so no key may ever join them.
 _VERSION_1 = (
@@ -39,97 +22,35 @@ _VERSION_1 = (
 )
 
 
-def _option(default: Any, convert: Callable[[Any, str], Any]) -> Any:
-    """`convert(value, name)` raises, or gives equal values the same built-in type."""
-    return field(default=default, metadata={"convert": convert})
+_Fields: Any = make_dataclass(
+    "_Fields",
+    [(name, Any, option.default) for name, option in OPTIONS.items()],
+    frozen=True,
+    kw_only=True,
+)
 
 
-def _or_auto(convert: Callable[[Any, str], Any], expected: str = "a number") -> Any:
-    def converted(value: Any, name: str) -> Any:
-        if not isinstance(value, str):
-            return convert(value, name)
-        if value != "auto":
-            raise TypeError(f"{name} must be {expected} or 'auto', not {value!r}")
-        return "auto"
-
-    return converted
-
-
-def _as_scale(value: Any, name: str) -> float:
-    if not 0 < (scale := as_number(value, name)) < math.inf:
-        raise ValueError(f"{name} must be positive and finite, not {value}")
-    return scale
-
-
-def _as_label_weights(value: Any, name: str) -> tuple[int, ...] | None:
-    if value is None:
-        return None
-    weights = tuple(as_integer(weight, name, 0, _MOST_LABEL_WEIGHT) for weight in np.ravel(value))
-    if not any(weights):
-        raise ValueError(f"{name} must be positive for at least one column")
-    return weights
-
-
-def _choice(default: str, choices: type[Enum]) -> Any:
-    def convert(value: Any, name: str) -> str:
-        return as_choice(value, choices, name).name
-
-    return field(default=default, metadata={"convert": convert, "choices": choices})
-
-
-def _as_penalties(value: Any, name: str) -> tuple[float, float] | None:
-    """One for each graph, or None where both keep their weights."""
-    if value is None:
-        return None
-    values = list(value) if isinstance(value, list | tuple) or np.ndim(value) > 0 else [value] * 2
-    if len(values) != 2:
-        raise ValueError(f"{name} must be a number, or one for each of two graphs, not {value!r}")
-    # JSON has no infinity, so a store has None for it.
-    first, second = (math.inf if v is None else as_number(v, name) for v in values)
-    return None if first == second == math.inf else (first, second)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """What decides a result, besides the graphs. `fused_gromov_wasserstein` explains each field.
+class Options(_Fields):
+    """What decides a result, besides the graphs. It has a field for each of `keywords.py`.
 
     Types are checked here, and ranges by the extension. How a call is run, such as `n_jobs` and
     `progress`, does not belong here, since all of this is stored.
     """
 
-    alpha: float | Literal["auto"] | None = _option(None, _or_auto(as_optional_number))
-    q: float = _option(2, as_number)
-    feature_metric: FeatureMetric = _choice("auto", _core.FeatureMetric)  # noqa: RUF009
-    feature_power: float | None = _option(None, as_optional_number)
-    beta: float | Literal["auto"] = _option(1, _or_auto(as_number))
-    label_scale: float | Literal["auto"] = _option(0, _or_auto(as_number))
-    label_weights: tuple[int, ...] | Literal["auto"] | None = _option(
-        None, _or_auto(_as_label_weights, "whole numbers")
-    )
-    length_scale: float | Literal["auto"] = _option(1, _or_auto(_as_scale))
-    effort: Literal["fast", "balanced", "thorough"] = _choice("balanced", _core.Effort)
-    seed: int = _option(0, as_seed)
-    max_iterations: int = _option(MAX_ITERATIONS, as_integer)
-    tolerance: float | None = _option(None, as_optional_number)
-    mass: float = _option(1, as_number)
-    semirelaxed: bool = _option(False, as_flag)
-    loss: Literal["power", "kl"] = _choice("power", _core.Loss)
-    regularization: float = _option(0, as_number)
-    marginal_penalty: tuple[float, float] | None = _option(None, _as_penalties)
-
-    def __post_init__(self) -> None:
-        values = vars(self)
-        for name, option in _FIELDS.items():
-            values[name] = option.metadata["convert"](values[name], name)
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        values = self.__dict__
+        for name, option in OPTIONS.items():
+            values[name] = option.converted(values[name], name)
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any], *, but: Sequence[str] = ()) -> Self:
-        """The options among a function's `locals()` or an estimator's `vars()`.
+        """The options among other arguments, such as an estimator's `vars()`.
 
         Args:
             but: Names that mean something else there.
         """
-        return cls(**{k: v for k, v in arguments.items() if k in _FIELDS and k not in but})
+        return cls(**{k: v for k, v in arguments.items() if k in OPTIONS and k not in but})
 
     def native(self) -> _core.FgwOptions:
         """For graphs that have passed through `natives`, which applies the other options."""
@@ -140,9 +61,9 @@ class Options:
                 continue
             if value == "auto" and name != "feature_metric":
                 raise ValueError(f"{name} must be a number here; take it from a result's options")
-            choices = _FIELDS[name].metadata.get("choices")
+            kind = OPTIONS[name].kind
             owner = variant if name in _OF_VARIANT else native
-            setattr(owner, name, value if choices is None else choices[value])
+            setattr(owner, name, kind[value] if isinstance(kind, EnumType) else value)
         return native
 
     def alpha_used(self, graph: Graph, feature_cost: Any = None) -> float:
@@ -162,7 +83,7 @@ class Options:
         return replace(
             self,
             alpha=fgw.alpha,
-            feature_metric=cast(Any, fgw.feature_metric.name),
+            feature_metric=fgw.feature_metric.name,
             feature_power=fgw.feature_power,
             label_scale=fgw.label_scale,
             label_weights=self.label_weights if fgw.feature_metric.name == "hamming" else None,
@@ -170,13 +91,13 @@ class Options:
 
     def without_auto(self) -> Self:
         """With the formulas' defaults in place of each "auto"."""
-        defaults: dict[str, Any] = {k: _FIELDS[k].default for k in self._open()}
+        defaults: dict[str, Any] = {k: OPTIONS[k].default for k in self._open()}
         return replace(self, **defaults)
 
     def continuing(self, stored: Mapping[str, Any]) -> Self:
         """With a store's own options in place of those that are left open."""
         names = self._open() + ["feature_power"] * (self.feature_power is None)
-        return replace(self, **{k: stored.get(k, _FIELDS[k].default) for k in names})
+        return replace(self, **{k: stored.get(k, OPTIONS[k].default) for k in names})
 
     def keywords(self, function: Callable[..., Any]) -> dict[str, Any]:
         """Those that a function takes, for the `options` of its result."""
@@ -200,7 +121,7 @@ class Options:
             if isinstance(value, tuple)
             else value
             for name, value in vars(self).items()
-            if name in _VERSION_1 or value != _FIELDS[name].default
+            if name in _VERSION_1 or value != OPTIONS[name].default
         }
 
     def _tile_options(
@@ -210,9 +131,8 @@ class Options:
         return _core.tile_options(rows, columns, self.native())
 
 
-_FIELDS = {option.name: option for option in fields(Options)}
 _OF_GRAPHS = ("label_weights", "length_scale")
-_OF_VARIANT = {name for name in _FIELDS if hasattr(_core.Variant, name)}
+_OF_VARIANT = {name for name in OPTIONS if hasattr(_core.Variant, name)}
 
 
 @cache

@@ -1,7 +1,7 @@
 """What a plan is good for, once it is found."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import scipy.sparse
@@ -12,7 +12,9 @@ from gromov._base.convert import FloatArray, as_flag, as_floats, as_matrix, type
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_clouds, aligned_pair
 from gromov._solve.display import Displayed
-from gromov._solve.options import Alpha, Auto, LabelWeights, Options
+from gromov._solve.keywords import CostKeywords
+from gromov._solve.options import Options
+from gromov._solve.signatures import formula
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,22 +104,19 @@ def superpose(
     return Superposition(rotation=rotation, translation=translation, points=points, rmsd=rmsd)
 
 
+class _NodeCostKeywords(CostKeywords, total=False):
+    loss: str
+    seed: int
+
+
+@formula
 def node_costs(
     g: Graph,
     h: Graph,
     plan: ArrayLike,
     *,
-    alpha: Alpha = None,
-    q: float = 2,
-    beta: Auto = 1,
-    label_scale: Auto = 0,
-    label_weights: LabelWeights = None,
-    length_scale: Auto = 1,
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
     feature_cost: ArrayLike | None = None,
-    loss: str = "power",
-    seed: int = 0,
+    **keywords: Unpack[_NodeCostKeywords],
 ) -> NodeCosts:
     """Each node's share of a plan's cost, which shows where two graphs differ.
 
@@ -127,8 +126,7 @@ def node_costs(
     Args:
         seed: For the estimate that a plan of many entries gets, which builds no structure matrix.
     """
-    options = Options.among(locals())
-    options, graphs, cost, unit = aligned_pair(options, g, h, feature_cost)
+    options, graphs, cost, unit = aligned_pair(Options(**keywords), g, h, feature_cost)
     entries, _ = _as_plan(plan, (len(g), len(h)))
     of_g, of_h, estimated = _core.node_costs(*graphs, entries, options.native(), feature_cost=cost)
     return NodeCosts(g=of_g / unit.factor, h=of_h / unit.factor, estimated=estimated)

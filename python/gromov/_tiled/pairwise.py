@@ -1,19 +1,21 @@
 """Distance matrices between many graphs."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from gromov import _core
 from gromov._base.convert import as_jobs
 from gromov._base.progress import ProgressCallback, progress_callback
 from gromov._graph.graph import Graph, graph_list
+from gromov._solve import signatures
 from gromov._solve.display import result_html
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.keywords import FgwKeywords
+from gromov._solve.options import Options
 from gromov._solve.posed import natives
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.cluster import check_client
@@ -63,31 +65,16 @@ class StoredResult(PairwiseResult):
         return Store(self._path, self._description).finished_array(name)
 
 
+@signatures.job
 def pairwise(
     graphs: Iterable[Graph],
     others: Iterable[Graph] | None = None,
     *,
-    alpha: Alpha = "auto",
-    q: float = 2,
-    beta: Auto = "auto",
-    label_scale: Auto = "auto",
-    label_weights: LabelWeights = "auto",
-    length_scale: Auto = "auto",
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
-    tolerance: float | None = None,
-    mass: float = 1,
-    semirelaxed: bool = False,
-    loss: str = "power",
-    regularization: float = 0,
-    marginal_penalty: float | Sequence[float] | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
     out: str | os.PathLike[str] | None = None,
     client: Any = None,
+    **keywords: Unpack[FgwKeywords],
 ) -> PairwiseResult:
     """`fused_gromov_wasserstein`, bit for bit, between each of `graphs` and each of `others`.
 
@@ -98,15 +85,13 @@ def pairwise(
         feature_metric: "auto" takes "cosine" for raw counts, and else as for one pair. Any other
             value compares just that data, unless `label_scale` or `label_weights` has a number.
         others: By default `graphs`, which gives symmetric matrices with a zero diagonal.
-        n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.
-        progress: True for a bar on standard error, or a function of (done, total).
         out: The path of a Zarr store, which is filled tile by tile. The same call continues an
             interrupted run or loads a finished one, and each "auto" is then the store's own. Other
             inputs or options are refused. The result reads each matrix from the store on first
             use. Needs the extra `zarr`.
         client: A `distributed.Client`, whose workers solve the tiles in place of `n_jobs` threads.
     """
-    options = Options.among(locals())
+    options = Options(**keywords)
     threads = as_jobs(n_jobs)
     if not isinstance(out, str | os.PathLike | None):
         raise TypeError(f"out must be the path of a Zarr store, not {type(out).__name__}")

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gromov._graph.graph import Graph, graph_list
+from gromov._solve.keywords import OPTIONS
 from gromov._solve.options import Options
 from gromov._solve.result import PairwiseResult
+from gromov._solve.signatures import defaults_of
 from gromov._tiled.job import Job
 from gromov._tiled.pairwise import pairwise
 from gromov._tiled.store import describe, name_for, read_attributes
-
-_DEFAULTS = pairwise.__kwdefaults__ or {}
 
 
 def stored_pairwise(
@@ -29,7 +29,7 @@ def stored_pairwise(
     """
     if path.suffix.lower() == ".zarr":
         return pairwise(graphs, others, out=path, **keywords)
-    options = Options.among(_DEFAULTS | keywords)
+    options = Options.among(defaults_of(OPTIONS, is_job=True) | keywords)
     columns = None if others is None else graph_list(others, "others")
     job = Job.checked(graph_list(graphs, "graphs"), columns, options)
     path = path.expanduser()

@@ -10,6 +10,7 @@ import typer
 
 import gromov
 from gromov._base.convert import FloatArray
+from gromov._solve.keywords import FgwKeywords, GwKeywords, MatchKeywords
 from gromov._solve.options import Options
 from gromov.cli._options import Comparison
 from gromov.cli._output import show_progress
@@ -25,20 +26,10 @@ MarginalPenalty = Annotated[
     list[float] | None,
     _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
 ]
-_FEATURES = (
-    "alpha",
-    "feature_metric",
-    "feature_power",
-    "label_scale",
-    "label_weights",
-    "length_scale",
-)
-_SEARCH = ("q", "beta", "effort", "seed", "max_iterations", "tolerance")
-_VARIANTS = ("mass", "semirelaxed", "loss", "regularization", "marginal_penalty")
 _OPTIONS_OF = {
-    "fgw": (*_FEATURES, *_SEARCH, *_VARIANTS),
-    "gw": (*_SEARCH, *_VARIANTS),
-    "multiscale": (*_FEATURES, *_SEARCH, "mass", "marginal_penalty"),
+    "fgw": (*FgwKeywords.__annotations__,),
+    "gw": (*GwKeywords.__annotations__,),
+    "multiscale": (*MatchKeywords.__annotations__, "mass", "marginal_penalty"),
     "wasserstein": ("p",),
     "sliced-wasserstein": ("p", "projections", "seed"),
     "sliced-gw": ("projections", "rotation_invariant", "seed"),
@@ -80,8 +71,8 @@ class Method(Comparison):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in _OPTIONS_OF[self.method]}
-        return with_one_penalty({k: value for k, value in values.items() if value is not None})
+        taken = {*_OPTIONS_OF[self.method]} - {"method"}
+        return with_one_penalty({k: value for k, value in super().keywords.items() if k in taken})
 
     @property
     def is_sliced(self) -> bool:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gromov
-from gromov._solve.options import FeatureMetric, Options
+from gromov._solve.options import Options
 from gromov.cli._output import note
 from gromov.io._messages import listed
 
@@ -98,7 +98,7 @@ class Fgw:
         Any, _chosen(help="Multiplies the structures.", show_default="1, except at extreme units")
     ] = None
     feature_metric: Annotated[
-        FeatureMetric,
+        Literal["auto", "euclidean", "hamming", "cosine", "correlation", "kl"],
         _distance(help="hamming compares labels, the others features; auto chooses."),
     ] = Options.feature_metric
     feature_power: Annotated[

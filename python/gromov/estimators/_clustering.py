@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,12 @@ from gromov._base.convert import FloatArray, as_integer, as_jobs, as_number, as_
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned
+from gromov._solve.keywords import AverageKeywords, MatchKeywords
 from gromov._solve.made_graphs import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, LabelWeights, Options
+from gromov._solve.options import Options
 from gromov._solve.posed import natives, stretched
 from gromov._solve.result import PairwiseResult
+from gromov._solve.signatures import job
 from gromov.estimators._inputs import (
     Comparing,
     Store,
@@ -77,6 +79,7 @@ class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMix
         return compare(graphs, others, store, **options, n_jobs=self.n_jobs, progress=self.progress)
 
 
+@job
 class GraphKMeans(_CenterModel):
     """k-means on graphs, with FGW barycenters as centroids (Vayer et al. 2019).
 
@@ -88,9 +91,7 @@ class GraphKMeans(_CenterModel):
         n_init: The number of starts. They run at one effort less, and the best goes on at `effort`.
         max_rounds: Per start. A round moves the centroids and assigns the graphs.
         tolerance: The relative fall of the cost at which a round ends the descent.
-        progress: Whether to show a bar on standard error.
-        alpha, q, beta, label_scale, length_scale, feature_metric, feature_power, effort, seed,
-            max_iterations, n_jobs: As in `barycenter`.
+        q: 2 for means, or 1 for medians.
 
     Attributes:
         labels_: Each graph's nearest centroid. Clusters go in the order of their first graphs.
@@ -107,36 +108,11 @@ class GraphKMeans(_CenterModel):
         n_init: int = 10,
         max_rounds: int = 100,
         tolerance: float = 1e-4,
-        alpha: Alpha = "auto",
-        q: float = 2,
-        beta: Auto = "auto",
-        label_scale: Auto = "auto",
-        length_scale: Auto = "auto",
-        feature_metric: str = "auto",
-        feature_power: float | None = None,
-        effort: str = "balanced",
-        seed: int = 0,
-        max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
+        **keywords: Unpack[AverageKeywords],
     ) -> None:
-        self.n_clusters = n_clusters
-        self.size = size
-        self.n_init = n_init
-        self.max_rounds = max_rounds
-        self.tolerance = tolerance
-        self.alpha = alpha
-        self.q = q
-        self.beta = beta
-        self.label_scale = label_scale
-        self.length_scale = length_scale
-        self.feature_metric = feature_metric
-        self.feature_power = feature_power
-        self.effort = effort
-        self.seed = seed
-        self.max_iterations = max_iterations
-        self.n_jobs = n_jobs
-        self.progress = progress
+        self._keep(locals() | keywords)
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         graphs = as_graphs(X)
@@ -173,6 +149,7 @@ class GraphKMeans(_CenterModel):
         return -float(self._compare_with_centers(X).cost.min(axis=1).sum())
 
 
+@job
 class GraphKMedoids(_CenterModel):
     """k-medoids on the FGW distance matrix: each cluster's center is one of its graphs.
 
@@ -181,11 +158,8 @@ class GraphKMedoids(_CenterModel):
     Args:
         n_init: The number of starts, of which the best is kept.
         seed: For the starts, and for the solver.
-        progress: Whether to show a bar on standard error.
         store: A folder that keeps the matrix for later fits. Or one ".zarr" store of `pairwise`,
             whose options then stand for each "auto".
-        alpha, q, beta, label_scale, label_weights, length_scale, feature_metric, feature_power,
-            effort, max_iterations, n_jobs: As in `pairwise`.
 
     Attributes:
         labels_: Each graph's nearest medoid.
@@ -194,44 +168,17 @@ class GraphKMedoids(_CenterModel):
         inertia_: The sum of the graphs' distances to their medoids.
     """
 
-    label_weights: LabelWeights = None  # For pickles that are older than this argument.
-
     def __init__(
         self,
         n_clusters: int = 8,
         *,
         n_init: int = 10,
-        alpha: Alpha = "auto",
-        q: float = 2,
-        beta: Auto = "auto",
-        label_scale: Auto = "auto",
-        label_weights: LabelWeights = "auto",
-        length_scale: Auto = "auto",
-        feature_metric: str = "auto",
-        feature_power: float | None = None,
-        effort: str = "balanced",
-        seed: int = 0,
-        max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
         store: Store = None,
+        **keywords: Unpack[MatchKeywords],
     ) -> None:
-        self.n_clusters = n_clusters
-        self.n_init = n_init
-        self.alpha = alpha
-        self.q = q
-        self.beta = beta
-        self.label_scale = label_scale
-        self.label_weights = label_weights
-        self.length_scale = length_scale
-        self.feature_metric = feature_metric
-        self.feature_power = feature_power
-        self.effort = effort
-        self.seed = seed
-        self.max_iterations = max_iterations
-        self.n_jobs = n_jobs
-        self.progress = progress
-        self.store = store
+        self._keep(locals() | keywords)
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         graphs = as_graphs(X)

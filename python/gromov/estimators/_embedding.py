@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Self
+from typing import Self, Unpack
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -13,9 +13,11 @@ from gromov._base.convert import FloatArray, as_integer, as_jobs
 from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
+from gromov._solve.keywords import Auto, DataKeywords, SearchKeywords
 from gromov._solve.made_graphs import averaged_graph
-from gromov._solve.options import MAX_ITERATIONS, Alpha, Auto, Options
+from gromov._solve.options import Options
 from gromov._solve.posed import natives, stretched
+from gromov._solve.signatures import job
 from gromov.estimators._inputs import Comparing, as_graphs, settled_for_fit
 
 # A reference is an average of so many graphs, and more hardly change it.
@@ -24,6 +26,12 @@ _GRAPHS_PER_REFERENCE = 30
 _LARGEST_DEFAULT_SIZE = 64
 
 
+class _Keywords(DataKeywords, SearchKeywords, total=False):
+    alpha: Auto | None
+    beta: Auto
+
+
+@job
 class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Comparing):
     """Turns graphs into vectors whose Euclidean distances approximate FGW distances.
 
@@ -37,8 +45,6 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Comparin
         size: The nodes of each reference. By default the graphs' mean, but at most 64.
         feature_metric: "euclidean", "hamming" or "auto".
         seed: For the sample, and for the solver.
-        progress: Whether to show bars on standard error.
-        alpha, beta, label_scale, length_scale, effort, max_iterations, n_jobs: As in `barycenter`.
 
     Attributes:
         references_: The reference graphs. There are fewer if there are fewer training graphs.
@@ -50,29 +56,11 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Comparin
         n_references: int = 3,
         *,
         size: int | None = None,
-        alpha: Alpha = "auto",
-        beta: Auto = "auto",
-        label_scale: Auto = "auto",
-        length_scale: Auto = "auto",
-        feature_metric: str = "auto",
-        effort: str = "balanced",
-        seed: int = 0,
-        max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
+        **keywords: Unpack[_Keywords],
     ) -> None:
-        self.n_references = n_references
-        self.size = size
-        self.alpha = alpha
-        self.beta = beta
-        self.label_scale = label_scale
-        self.length_scale = length_scale
-        self.feature_metric = feature_metric
-        self.effort = effort
-        self.seed = seed
-        self.max_iterations = max_iterations
-        self.n_jobs = n_jobs
-        self.progress = progress
+        self._keep(locals() | keywords)
 
     def fit(self, X: Iterable[Graph], y: object = None) -> Self:
         options = Options.among(vars(self))

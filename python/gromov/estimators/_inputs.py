@@ -1,5 +1,6 @@
 """What all estimators share: their graphs, and the matrices between them."""
 
+import inspect
 import os
 import warnings
 from collections.abc import Iterable
@@ -13,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
 from gromov._solve.choices import chosen
-from gromov._solve.options import Auto, Options
+from gromov._solve.options import Options
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.pairwise import pairwise
 from gromov._tiled.reuse import stored_options, stored_pairwise
@@ -25,10 +26,18 @@ class Comparing(BaseEstimator):
     """An estimator that compares graphs under the options that `fit` settled."""
 
     _fitted_options: dict[str, Any]
-    # These values are for pickles that are older than the arguments.
-    beta: Auto = 1
-    label_scale: Auto = 0
-    length_scale: Auto = 1
+
+    def _keep(self, arguments: dict[str, Any]) -> None:
+        """Makes attributes of the constructor's arguments, unchanged as scikit-learn demands."""
+        self.__dict__.update((k, v) for k, v in arguments.items() if k not in ("self", "keywords"))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An argument that is newer than the pickle gets the value under which it changes nothing:
+        an option that of the formulas, and any other its default."""
+        for name, parameter in inspect.signature(type(self)).parameters.items():
+            if name not in state and parameter.default is not parameter.empty:
+                setattr(self, name, getattr(Options, name, parameter.default))
+        super().__setstate__(state)
 
     @property
     def options_(self) -> dict[str, Any]:

@@ -52,14 +52,9 @@ class KernelModel(Comparing):
     gamma: Candidates
     C: Candidates
     folds: int
-    q: float
-    seed: int
-    n_jobs: int
-    progress: bool
     store: Store
-    # These values are for pickles that are older than the arguments.
-    kernel: str = "cost"
-    scoring: Any = None
+    kernel: str
+    scoring: Any
 
     def _fit_setting(
         self, graphs: list[Graph], learner: Learner, train: Positions

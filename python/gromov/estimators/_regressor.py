@@ -1,7 +1,7 @@
 """Prediction of a number for each graph."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from gromov._base.convert import FloatArray, as_floats
 from gromov._graph.graph import Graph
-from gromov._solve.options import MAX_ITERATIONS, Auto
+from gromov._solve.keywords import ModelKeywords
+from gromov._solve.signatures import job
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
@@ -24,12 +25,15 @@ from gromov.estimators._ridges import Ridges
 from gromov.estimators._search import Positions, Split
 
 
+@job
 class GraphRegressor(RegressorMixin, KernelModel):
     """Ridge regression on each graph's kernel values to the training graphs.
 
     It searches for its setting as `GraphSVC` does, which explains the other arguments.
 
     Args:
+        alpha: A number, several numbers or "auto", as in `GraphSVC`.
+        feature_power: Likewise.
         C: One over the ridge's penalty on the weights. "auto" tries the powers of ten up to 10,000.
         kernel: "cost" for exp(−γ · cost), "distance" for exp(−γ · distance), or "auto" to try both.
         scoring: What the choice goes by: a scorer of scikit-learn or its name. By default the mean
@@ -50,36 +54,12 @@ class GraphRegressor(RegressorMixin, KernelModel):
         kernel: str = "auto",
         scoring: Any = None,
         folds: int = 5,
-        q: float = 2,
-        beta: Auto = "auto",
-        label_scale: Auto = "auto",
-        length_scale: Auto = "auto",
-        feature_metric: str = "auto",
-        effort: str = "balanced",
-        seed: int = 0,
-        max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
         store: Store = None,
+        **keywords: Unpack[ModelKeywords],
     ) -> None:
-        self.alpha = alpha
-        self.feature_power = feature_power
-        self.gamma = gamma
-        self.C = C
-        self.kernel = kernel
-        self.scoring = scoring
-        self.folds = folds
-        self.q = q
-        self.beta = beta
-        self.label_scale = label_scale
-        self.length_scale = length_scale
-        self.feature_metric = feature_metric
-        self.effort = effort
-        self.seed = seed
-        self.max_iterations = max_iterations
-        self.n_jobs = n_jobs
-        self.progress = progress
-        self.store = store
+        self._keep(locals() | keywords)
 
     def fit(self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learns the numbers `y` of the graphs `X`. A graph of weight 0 is left out."""

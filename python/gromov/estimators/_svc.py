@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from gromov._base.convert import FloatArray, as_flag, as_jobs, as_number
 from gromov._graph.graph import Graph
-from gromov._solve.options import MAX_ITERATIONS, Auto
+from gromov._solve.keywords import ModelKeywords
+from gromov._solve.signatures import job
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
@@ -28,6 +29,7 @@ from gromov.estimators._search import Positions, Split
 from gromov.estimators._svms import Svms
 
 
+@job
 class GraphSVC(ClassifierMixin, KernelModel):
     """A support vector classifier of graphs on the kernel exp(−γ · FGW cost) (Vayer et al. 2019).
 
@@ -50,11 +52,8 @@ class GraphSVC(ClassifierMixin, KernelModel):
         folds: The number of stratified folds for that choice. Copies of a graph, and the models of
             one file, share a fold.
         seed: For the folds, and for the solver.
-        progress: Whether to show bars on standard error.
         store: A folder that keeps the training matrices for later fits. Or one ".zarr" store of
             `pairwise`, whose options then stand for each "auto".
-        q, beta, label_scale, length_scale, feature_metric, effort, max_iterations, n_jobs: As in
-            `pairwise`.
 
     Attributes:
         alpha_, feature_power_, gamma_, C_, kernel_, wl_rounds_: The setting in use.
@@ -62,10 +61,7 @@ class GraphSVC(ClassifierMixin, KernelModel):
         support_: The positions of the training graphs with which new graphs are compared.
     """
 
-    # These values are for pickles that are older than the arguments.
-    class_weight: Any = None
-    probability: bool = False
-    _calibration: Any = None
+    _calibration: Any = None  # For pickles that are older than `probability`.
 
     def __init__(
         self,
@@ -79,38 +75,12 @@ class GraphSVC(ClassifierMixin, KernelModel):
         class_weight: str | Mapping[Any, float] | None = None,
         probability: bool = False,
         folds: int = 5,
-        q: float = 2,
-        beta: Auto = "auto",
-        label_scale: Auto = "auto",
-        length_scale: Auto = "auto",
-        feature_metric: str = "auto",
-        effort: str = "balanced",
-        seed: int = 0,
-        max_iterations: int = MAX_ITERATIONS,
         n_jobs: int = -1,
         progress: bool = False,
         store: Store = None,
+        **keywords: Unpack[ModelKeywords],
     ) -> None:
-        self.alpha = alpha
-        self.feature_power = feature_power
-        self.gamma = gamma
-        self.C = C
-        self.kernel = kernel
-        self.scoring = scoring
-        self.class_weight = class_weight
-        self.probability = probability
-        self.folds = folds
-        self.q = q
-        self.beta = beta
-        self.label_scale = label_scale
-        self.length_scale = length_scale
-        self.feature_metric = feature_metric
-        self.effort = effort
-        self.seed = seed
-        self.max_iterations = max_iterations
-        self.n_jobs = n_jobs
-        self.progress = progress
-        self.store = store
+        self._keep(locals() | keywords)
 
     def fit(self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learns the classes `y` of the graphs `X`. A graph of weight 0 is left out."""

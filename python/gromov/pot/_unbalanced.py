@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from gromov._base.convert import FloatArray, as_number
-from gromov._solve.options import MAX_ITERATIONS
+from gromov._solve.options import Options
 from gromov.pot._conventions import mass_of, shared_mass
 from gromov.pot._solved_pair import SolvedPair
 from gromov.pot._variant_results import warn_unless_converged
@@ -121,7 +121,7 @@ def _solve(
         "square_loss",
         share,
         init,
-        MAX_ITERATIONS,
+        Options.max_iterations,
         1,
         options,
         scale=scale,

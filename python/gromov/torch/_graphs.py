@@ -1,7 +1,7 @@
 """Losses between graphs."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import torch
@@ -11,7 +11,9 @@ from gromov._base.convert import as_jobs, type_name
 from gromov._base.edges import edges_of_pairs
 from gromov._graph.graph import Graph as ConstantGraph
 from gromov._graph.graph import native_graph
-from gromov._solve.options import MAX_ITERATIONS, Options, as_feature_cost
+from gromov._solve.keywords import SearchKeywords, StructureKeywords
+from gromov._solve.options import Options, as_feature_cost
+from gromov._solve.signatures import formula
 from gromov.torch._autograd import as_numpy, attach_gradients, by_given_weights, needs_gradient
 from gromov.torch._batch import Item, split_pairs
 
@@ -29,21 +31,24 @@ class Graph:
     edge_features: Any = None
 
 
+class _GwKeywords(StructureKeywords, SearchKeywords, total=False):
+    loss: str
+
+
+class _FgwKeywords(_GwKeywords, total=False):
+    feature_metric: str
+    feature_power: float | None
+
+
+@formula
 def fused_gromov_wasserstein(
     g: Any,
     h: Any,
     *,
     alpha: float | torch.Tensor | None = None,
-    q: float = 2,
-    beta: float = 1,
-    feature_metric: str = "auto",
-    feature_power: float | None = None,
     feature_cost: Any = None,
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
-    loss: str = "power",
     n_jobs: int = -1,
+    **keywords: Unpack[_FgwKeywords],
 ) -> torch.Tensor:
     """The cost of `gromov.fused_gromov_wasserstein`.
 
@@ -53,9 +58,11 @@ def fused_gromov_wasserstein(
     Args:
         g, h: Each a `gromov.torch.Graph`, a tensor that is a structure matrix, or a `gromov.Graph`,
             which is constant; or a batch of those.
+        alpha: The weight of the structure. None is 0.5, or 1 for graphs without node data.
+        beta: The weight of edge data. It is a number here, and never "auto".
         n_jobs: Threads over the pairs: -1 for all cores. No result depends on it.
     """
-    options = Options.among(locals() | {"alpha": _alpha_value(alpha)})
+    options = Options(alpha=_alpha_value(alpha), **keywords)
     pairs, is_batch = split_pairs(g=(g, 2), h=(h, 2), feature_cost=(feature_cost, 2))
     distinct = {id(item.value): item for pair in pairs for item in pair[:2]}
     natives = {key: _native(item) for key, item in distinct.items()}
@@ -77,20 +84,16 @@ def fused_gromov_wasserstein(
     return attach_gradients([result[0] for result in solved], gradients, is_batch)
 
 
+@formula
 def gromov_wasserstein(
     g: Any,
     h: Any,
     *,
-    q: float = 2,
-    beta: float = 1,
-    effort: str = "balanced",
-    seed: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
-    loss: str = "power",
     n_jobs: int = -1,
+    **keywords: Unpack[_GwKeywords],
 ) -> torch.Tensor:
     """`fused_gromov_wasserstein` with alpha=1, which ignores features and labels."""
-    return fused_gromov_wasserstein(**locals(), alpha=1)
+    return fused_gromov_wasserstein(g, h, alpha=1, n_jobs=n_jobs, **keywords)
 
 
 def _alpha_value(alpha: Any) -> Any:
