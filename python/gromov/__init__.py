@@ -4,6 +4,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from gromov import plot
+from gromov._align.align import align
+from gromov._align.alignment import Alignment
 from gromov._base.version import __version__ as __version__
 from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Alignment",
     "BarycenterResult",
     "Dataset",
     "EditResult",
@@ -63,6 +66,7 @@ __all__ = [
     "SlicedPairwiseResult",
     "SlicedResult",
     "Superposition",
+    "align",
     "barycenter",
     "cross_validate",
     "edit_distance",

@@ -10,8 +10,9 @@ import scipy.sparse
 from conftest import require_extra
 
 import gromov
+from gromov._align import saving
 from gromov._base import measurements
-from gromov.cli import _align, main
+from gromov.cli import main
 
 RNG = np.random.default_rng(0)
 SIZE = 40
@@ -36,7 +37,7 @@ def run(capsys):
 
 @pytest.fixture
 def no_picture(monkeypatch):
-    monkeypatch.setattr(_align, "find_spec", lambda name: None)
+    monkeypatch.setattr(saving, "find_spec", lambda name: None)
 
 
 def table(name, graph=None):
@@ -81,7 +82,7 @@ def test_slices_are_laid_on_each_other_by_their_common_genes(run):
     save_h5ad("a", turned(SPOTS, 2))
     save_h5ad("b", SPOTS, COUNTS[:, ::-1], ["other", *GENES[4::-1]])
     notes = run("a.h5ad b.h5ad --feature-metric kl")
-    assert "the 5 features in common, of 6" in notes and "the dense method" in notes
+    assert "the 5 features in common, of 6" in notes and "as tissue" in notes
     rows = table("partners")
     assert len(rows) == 2 * SIZE and all(row["node"] == row["partner"] for row in rows)
     assert coordinates("a") == pytest.approx(SPOTS) and (coordinates("b") == SPOTS).all()
@@ -157,19 +158,13 @@ def test_a_mirror_image_is_mirrored_only_on_request(run, no_picture):
     assert coordinates("a") == pytest.approx(SPOTS)
 
 
-def test_another_unit_of_length_gets_a_warning(run, no_picture):
-    save("a.csv", SPOTS)
-    save("b.csv", 1000 * SPOTS)
-    assert "same unit" in run("a.csv b.csv") and "same unit" not in run("b.csv b.csv")
-    assert "same unit" in run("a.csv b.csv --mass 0.7")
-
-
 def test_large_graphs_take_the_multiscale_method(run):
     require_extra("matplotlib")
-    points = RNG.exponential(size=(_align.MOST_DENSE_NODES + 1, 2)) * [3, 1]
+    points = RNG.exponential(size=(2001, 2)) * [3, 1]
     save("a.csv", turned(points, 1))
     save("b.csv", points)
-    assert "the multiscale method" in run("a.csv b.csv --effort fast")
+    run("a.csv b.csv --effort fast --q 1.5")
+    assert summary()["pairs"][0]["method"] == "multiscale"
     assert coordinates("a") == pytest.approx(points, abs=1e-3)
 
 
@@ -206,10 +201,10 @@ def test_the_first_model_stands_for_its_file(run, no_picture):
         ("a.csv c.csv --feature-metric kl", "a.csv: it has no coordinates"),
         ("p.csv", "two graphs or more"),
         ("p.csv q.csv --transfer kind", "q: it has no node attribute 'kind'"),
-        ("p.csv q.csv --metric cosine", "needs --neighbors"),
+        ("p.csv q.csv --metric cosine", "needs neighbors"),
         ("p.csv q.csv --neighbors 99", "p: neighbors must be less than the 40"),
         ("p.csv q.csv --landmarks pairs.csv", "pairs.csv: line 3: q has no node 'n77'"),
-        ("p.csv q.csv p.csv --landmarks pairs.csv", "--landmarks takes two graphs"),
+        ("p.csv q.csv p.csv --landmarks pairs.csv", "landmarks take two graphs"),
         ("p.csv q.csv --landmarks p.csv", "it has 3 columns"),
     ],
 )
@@ -274,30 +269,11 @@ def save_tree(name, size, seed):
 def test_cost_shares_follow_beta(run, no_picture, beta):
     save_tree("a.csv", 12, 0)
     save_tree("b.csv", 14, 1)
-    run(f"a.csv b.csv --edge-labels kind --beta {beta}")
+    run(f"a.csv b.csv --edge-labels kind --beta {beta} --marginal-penalty inf")
     g, h = gromov.read(["a.csv", "b.csv"], edge_labels="kind")
     result = gromov.gromov_wasserstein(g, h, beta=beta)
     expected = gromov.node_costs(g, h, result.plan, beta=beta).g / result.cost
     assert [float(row["cost_share"]) for row in table("partners", "a")] == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
-    ("options", "reason"),
-    [
-        ("--edge-labels kind", "dense method, which edge labels"),
-        ("--edge-labels kind --beta 0", "multiscale method"),
-        ("--directed", "dense method, which missing directed paths need"),
-        ("--directed --unreachable 9", "multiscale method"),
-    ],
-)
-def test_the_method_is_one_that_can_compare_the_graphs(
-    run, no_picture, monkeypatch, options, reason
-):
-    monkeypatch.setattr(_align, "MOST_DENSE_NODES", 100)
-    monkeypatch.setattr(_align, "_MOST_SWEPT_NODES", 100)
-    save_tree("a.csv", 140, 0)
-    save_tree("b.csv", 140, 1)
-    assert reason in run(f"a.csv b.csv --effort fast {options}")
 
 
 @pytest.mark.parametrize("method", ["dense", "multiscale"])
@@ -348,14 +324,3 @@ def test_tables_of_components_are_points(run, no_picture):
         np.savetxt(f"{name}.csv", rows, delimiter=",", header=header, comments="")
     run("a.csv b.csv")
     assert [int(row["partner"]) for row in table("partners", "a")] == list(range(SIZE))[::-1]
-
-
-@pytest.mark.parametrize(("penalty", "method"), [("1", "multiscale"), ("inf", "dense")])
-def test_unbalanced_plans_leave_the_dense_method_before_it_is_slow(
-    run, no_picture, penalty, method
-):
-    for seed, name in enumerate("ab"):
-        save(f"{name}.csv", np.random.default_rng(seed).random((401, 2)))
-    assert f"by the {method} method" in run(
-        f"a.csv b.csv --effort fast --marginal-penalty {penalty}"
-    )

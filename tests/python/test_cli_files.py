@@ -128,8 +128,8 @@ def test_a_full_disk_is_blamed_on_the_right_file(run, command, room, file):
 @pytest.mark.skipif(sys.platform == "win32", reason="folders cannot be locked")
 def test_the_next_run_removes_the_drafts_of_a_killed_one(run):
     killed = (
-        "import os, sys; from gromov.cli import _align, main; "
-        "_align.write_summary = lambda *_: os.kill(os.getpid(), 9); main(sys.argv[1:])"
+        "import os, sys; from gromov.cli import main; from gromov._align import saving; "
+        "saving._write_summary = lambda *_: os.kill(os.getpid(), 9); main(sys.argv[1:])"
     )
     environment = os.environ | {"PYTHONPATH": str(Path(gromov.__file__).parents[1])}
     command = [sys.executable, "-c", killed, "align", "clouds", "-o", "out"]

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gromov
-from gromov.cli._output import write_rows
+from gromov.io._outputs import write_rows
 from gromov.io._table_text import parse_table
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

@@ -14,7 +14,6 @@ from damage import refusals_among_damaged
 
 import gromov
 from gromov import Graph
-from gromov.io._together import read_together
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -368,15 +367,10 @@ def test_dask_arrays(adata, block):
     assert Graph.from_anndata(adata, features="y").features.tolist() == values[:, 1:].tolist()
 
 
-def test_files_of_two_species_share_their_genes():
+def test_files_of_two_species_share_their_genes(caplog):
     save("mouse.csv", "x,y,Actb,Cd4,Xist,F3 / 0,0,1,2,3,4 / 1,0,5,6,7,9")
     save("human.csv", "x,y,F3,XIST,TP53,CD4,ACTB / 0,0,4,3,0,2,1 / 1,0,9,7,0,6,5")
-    (mouse, human), _, choices = read_together(
-        [Path("mouse.csv"), Path("human.csv")],
-        {"encoding": None, "node_table": None, "skip_unreadable": False},
-        all_models=False,
-        tables_hold="counts",
-        chains=[],
-    )
-    assert mouse.graph.features.tolist() == human.graph.features.tolist()
-    assert "the 4 features in common" in choices[0] and "letter case" in choices[1]
+    with caplog.at_level("INFO"):
+        found = gromov.align("mouse.csv", "human.csv", format="counts", alpha=0, q=1)
+    assert found.partners.tolist() == [0, 1] and found.pairs[0].result.cost == 0
+    assert "the 4 features in common" in caplog.text and "letter case" in caplog.text

@@ -12,11 +12,15 @@ Landmarks = Iterable[Sequence[Hashable]] | Mapping[Any, Hashable]
 
 
 def native_landmarks(landmarks: Landmarks | None, g: Graph, h: Graph) -> list[_core.Landmark]:
+    return [_core.Landmark(*pair) for pair in landmark_positions(landmarks, g, h)]
+
+
+def landmark_positions(landmarks: Landmarks | None, g: Graph, h: Graph) -> list[tuple[int, int]]:
     if landmarks is None:
         return []
     pairs = _as_pairs(landmarks)
     rows, columns = _positions(pairs, 0, g, "g"), _positions(pairs, 1, h, "h")
-    return [*map(_core.Landmark, rows, columns)]
+    return [*zip(rows, columns, strict=True)]
 
 
 def _as_pairs(landmarks: Any) -> list[Any]:

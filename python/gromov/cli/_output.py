@@ -1,9 +1,9 @@
 """What commands print and write. Results go to standard output, all else to standard error."""
 
-import csv
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -14,14 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gromov._base.atomic import atomic_path, blamed_on
-from gromov.io._messages import listed, without_controls
-from gromov.io._sources import format_with_suffix
+from gromov.io._messages import listed
+from gromov.io._outputs import STANDARD_OUTPUT, require_no_input, write_rows
 from gromov.io._write import require_replaceable
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
-
-STANDARD_OUTPUT = "standard output"
 
 _being_written: set[Path] = set()
 
@@ -30,6 +28,25 @@ _being_written: set[Path] = set()
 def note(message: str) -> None:
     """Prints each message once in a command, which may read several sets of files alike."""
     print("gromov:", _printable(" ".join(message.split())), file=sys.stderr)
+
+
+@contextmanager
+def logged_notes() -> Iterator[None]:
+    """Prints what the library logs as notes."""
+
+    class Notes(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            note(record.getMessage())
+
+    logger, handler = logging.getLogger("gromov"), Notes()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def show_progress() -> bool:
@@ -64,15 +81,7 @@ def output_file(
     place = path.resolve()
     if place in _being_written:
         raise ValueError(f"cannot write {path} twice; give each output its own file")
-    places = place, path.parent.resolve() / path.name  # They differ for a link.
-    for given in filter(None, inputs):
-        if given.resolve() == place:
-            raise ValueError(f"cannot write {path}: it is also an input")
-        if any(each.is_relative_to(given.resolve()) for each in places):
-            if path.exists():
-                raise ValueError(f"cannot write {path}: it exists among the inputs in {given}")
-            if (suffix := path.suffix.lower()) in (".zip", ".gz") or format_with_suffix(suffix):
-                note(f"warning: {path} lies in {given}, so a later run may take it for an input")
+    require_no_input(path, filter(None, inputs))
     if path.suffix.lower() in (".graphml", ".zip"):
         require_replaceable(path)
     _being_written.add(place)
@@ -97,19 +106,6 @@ def require_outside(store: Path | None, inputs: Iterable[Path]) -> None:
         raise ValueError(f"cannot write {store} among the inputs: the next run would read it")
 
 
-def write_rows(path: Path | None, rows: Iterable[Iterable[Any]]) -> None:
-    """As CSV or TSV, or to standard output. No text becomes a formula in a spreadsheet."""
-    delimiter = "\t" if path is not None and path.suffix.lower() == ".tsv" else ","
-    with (
-        blamed_on(path or STANDARD_OUTPUT),
-        nullcontext(sys.stdout)
-        if path is None
-        else path.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-        writer.writerows([_as_inert_cell(cell, path is None) for cell in row] for row in rows)
-
-
 def write_matrix(
     path: Path | None, matrix: NDArray[Any], rows: Sequence[Any], columns: Sequence[Any]
 ) -> None:
@@ -121,15 +117,6 @@ def write_matrix(
     else:
         body = ([name, *row.tolist()] for name, row in zip(rows, matrix, strict=True))
         write_rows(path, chain([["", *columns]], body))
-
-
-def _as_inert_cell(value: Any, is_printed: bool) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = value.replace("\r", " ")
-    text = without_controls(text) if is_printed else text
-    is_escaped = text.lstrip("'").lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if is_escaped else text  # Reading takes one apostrophe off again.
 
 
 def _printable(text: str) -> str:

@@ -31,6 +31,8 @@ class Options:
     """Node attributes that the caller will take from the record, and so are no coordinates."""
     chains: Sequence[str] | None = None
     """The chains of a protein that are kept."""
+    needs_no_places: bool | None = None
+    """Whether cells without coordinates are kept, as their measurements alone."""
     companion: Member | None = None
     """The table of nodes, or of coordinates, that goes with the file being read."""
 

@@ -4,7 +4,7 @@ import os
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -97,22 +97,7 @@ def read(
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if not isinstance(paths, Iterable):
         raise TypeError(f"path must be a path or a list of paths, not {type(path).__name__}")
-    options = Options(
-        format=as_choice(format, FORMAT_NAMED, "format"),
-        header=header,
-        coordinates=_as_names(coordinates, "coordinates"),
-        directed=directed,
-        labels=_as_names(labels, "labels"),
-        features=_as_names(features, "features"),
-        edge_labels=_as_names(edge_labels, "edge_labels"),
-        edge_features=_as_names(edge_features, "edge_features"),
-        weights=_as_name(weights, "weights"),
-        length=_as_name(length, "length"),
-        structure=as_choice(structure, EDGE_STRUCTURES + POINT_STRUCTURES, "structure"),
-        unreachable=unreachable,
-        target=_as_name(target, "target"),
-        preset=as_preset(preset),
-    )
+    options = reading_options(locals())
     size = None if sample is None else as_integer(sample, "sample", 1)
     require_text_encoding(encoding)
     with ExitStack() as archives:
@@ -142,6 +127,21 @@ def read(
     dataset._attributes, dataset._notes = reader.attributes, notes
     dataset._holds_molecules = reader.found_molecules
     return dataset
+
+
+def reading_options(keywords: Mapping[str, Any]) -> Options:
+    """Checked, from any of the keywords of `read`."""
+    lists = ("coordinates", "labels", "features", "edge_labels", "edge_features", "reserved")
+    named: dict[str, Any] = {key: _as_names(keywords.get(key), key) for key in lists}
+    named |= {key: _as_name(keywords.get(key), key) for key in ("weights", "length", "target")}
+    named |= {key: keywords.get(key) for key in ("header", "directed", "unreachable")}
+    structures = EDGE_STRUCTURES + POINT_STRUCTURES
+    return Options(
+        format=as_choice(keywords.get("format"), FORMAT_NAMED, "format"),
+        structure=as_choice(keywords.get("structure"), structures, "structure"),
+        preset=as_preset(keywords.get("preset", "chemistry")),
+        **named,
+    )
 
 
 class Reader:

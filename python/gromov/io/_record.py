@@ -69,12 +69,30 @@ class Record:
     """Stored arguments of the graph, for edge data that does not lie on `ends`."""
     columns: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     """Stored names of the columns of the labels, the features and the edge data."""
+    is_bare: bool = False
+    """Whether its features were taken out."""
     is_molecule: bool = False
     has_lost_fragments: bool = False
+    is_embedding: bool = False
+    """Whether its points are components of cells, and no places in tissue."""
+    origin: Any = None
+    """All that the file holds, from which `align` writes it back."""
+    rows: NDArray[np.intp] | None = None
+    """The places of its nodes in `origin`, if it has only some."""
     notes: list[str] = field(default_factory=list)
     """What was inferred or passed over."""
     doubts: list[str] = field(default_factory=list)
     """What may have been misread, and how to settle it."""
+
+    @property
+    def is_placeless(self) -> bool:
+        return self.points is None and self.ends is None and self.matrix is None
+
+    def bare(self) -> "Record":
+        """Without its measurements, which a graph makes dense. Placeless nodes lie at 0."""
+        points = np.zeros((self.size, 1)) if self.is_placeless else self.points
+        has_features = self.measurements is not None
+        return replace(self, points=points, measurements=None, is_bare=has_features)
 
     def settled(self, options: Options) -> Options:
         """The user's options, completed by the format's."""
@@ -229,8 +247,8 @@ class Record:
         return graph._replace(**self.edge_data | unwanted)
 
     def _features(self, names: Sequence[str] | None) -> FloatArray | Measurements | None:
-        if self.measurements is not None:
-            return self.measurements.within_the_limit()
+        if self.measurements is not None or self.is_bare:
+            return self.measurements and self.measurements.within_the_limit()
         columns: list[Any] = [self._numbers("node", name) for name in names or ()]
         return np.column_stack(columns) if columns else None
 

@@ -84,10 +84,10 @@ def _places(layers: Sequence[Layer]) -> list[FloatArray]:
     """Across, up and towards the viewer."""
     if (last := layers[-1].moved) is not None:
         view = np.eye(last.shape[1])
-        if last.shape[1] == 3:
+        if last.shape[1] >= 3:
             view = np.linalg.eigh(np.cov(last.T, bias=True))[1][:, ::-1]
             view[:, 2] *= np.linalg.det(view)  # A mirror image would be another shape.
-        places = [np.asarray(layer.moved) @ view for layer in layers]
+        places = [np.asarray(layer.moved) @ view[:, :3] for layer in layers]
     else:
         places = [_plane(layers[-1].graph)]
         for layer in layers[-2::-1]:

@@ -70,6 +70,7 @@ def read_counts(member: Member, options: Options) -> Iterator[Record]:
             record = _with_genes_in_columns(record, table, genes, [], key, options)
         is_embedding = has_components(places.table) and not axis_columns(places.table.names)
     record.notes += table.skipped_note()
+    record.is_embedding = is_embedding
     yield from [record] if is_embedding else each_slide(record, options)
 
 

@@ -15,21 +15,29 @@ from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io.cells.slides import each_slide
 
+_EMBEDDINGS = ("X_pca", "X_lsi")
+
 
 def read_h5ad(member: Member, options: Options) -> Iterator[Record]:
-    adata = _load(member)
+    yield from anndata_records(_load(member), options)
+
+
+def anndata_records(adata: Any, options: Options) -> Iterator[Record]:
     if not adata.n_obs:
         raise ValueError("it has no cells")
-    coordinates = options.coordinates or anndata.default_coordinates(adata)
-    points = anndata.points(adata, coordinates)
+    coordinates = options.coordinates or _default_coordinates(adata, options)
+    points = anndata.points(adata, coordinates) if coordinates else None
     record = Record(
         adata.n_obs,
         points=points,
         node_names=adata.obs_names.tolist(),
         node_attributes=anndata.obs_columns(adata),
         categorical=[str(name) for name, kind in adata.obs.dtypes.items() if kind == "category"],
-        notes=[f"{counted(points.shape[1], 'coordinate')} from {listed(coordinates)}"],
+        is_embedding=not (coordinates and anndata.lie_on_slides(adata, coordinates)),
+        origin=adata,
     )
+    if points is not None:
+        record.notes.append(f"{counted(points.shape[1], 'coordinate')} from {listed(coordinates)}")
     features = options.features
     if features is None:
         features = anndata.default_features(adata, coordinates)
@@ -43,11 +51,23 @@ def read_h5ad(member: Member, options: Options) -> Iterator[Record]:
         record.notes.append(f"not used: {listed(unused, 5)}")
     if features and not adata.var_names.is_unique:
         record.notes.append("a gene whose name repeats got -1, -2 and so on")
-    on_slides = anndata.lie_on_slides(adata, coordinates)
-    for slide in each_slide(record, options, anndata.libraries(adata)) if on_slides else [record]:
+    libraries = anndata.libraries(adata)
+    for slide in [record] if record.is_embedding else each_slide(record, options, libraries):
         for name, uses in Counter(slide.node_names or ()).most_common(1):
             slide.doubts += [f"several cells are named {name!r}"] * (uses > 1)
         yield slide
+
+
+def _default_coordinates(adata: Any, options: Options) -> list[str]:
+    try:
+        return anndata.default_coordinates(adata)
+    except ValueError:
+        if not options.needs_no_places:
+            raise
+    embeddings = [key for key in _EMBEDDINGS if key in adata.obsm][:1]
+    if embeddings or (options.features != [] and anndata.default_features(adata, [])):
+        return embeddings
+    return anndata.default_coordinates(adata)
 
 
 def _load(member: Member) -> Any:

@@ -29,6 +29,7 @@ def only_spots(spots: Record, rows: Sequence[int]) -> Record:
     return replace(
         spots,
         size=len(rows),
+        rows=np.array(rows) if spots.rows is None else spots.rows[rows],
         points=np.asarray(spots.points)[rows],
         node_names=None if names is None else [names[row] for row in rows],
         node_attributes={key: in_order(of, rows) for key, of in spots.node_attributes.items()},

@@ -1,0 +1,1 @@
+"""`align`: loads its inputs, recognises their kind, and runs that kind's recipe."""

@@ -1,0 +1,207 @@
+"""The function `align`."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gromov._align import general
+from gromov._align.alignment import Alignment
+from gromov._align.kinds import KINDS, recognised
+from gromov._align.loading import is_path, load
+from gromov._align.recipe import Job, note
+from gromov._align.specimen import Specimen
+from gromov._base.convert import as_flag, as_jobs, as_number
+from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._graph.graph import Graph
+from gromov._solve.gromov_wasserstein import fused_gromov_wasserstein
+from gromov._solve.landmarks import Landmarks, landmark_positions
+from gromov.io._messages import errors_about, listed
+from gromov.io._options import StrPath
+from gromov.io._pair_tables import read_pairs
+from gromov.io._read import as_choice, read
+
+MOTIONS = ("rigid", "similarity", "smooth", "none")
+_SEARCH = ("method", "effort", "seed", "max_iterations", "tolerance")
+
+
+def align(
+    a: Any,
+    b: Any = None,
+    *more: Any,
+    kind: str = "auto",
+    landmarks: Landmarks | StrPath | None = None,
+    overlap: float | str = "auto",
+    motion: str = "auto",
+    reflection: bool | str = "auto",
+    transfer: str | Sequence[str] = (),
+    names: Sequence[str] | None = None,
+    chains: str | Sequence[str] = (),
+    neighbors: int | None = None,
+    metric: str = "euclidean",
+    n_jobs: int = -1,
+    progress: bool | ProgressCallback = False,
+    **options: Any,
+) -> Alignment:
+    """Finds which nodes correspond, and lays each input on the last. The inputs are not changed.
+
+    Args:
+        a, b, more: Paths, Graphs, AnnData, arrays, data frames, NetworkX graphs, RDKit molecules
+            or trimeshes. A folder, a file or an AnnData that holds several is a stack.
+        kind: "tissue", "cells", "protein", "mesh", "network", "molecule" or "points".
+        landmarks: Pairs (node of a, node of b), by name, that are known to correspond, or the path
+            of a table of them.
+        overlap: The share of a that has a counterpart in b, above 0 and at most 1.
+        motion: "rigid" turns and shifts, "similarity" scales too, "smooth" bends too, and "none"
+            moves no coordinates.
+        reflection: Whether the motion may mirror.
+        transfer: Node attributes of the last input, which `save` and `plot` carry to the others.
+        names: The graphs to use, where the files hold more.
+        chains: Those to keep of proteins, as in "A,B": for all files, or a list with one for each.
+        neighbors, metric: Compare the steps in neighbour graphs, as in `Graph.from_points`.
+        progress: True for a bar on standard error, or a function of (done, total).
+        options: Those of `read` and of `fused_gromov_wasserstein`. One that the kind's recipe has
+            no use for, such as q, poses a problem of your own, which is solved as it stands.
+    """
+    inputs = [a] if b is None and not more else [a, b, *more]
+    attributes = list(dict.fromkeys([transfer] if isinstance(transfer, str) else transfer))
+    chosen = _unless_auto(kind, lambda: as_choice(kind, KINDS, "kind"))
+    reading, search, problem = _sorted(options)
+    if neighbors is not None:
+        problem |= {"neighbors": neighbors, "metric": metric}
+    elif metric != "euclidean":
+        raise ValueError(f"metric {metric} chooses the neighbours, so it needs neighbors")
+    job = Job(
+        specimens=(),
+        kind="",
+        overlap=_unless_auto(overlap, lambda: _as_overlap(overlap)),
+        motion=_unless_auto(motion, lambda: as_choice(motion, MOTIONS, "motion")),
+        reflection=_unless_auto(reflection, lambda: as_flag(reflection, "reflection")),
+        search=search,
+        problem=problem,
+        n_jobs=as_jobs(n_jobs),
+    )
+    specimens = load(
+        inputs,
+        _for_the_problem(reading, problem) | {"reserved": attributes},
+        kind=chosen,
+        names=names,
+        chains=[[*map(str.strip, each.split(","))] for each in np.atleast_1d(chains).tolist()],
+        tables_hold=_what_tables_hold(reading, problem, chosen),
+    )
+    for name in attributes:
+        specimens[-1].values(name)
+    _say_what_is_unused(specimens, reading, attributes)
+    job = replace(job, kind=chosen or recognised(specimens))
+    job = _with_specimens(job, specimens, landmarks, reading)
+    own = KINDS[job.kind]
+    foreign = [name for name in problem if name not in own.takes]
+    how = f", as posed by {listed(foreign)}" if foreign else ""
+    note(f"aligning {listed([each.name for each in specimens])} as {job.kind}{how}")
+    with progress_callback(progress, "Aligning") as report:
+        outcome = (general.by_plans if foreign else own.recipe)(replace(job, progress=report))
+    for first, second, pair in zip(specimens, specimens[1:], outcome.pairs, strict=False):
+        if not pair.scores["related"]:
+            warnings.warn(
+                f"{first.name} and {second.name} look unrelated: they agree little better than by "
+                "chance, so the alignment may mean nothing",
+                stacklevel=2,
+            )
+    given = {"overlap": overlap, "motion": motion, "reflection": reflection}
+    used = {"kind": job.kind, **given, **problem, **search, **outcome.options}
+    files: list[Any] = [*filter(is_path, [*inputs, landmarks, reading.get("node_table")])]
+    return Alignment(job.specimens, outcome, used, attributes, [Path(f).absolute() for f in files])
+
+
+def _unless_auto(value: Any, converted: Any) -> Any:
+    return None if isinstance(value, str) and value == "auto" else converted()
+
+
+def _as_overlap(overlap: Any) -> float:
+    if not 0 < (share := as_number(overlap, "overlap")) <= 1:
+        raise ValueError(f"overlap must be above 0 and at most 1, not {overlap}")
+    return share
+
+
+def _sorted(options: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+    """The keywords of reading, of the search and of the problem, without those left open."""
+    of_read, of_engine = (signature(f).parameters for f in (read, fused_gromov_wasserstein))
+    for name in options:
+        if name in ("target", "target_table"):
+            raise ValueError("align uses no targets; transfer names an attribute of the nodes")
+        if name in ("path", "g", "h") or not (name in of_read or name in of_engine):
+            raise TypeError(f"align() got an unexpected keyword argument {name!r}")
+    given = {k: v for k, v in options.items() if v is not None and _unless_auto(v, lambda: True)}
+    return (
+        {k: v for k, v in options.items() if k in of_read and (k in given or k == "preset")},
+        {k: v for k, v in given.items() if k in _SEARCH},
+        {k: v for k, v in given.items() if k in {*of_engine, "structure"} - {*_SEARCH}},
+    )
+
+
+def _for_the_problem(reading: Mapping[str, Any], problem: Mapping[str, Any]) -> dict[str, Any]:
+    unused: dict[str, Any] = {"features": []} if problem.get("alpha") == 1 else {}
+    return unused | {**reading} | ({"structure": "euclidean"} if "neighbors" in problem else {})
+
+
+def _what_tables_hold(
+    reading: Mapping[str, Any], problem: Mapping[str, Any], kind: str | None
+) -> str | None:
+    needs_features = kind == "tissue" or problem.get("feature_metric", "hamming") != "hamming"
+    if needs_features and "features" not in reading and kind not in ("network", "molecule"):
+        return "counts"  # No other table has features unless they are named.
+    return "points" if "neighbors" in problem or kind in ("cells", "points") else None
+
+
+def _say_what_is_unused(
+    specimens: Sequence[Specimen], reading: Mapping[str, Any], transfer: Sequence[str]
+) -> None:
+    has_data = any(
+        data is not None
+        for each in specimens
+        for data in (each.graph.labels, each.graph.features, each.measurements)
+    )
+    shared = set.intersection(*({*each.attributes} for each in specimens))
+    unused = sorted(shared - {"area", reading.get("weights"), *transfer})
+    if unused and not has_data and not {"labels", "features"} & reading.keys():
+        note(f"--labels or --features can add {listed(unused)}")
+
+
+def _with_specimens(
+    job: Job, specimens: Sequence[Specimen], landmarks: Any, reading: Mapping[str, Any]
+) -> Job:
+    """As neighbour graphs and samples where those are asked for, and with their landmarks."""
+    if "neighbors" in job.problem:
+        specimens = [_of_neighbours(each, job.problem) for each in specimens]
+    if landmarks is not None and len(specimens) != 2:
+        raise ValueError(f"landmarks take two graphs, not {len(specimens)}")
+    g, h = specimens[0].graph, specimens[1].graph
+    if is_path(landmarks):
+        landmarks, how = read_pairs(Path(landmarks), g, h, reading.get("encoding"))
+        note(f"read {how}")
+    known = landmark_positions(landmarks, g, h)
+    if "sample" in reading:
+        pairs = [(g.node_names[i], h.node_names[j]) for i, j in known]
+        specimens = [
+            each.sampled(reading["sample"], {pair[k] for pair in pairs})
+            for k, each in enumerate(specimens)
+        ]
+        known = landmark_positions(pairs, specimens[0].graph, specimens[1].graph)
+    return replace(job, specimens=specimens, landmarks=known)
+
+
+def _of_neighbours(specimen: Specimen, problem: Mapping[str, Any]) -> Specimen:
+    with errors_about(specimen.name):
+        if specimen.points is None:
+            raise ValueError("it has no coordinates, which neighbors needs")
+        joined = Graph.from_points(
+            specimen.points,
+            neighbors=problem["neighbors"],
+            metric=problem["metric"],
+            structure=problem.get("structure", "euclidean"),
+        )
+        return replace(specimen, graph=specimen.graph._replace(source=joined._source))

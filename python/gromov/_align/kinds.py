@@ -1,0 +1,49 @@
+"""The kinds of input, each with its recipe, and how a kind is recognised."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from gromov._align import general
+from gromov._align.recipe import Recipe
+from gromov._align.specimen import Specimen
+from gromov.io._messages import listed
+
+_OF_MATCH = (
+    *("structure", "alpha", "q", "beta", "label_scale", "label_weights", "length_scale"),
+    *("feature_metric", "feature_power", "feature_cost"),
+)
+
+
+@dataclass(frozen=True)
+class Kind:
+    recipe: Recipe
+    takes: Collection[str] = ()
+    """The keywords of `Job.problem` that the recipe follows. A user who names another has posed a
+    problem of their own, which `general.by_plans` solves."""
+
+
+KINDS = {
+    "tissue": Kind(general.by_plans),
+    "cells": Kind(general.by_plans),
+    "protein": Kind(general.by_plans),
+    "mesh": Kind(general.by_plans),
+    "network": Kind(general.by_matching, takes=_OF_MATCH),
+    "molecule": Kind(general.by_matching, takes=_OF_MATCH),
+    "points": Kind(general.by_plans),
+}
+
+
+def recognised(specimens: Sequence[Specimen]) -> str:
+    kinds = {each.kind for each in specimens}
+    if kinds == {"cells", "points"} and not any(each.graph._edges for each in specimens):
+        return "cells"  # An assay may have only two or three components.
+    if len(kinds) == 1 and (kind := kinds.pop()):
+        return kind
+    looks = (
+        f"{each.name} looks like {each.kind or 'points or a matrix of distances'}"
+        for each in {each.kind: each for each in reversed(specimens)}.values()
+    )
+    raise ValueError(
+        f"{' and '.join(sorted(looks))}; say what they are with the option kind (--kind), one of "
+        f"{listed(KINDS, len(KINDS))}"
+    )
