@@ -39,16 +39,19 @@ from gromov.io._write import write
 
 if TYPE_CHECKING:
     from gromov.estimators import (
+        CrossValidationResult,
         GraphEmbedding,
         GraphKMeans,
         GraphKMedoids,
         GraphRegressor,
         GraphSVC,
+        cross_validate,
     )
 
 __all__ = [
     "Alignment",
     "BarycenterResult",
+    "CrossValidationResult",
     "Dataset",
     "EditResult",
     "Graph",

@@ -83,8 +83,11 @@ def test_models_stay_known_through_samples_and_pickles(tmp_path):
     require_extra("gemmi")
     save_models(tmp_path)
     dataset = pickle.loads(pickle.dumps(gromov.read(tmp_path, sample=8)))
-    for fold in GraphSVC(C=1, gamma=1)._cross_validate(dataset, dataset.targets, 5):
-        files = [dataset.names[k].rpartition("_")[0] for k in fold.test]
+    fold_of = gromov.cross_validate(
+        GraphSVC(C=1, gamma=1), dataset, dataset.targets, folds=5
+    ).fold_of
+    for fold in set(fold_of):
+        files = [name.rpartition("_")[0] for name in dataset[fold_of == fold].names]
         assert len(files) == 4 * len(set(files))
 
 
@@ -94,7 +97,7 @@ def test_one_graph_for_each_class_can_be_learned_but_not_measured():
     assert GraphSVC(probability=True).fit(graphs, y).predict(graphs).tolist() == y
     for model in (GraphSVC(), GraphRegressor()):
         with pytest.raises(ValueError, match="10 graphs are copies or models of only 2"):
-            model._cross_validate(graphs, y, 5)
+            gromov.cross_validate(model, graphs, y, folds=5)
 
 
 def test_folds_of_groups_are_stratified():

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.model_selection import GridSearchCV
+from sklearn import metrics
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
-from gromov import Graph, GraphSVC
+from gromov import Graph, GraphKMeans, GraphRegressor, GraphSVC, cross_validate
 from gromov.estimators import _svms
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._nested import nested_cross_validation
@@ -64,4 +65,58 @@ def test_folds_are_even_and_stratified_however_small_the_classes(sizes):
 def test_it_needs_two_classes_in_every_training_set():
     graphs = [Graph(np.eye(size)) for size in range(1, 6)]
     with pytest.raises(ValueError, match="two classes of at least two graphs"):
-        GraphSVC()._cross_validate(graphs, [0, 0, 0, 0, 1], 10)
+        cross_validate(GraphSVC(), graphs, [0, 0, 0, 0, 1])
+
+
+def segments(count=24):
+    """With their lengths, blurred."""
+    lengths = np.linspace(1, 3, count)
+    noise = np.random.default_rng(0).normal(0, 0.4, count)
+    return [Graph.from_points([0, length]) for length in lengths], lengths + noise
+
+
+def test_a_regressor_gets_the_predictions_and_scores_of_scikit_learn():
+    (graphs, y), model = segments(), GraphRegressor(folds=2, C=[1, 100], kernel="cost")
+    result = cross_validate(model, iter(graphs), y, folds=3)
+    assert not hasattr(model, "alpha_")
+    expected = cross_val_predict(model, graphs, y, cv=PredefinedSplit(result.fold_of))
+    assert result.predictions == pytest.approx(expected)
+    assert result.scores == pytest.approx(
+        {
+            "rmse": metrics.root_mean_squared_error(y, expected),
+            "mae": metrics.mean_absolute_error(y, expected),
+            "r2": metrics.r2_score(y, expected),
+            "target_deviation": y.std(),
+        }
+    )
+    assert "rmse" in repr(result) and "rmse" in result._repr_html_()
+
+
+def test_a_group_shares_a_fold_with_its_copies_in_the_search_too(monkeypatch):
+    graphs, y = segments()
+    graphs[-1], classes = graphs[0], np.where(y < 2, "short", "long")
+    groups = [f"patient {k % 6}" for k in range(21)] + [None, np.nan, None]
+    split, inner = _svms.inner_splits, []
+    monkeypatch.setattr(_svms, "inner_splits", lambda *a: inner.append(a[3]) or split(*a))
+    result = cross_validate(GraphSVC(gamma=1, folds=2), graphs, classes, groups)
+    assert len(result.folds) == 8
+    assert result.fold_of[6:21].tolist() == result.fold_of[:15].tolist()
+    assert result.fold_of[-1] == result.fold_of[0]
+    assert {len(set(own)) for own in inner} == {7}
+    hits = [np.mean((result.predictions == classes)[result.fold_of == k]) for k in range(8)]
+    assert result.scores["accuracy"] == pytest.approx(np.mean(hits))
+
+
+@pytest.mark.parametrize(
+    ("model", "keywords", "message"),
+    [
+        (GraphKMeans(), {}, "must be a GraphSVC or a GraphRegressor, not .*GraphKMeans"),
+        (GraphSVC(), {"groups": [0, 1]}, r"groups has the shape \(2,\) for 6 graphs"),
+        (GraphSVC(), {"groups": [0, 1] * 3}, "form only 2 group"),
+        (GraphRegressor(), {"groups": [0, 1, 2] * 2}, "form only 3 group"),
+        (GraphSVC(), {"folds": 1}, "folds must be"),
+    ],
+)
+def test_bad_arguments_are_named(model, keywords, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        cross_validate(model, segments(6)[0], [0, 1] * 3, **keywords)

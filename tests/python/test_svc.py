@@ -15,6 +15,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+import gromov
 from gromov import Dataset, Graph, GraphSVC, pairwise, weisfeiler_lehman
 from gromov.estimators import _inputs, _libsvm
 from gromov.estimators._folds import stratified_splits
@@ -109,13 +110,13 @@ def test_nested_cross_validation_equals_a_fit_in_each_fold(solved):
     graphs, targets = ends_or_middle()
     targets[:6] = targets[:6][::-1]
     model = GraphSVC(C=10, gamma=3, folds=2)
-    folds = model._cross_validate(graphs, targets, 3)
+    folds = gromov.cross_validate(model, graphs, targets, folds=3).folds
     assert len(solved) == len(set(solved))
     peer = cross_validate(
         model, graphs, targets, cv=stratified_splits(targets, 3, 0), return_estimator=True
     )
-    assert [np.mean(f.predictions == targets[f.test]) for f in folds] == peer["test_score"].tolist()
-    assert [fold.setting for fold in folds] == [
+    assert [fold["accuracy"] for fold in folds] == peer["test_score"].tolist()
+    assert [tuple(fold.values())[2:] for fold in folds] == [
         (m.alpha_, m.feature_power_, 0, m.gamma_, m.C_, m.kernel_) for m in peer["estimator"]
     ]
 

@@ -42,9 +42,6 @@ class Svc(Searched):
         bool, typer.Option("--probability", help="Add each class's probability to --predict.")
     ] = False
 
-    def model(self, n_jobs: int, store: Path | None) -> "gromov.GraphSVC":
-        return gromov.GraphSVC(**self.arguments(n_jobs, store))
-
 
 def classify(
     paths: Paths,
@@ -80,13 +77,14 @@ def classify(
                 f"the targets of {paths[0]} are real values and not classes; choose classes "
                 "with --target or --target-table, or use gromov regress"
             )
+        model = gromov.GraphSVC(**svc.arguments(n_jobs, store))
         if predict:
             new = with_wl_labels(reading.without_targets().read(predict), wl_rounds)
-            report = _predictions(svc.model(n_jobs, store).fit(known, known.targets), new)
+            report = _predictions(model.fit(known, known.targets), new)
             if table or not as_json:
                 write_rows(table, prediction_rows(report))
         else:
-            report = _cross_validation(svc.model(n_jobs, store), known, outer_folds)
+            report = _cross_validation(model, known, outer_folds)
     if as_json:
         print_json(report)
     elif predict:
@@ -115,32 +113,16 @@ def _cross_validation(
     model: "gromov.GraphSVC", dataset: gromov.Dataset, outer_folds: int
 ) -> dict[str, Any]:
     targets = np.asarray(dataset.targets)
-    folds = model._cross_validate(dataset, targets, outer_folds)
-    accuracies = [float(np.mean(fold.predictions == targets[fold.test])) for fold in folds]
+    result = gromov.cross_validate(model, dataset, targets, folds=outer_folds)
     sizes = Counter(targets.tolist()).values()
     return {
         "graphs": len(dataset),
         "classes": len(sizes),
         "smallest_class": min(sizes),
-        "accuracy": float(np.mean(accuracies)),
-        "deviation": float(np.std(accuracies)),
-        "auc": _mean_auc(folds, targets) if len(sizes) == 2 else None,
-        "majority_rate": max(sizes) / len(dataset),
-        "inner_folds": min(model.folds, len(dataset) - max(len(fold.test) for fold in folds)),
-        "outer_folds": [
-            {"graphs": len(fold.test), "accuracy": accuracy, **fold.setting._asdict()}
-            for fold, accuracy in zip(folds, accuracies, strict=True)
-        ],
+        **result.scores,
+        "inner_folds": min(model.folds, len(dataset) - max(f["graphs"] for f in result.folds)),
+        "outer_folds": result.folds,
     }
-
-
-def _mean_auc(folds: list[Any], targets: Any) -> float | None:
-    """The area under the ROC curve, over the folds that have both classes."""
-    from sklearn.metrics import roc_auc_score
-
-    mixed = [fold for fold in folds if len(set(targets[fold.test])) == 2]
-    areas = [roc_auc_score(targets[fold.test], fold.decisions) for fold in mixed]
-    return float(np.mean(areas)) if areas else None
 
 
 def _print_cross_validation(report: dict[str, Any], *, with_auc: bool) -> None:

@@ -61,7 +61,8 @@ def regress(
             if table or not as_json:
                 write_rows(table, prediction_rows(report))
         else:
-            report = _errors(model._cross_validate(known, targets, outer_folds), targets)
+            result = gromov.cross_validate(model, known, targets, folds=outer_folds)
+            report = {"graphs": len(known), **result.scores, "outer_folds": result.folds}
     if as_json:
         print_json(report)
     elif predict:
@@ -90,26 +91,6 @@ def _numbers(dataset: gromov.Dataset, path: Path) -> FloatArray:
     for k in np.flatnonzero(~np.isfinite(numbers)):
         raise ValueError(f"graph {dataset.names[k]!r} has the target {numbers[k]}")
     return numbers
-
-
-def _errors(folds: list[Any], targets: FloatArray) -> dict[str, Any]:
-    errors = [fold.predictions - targets[fold.test] for fold in folds]
-    pooled, spread = np.concatenate(errors), float(np.std(targets))
-    return {
-        "graphs": len(targets),
-        "rmse": _rms(pooled),
-        "mae": float(np.mean(np.abs(pooled))),
-        "r2": 1 - (_rms(pooled) / spread) ** 2 if spread > 0 else None,
-        "target_deviation": spread,
-        "outer_folds": [
-            {"graphs": len(own), "rmse": _rms(own), **fold.setting._asdict()}
-            for fold, own in zip(folds, errors, strict=True)
-        ],
-    }
-
-
-def _rms(values: FloatArray) -> float:
-    return float(np.sqrt(np.mean(values**2)))
 
 
 def _print_errors(report: dict[str, Any]) -> None:

@@ -4,11 +4,14 @@ from gromov.estimators._clustering import GraphKMeans, GraphKMedoids
 from gromov.estimators._embedding import GraphEmbedding
 from gromov.estimators._regressor import GraphRegressor
 from gromov.estimators._svc import GraphSVC
+from gromov.estimators._validation import CrossValidationResult, cross_validate
 
 __all__ = [
+    "CrossValidationResult",
     "GraphEmbedding",
     "GraphKMeans",
     "GraphKMedoids",
     "GraphRegressor",
     "GraphSVC",
+    "cross_validate",
 ]

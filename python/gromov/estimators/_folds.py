@@ -15,18 +15,20 @@ from gromov.estimators._search import Positions, Split, typical_cost
 _COPY_DISTANCE = 1e-3
 
 
-def groups_of(graphs: Sequence[Graph], costs: Iterable[FloatArray], q: float) -> Positions:
-    """A number for each graph. Those that none of the costs tell apart share one, and so do the
-    models of one file, unless there is nothing else."""
+def groups_of(
+    graphs: Sequence[Graph], costs: Iterable[FloatArray], q: float, names: Sequence[Any] = ()
+) -> Positions:
+    """A number for each graph. Those that none of the costs tell apart share one. So do those of
+    one name other than None, and the models of one file, unless there is nothing else."""
     joined = np.ones((len(graphs), len(graphs)), dtype=bool)
     for cost in costs:
         joined &= cost <= _COPY_DISTANCE**q * typical_cost(cost)
     files = [graph._model_of for graph in graphs]
-    if len(set(files)) > 1:
-        first: dict[int, int] = {}
-        for k, file in enumerate(files):
-            if file is not None:
-                joined[first.setdefault(file, k), k] = True
+    for keys in (names, files if len(set(files)) > 1 else ()):
+        first: dict[Any, int] = {}
+        for k, key in enumerate(keys):
+            if key is not None:
+                joined[first.setdefault(key, k), k] = True
     links = scipy.sparse.csr_array(joined)
     return scipy.sparse.csgraph.connected_components(links, directed=False)[1].astype(np.intp)
 

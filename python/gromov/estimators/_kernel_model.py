@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,6 @@ from gromov.estimators._inputs import (
     settled_for_fit,
     stored_objective,
 )
-from gromov.estimators._nested import Fold, nested_cross_validation
 from gromov.estimators._search import (
     KERNELS,
     CostMatrices,
@@ -33,7 +32,6 @@ from gromov.estimators._search import (
     Positions,
     Search,
     Setting,
-    Split,
     block,
     kernel_of,
 )
@@ -60,9 +58,8 @@ class KernelModel(Comparing):
         self, graphs: list[Graph], learner: Learner, train: Positions
     ) -> tuple[FloatArray, Positions]:
         """Chooses and keeps the setting. Returns its kernel and the groups, both for `train`."""
-        search, costs = self._search(graphs), self._cost_matrices(graphs)
         groups = np.zeros(len(graphs), dtype=np.intp)
-        groups[train] = _groups(graphs, search, costs, train)
+        search, costs, groups[train] = self._prepared(graphs, train)
         setting, _ = search.best_setting(costs, learner.grouped(groups), train)
         self.alpha_, self.feature_power_, self.wl_rounds_ = setting.objective
         self.gamma_, self.C_, self.kernel_ = setting.gamma, setting.C, setting.kernel
@@ -78,19 +75,16 @@ class KernelModel(Comparing):
         cost = self._costs(as_graphs(X), known, options, *setting.objective)
         return kernel_of(cost, setting, options["q"])
 
-    def _nested(
-        self, graphs: list[Graph], learner: Learner, split: Callable[[Positions], list[Split]]
-    ) -> list[Fold]:
-        """Like fitting a clone in each fold, but on shared cost matrices.
-
-        Args:
-            split: From each graph's group to the folds.
-        """
-        search, costs = self._search(graphs), self._cost_matrices(graphs)
-        groups = _groups(graphs, search, costs, np.arange(len(graphs)))
-        return nested_cross_validation(
-            costs, learner.grouped(groups), search, split(groups), progress=self.progress
-        )
+    def _prepared(
+        self, graphs: list[Graph], own: Positions, named: Iterable[Any] | None = None
+    ) -> tuple[Search, CostMatrices, Positions]:
+        """The search, its matrices, and for each of `own` the group with which it shares a fold."""
+        options = self._solver_options(graphs)
+        search = self._search(graphs, options)
+        costs = functools.cache(functools.partial(self._costs, graphs, None, options))
+        matrices = (block(costs(*tried), own, own) for tried in search.objectives(costs, own))
+        names = [None if _is_missing(name) else name for name in (() if named is None else named)]
+        return search, costs, groups_of([graphs[k] for k in own], matrices, search.q, names)
 
     def _learner_arguments(self, penalties: tuple[float, ...]) -> dict[str, Any]:
         """`penalties` stands for "auto"."""
@@ -108,9 +102,8 @@ class KernelModel(Comparing):
             "seed": as_seed(self.seed),
         }
 
-    def _search(self, graphs: list[Graph]) -> Search:
+    def _search(self, graphs: list[Graph], settled: dict[str, Any]) -> Search:
         stored = {name: (value,) for name, value in stored_objective(self.store).items()}
-        settled = self._solver_options(graphs)
         alphas = self._alphas() or ((1.0,) if settled["alpha"] == 1 else None)
         powers = _as_positive_candidates(self.feature_power, "feature_power")
         uses_features = settled["feature_metric"] == "euclidean"
@@ -149,10 +142,6 @@ class KernelModel(Comparing):
         searched["label_weights"] = "auto" if stored_objective(self.store) else None
         options = Options.among(vars(self) | searched)
         return settled_for_fit(options, graphs, store=self.store).stored()
-
-    def _cost_matrices(self, graphs: list[Graph]) -> CostMatrices:
-        solve = functools.partial(self._costs, graphs, None, self._solver_options(graphs))
-        return functools.cache(solve)
 
     def _costs(
         self,
@@ -197,11 +186,6 @@ def as_training_set(
 
 def weighted_positions(count: int, weights: FloatArray | None) -> Positions:
     return np.arange(count) if weights is None else np.flatnonzero(weights)
-
-
-def _groups(graphs: list[Graph], search: Search, costs: CostMatrices, own: Positions) -> Positions:
-    matrices = (block(costs(*objective), own, own) for objective in search.objectives(costs, own))
-    return groups_of([graphs[k] for k in own], matrices, search.q)
 
 
 def _has_preset(graph: Graph) -> bool:

@@ -12,7 +12,6 @@ from gromov._base.convert import FloatArray, as_floats
 from gromov._graph.graph import Graph
 from gromov._solve.keywords import ModelKeywords
 from gromov._solve.signatures import job
-from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
     Candidates,
@@ -20,9 +19,7 @@ from gromov.estimators._kernel_model import (
     as_training_set,
     weighted_positions,
 )
-from gromov.estimators._nested import Fold
 from gromov.estimators._ridges import Ridges
-from gromov.estimators._search import Positions, Split
 
 
 @job
@@ -75,21 +72,6 @@ class GraphRegressor(RegressorMixin, KernelModel):
     def predict(self, X: Iterable[Graph]) -> FloatArray:
         check_is_fitted(self)
         return self._ridge.predict(self._kernel_to(X, self._graphs))
-
-    def _cross_validate(self, X: Iterable[Graph], y: ArrayLike, outer_folds: int) -> list[Fold]:
-        graphs, learner = self._learner(X, y, None)
-        if len(graphs) < 4:
-            raise ValueError(f"cross-validation needs at least four graphs, not {len(graphs)}")
-
-        def split(groups: Positions) -> list[Split]:
-            if (count := len(set(groups))) < 4:
-                raise ValueError(
-                    "cross-validation needs at least four different graphs, but the "
-                    f"{len(graphs)} graphs are copies or models of only {count}"
-                )
-            return stratified_splits(np.zeros(len(graphs)), outer_folds, learner.seed, groups)
-
-        return self._nested(graphs, learner, split)
 
     def _learner(
         self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None

@@ -2,8 +2,7 @@
 
 import copy
 import warnings
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import LinAlgWarning
@@ -12,32 +11,18 @@ from sklearn.linear_model import Ridge
 
 from gromov._base.convert import FloatArray
 from gromov.estimators._folds import inner_splits
-from gromov.estimators._search import Positions, Split, block, mean_score, score_of
+from gromov.estimators._search import Learner, Split, block, mean_score, score_of
 
 
 @dataclass(frozen=True)
-class Ridges:
+class Ridges(Learner):
     """A `Learner` of numbers. Without a scorer, the score is minus the mean squared error.
 
     A graph's kernel values to the training graphs are its features. Unlike kernel ridge regression
     or SVR, that is a convex problem also where the kernel has negative eigenvalues.
     """
 
-    targets: FloatArray
-    weights: FloatArray | None = None
-    scorer: Any = None
     penalties: tuple[float, ...] = (1.0, 10.0, 100.0, 1e3, 1e4)
-    folds: int = 5
-    seed: int = 0
-    groups: Positions | None = None
-
-    def grouped(self, groups: Positions) -> Self:
-        return replace(self, groups=groups)
-
-    def among(self, graphs: Positions) -> Self:
-        weights = None if self.weights is None else self.weights[graphs]
-        groups = None if self.groups is None else self.groups[graphs]
-        return replace(self, targets=self.targets[graphs], weights=weights, groups=groups)
 
     def scores(self, gram: FloatArray) -> FloatArray:
         splits = inner_splits(np.zeros(len(gram)), self.folds, self.seed, self.groups)

@@ -1,8 +1,9 @@
 """Chooses a kernel and a learner's penalty by cross-validation on stored cost matrices."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,22 +38,37 @@ class Setting(NamedTuple):
         return Objective(self.alpha, self.feature_power, self.wl_rounds)
 
 
-class Learner(Protocol):
-    """Fits models to the targets of some graphs. A kernel matrix has a row and column for each."""
+@dataclass(frozen=True)
+class Learner(ABC):
+    """Fits models to the targets of some graphs. A kernel matrix has a row and column for each.
 
-    @property
-    def penalties(self) -> tuple[float, ...]:
-        """The values of C to choose from."""
+    Attributes:
+        penalties: The values of C to choose from.
+        groups: Graphs of one number share a fold.
+    """
 
-    def grouped(self, groups: Positions) -> "Learner":
-        """The same, with folds that keep the graphs of one number together."""
+    targets: NDArray[Any]
+    weights: FloatArray | None = None
+    scorer: Any = None
+    penalties: tuple[float, ...] = ()
+    folds: int = 5
+    seed: int = 0
+    groups: Positions | None = None
 
-    def among(self, graphs: Positions) -> "Learner":
+    def grouped(self, groups: Positions) -> Self:
+        return replace(self, groups=groups)
+
+    def among(self, graphs: Positions) -> Self:
         """The same for only these graphs."""
+        weights = None if self.weights is None else self.weights[graphs]
+        groups = None if self.groups is None else self.groups[graphs]
+        return replace(self, targets=self.targets[graphs], weights=weights, groups=groups)
 
+    @abstractmethod
     def scores(self, gram: FloatArray) -> FloatArray:
         """For each penalty, its score in cross-validation. Higher is better."""
 
+    @abstractmethod
     def fit(self, gram: FloatArray, C: float) -> Any:
         """A scikit-learn model that takes rows of the kernel."""
 

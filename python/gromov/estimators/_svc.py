@@ -15,7 +15,6 @@ from gromov._base.convert import FloatArray, as_flag, as_jobs, as_number
 from gromov._graph.graph import Graph
 from gromov._solve.keywords import ModelKeywords
 from gromov._solve.signatures import job
-from gromov.estimators._folds import stratified_splits
 from gromov.estimators._inputs import Store
 from gromov.estimators._kernel_model import (
     Candidates,
@@ -24,8 +23,6 @@ from gromov.estimators._kernel_model import (
     weighted_positions,
 )
 from gromov.estimators._libsvm import without_libsvm_advice
-from gromov.estimators._nested import Fold
-from gromov.estimators._search import Positions, Split
 from gromov.estimators._svms import Svms
 
 
@@ -116,32 +113,6 @@ class GraphSVC(ClassifierMixin, KernelModel):
             raise ValueError("this model was fitted without probability=True; fit it again")
         return self._calibration.predict_proba(values.reshape(len(values), -1))
 
-    def _cross_validate(self, X: Iterable[Graph], y: ArrayLike, outer_folds: int) -> list[Fold]:
-        graphs, learner = self._learner(X, y, None)
-        _, classes, sizes = np.unique(learner.targets, return_inverse=True, return_counts=True)
-        if len(sizes) == 1:
-            raise ValueError(
-                f"there is only one class to learn: all graphs have {learner.targets[0]}"
-            )
-        if np.sum(sizes >= 2) < 2:
-            raise ValueError(
-                "cross-validation needs two classes of at least two graphs each, but the "
-                f"{len(graphs)} graphs have {len(sizes)} class(es), {np.sum(sizes >= 2)} of that "
-                "size"
-            )
-
-        def split(groups: Positions) -> list[Split]:
-            splits = stratified_splits(classes, outer_folds, learner.seed, groups)
-            if any(len(set(classes[train])) < 2 for train, _ in splits):
-                raise ValueError(
-                    "cross-validation needs two classes of at least two different graphs each, but "
-                    f"the {len(graphs)} graphs are copies or models of only {len(set(groups))}"
-                )
-            return splits
-
-        with without_libsvm_advice():
-            return self._nested(graphs, learner, split)
-
     def _learner(
         self, X: Iterable[Graph], y: ArrayLike, sample_weight: ArrayLike | None
     ) -> tuple[list[Graph], Svms]:
@@ -150,7 +121,7 @@ class GraphSVC(ClassifierMixin, KernelModel):
         return graphs, Svms(
             targets,
             weights,
-            _checked_class_weight(self.class_weight, targets),
+            class_weight=_checked_class_weight(self.class_weight, targets),
             **self._learner_arguments(Svms.penalties),
             n_jobs=as_jobs(self.n_jobs),
         )

@@ -1,8 +1,8 @@
 """Support vector machines as the learner of a search."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,33 +15,19 @@ from sklearn.utils.parallel import Parallel, delayed
 from gromov._base.convert import FloatArray
 from gromov.estimators._folds import inner_splits
 from gromov.estimators._libsvm import fit_svm
-from gromov.estimators._search import Positions, Split, block, mean_score, score_of
+from gromov.estimators._search import Learner, Split, block, mean_score, score_of
 
 # On fewer graphs a fit is mostly Python, which threads only slow down.
 _LEAST_GRAPHS_FOR_THREADS = 500
 
 
 @dataclass(frozen=True)
-class Svms:
+class Svms(Learner):
     """A `Learner` of classes. Without a scorer, the score is the weighted accuracy."""
 
-    targets: NDArray[Any]
-    weights: FloatArray | None = None
-    class_weight: Any = None
-    scorer: Any = None
     penalties: tuple[float, ...] = (1.0, 10.0, 100.0)
-    folds: int = 5
-    seed: int = 0
+    class_weight: Any = None
     n_jobs: int = -1
-    groups: Positions | None = None
-
-    def grouped(self, groups: Positions) -> Self:
-        return replace(self, groups=groups)
-
-    def among(self, graphs: Positions) -> Self:
-        weights = None if self.weights is None else self.weights[graphs]
-        groups = None if self.groups is None else self.groups[graphs]
-        return replace(self, targets=self.targets[graphs], weights=weights, groups=groups)
 
     def scores(self, gram: FloatArray) -> FloatArray:
         n_jobs = self.n_jobs if len(gram) >= _LEAST_GRAPHS_FOR_THREADS else 1
