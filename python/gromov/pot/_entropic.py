@@ -3,10 +3,11 @@
 from typing import Any
 
 from gromov.pot._conventions import as_regularization
+from gromov.pot._forms import Outcome, cost_form, outcome, plan_form, warned
 from gromov.pot._solved_pair import SolvedPair
-from gromov.pot._variant_results import cost_of, plan_of
 
 
+@plan_form
 def entropic_gromov_wasserstein(
     C1: Any,
     C2: Any,
@@ -23,60 +24,14 @@ def entropic_gromov_wasserstein(
     verbose: bool = False,
     log: bool = False,
     **kwargs: Any,
-) -> Any:
+) -> Outcome:
     """The plan with the least cost plus `epsilon` Σ T log T; with `log`, also a dictionary."""
-    pair = _solve(
-        None,
-        C1,
-        C2,
-        p,
-        q,
-        loss_fun,
-        1,
-        G0,
-        max_iter,
-        epsilon,
-        solver,
-        kwargs | {"verbose": verbose},
-    )
-    return plan_of(pair, {"err": [], "gw_dist": pair.cost} if log else None)
+    options = kwargs | {"verbose": verbose}
+    pair = _solve(None, C1, C2, p, q, loss_fun, 1, G0, max_iter, epsilon, solver, options)
+    return outcome(warned(pair), {"err": [], "gw_dist": pair.cost} if log else None)
 
 
-def entropic_gromov_wasserstein2(
-    C1: Any,
-    C2: Any,
-    p: Any = None,
-    q: Any = None,
-    loss_fun: str = "square_loss",
-    epsilon: float = 0.1,
-    symmetric: bool | None = None,
-    G0: Any = None,
-    max_iter: float = 1000,
-    tol: float = 1e-9,
-    solver: str = "PGD",
-    warmstart: bool = False,
-    verbose: bool = False,
-    log: bool = False,
-    **kwargs: Any,
-) -> Any:
-    """The cost of the plan of `entropic_gromov_wasserstein`."""
-    pair = _solve(
-        None,
-        C1,
-        C2,
-        p,
-        q,
-        loss_fun,
-        1,
-        G0,
-        max_iter,
-        epsilon,
-        solver,
-        kwargs | {"verbose": verbose},
-    )
-    return cost_of(pair, {"err": [], "gw_dist": pair.cost} if log else None)
-
-
+@plan_form
 def entropic_fused_gromov_wasserstein(
     M: Any,
     C1: Any,
@@ -95,60 +50,15 @@ def entropic_fused_gromov_wasserstein(
     verbose: bool = False,
     log: bool = False,
     **kwargs: Any,
-) -> Any:
+) -> Outcome:
     """`entropic_gromov_wasserstein` with the feature costs M."""
-    pair = _solve(
-        M,
-        C1,
-        C2,
-        p,
-        q,
-        loss_fun,
-        alpha,
-        G0,
-        max_iter,
-        epsilon,
-        solver,
-        kwargs | {"verbose": verbose},
-    )
-    return plan_of(pair, {"err": [], "fgw_dist": pair.cost} if log else None)
+    options = kwargs | {"verbose": verbose}
+    pair = _solve(M, C1, C2, p, q, loss_fun, alpha, G0, max_iter, epsilon, solver, options)
+    return outcome(warned(pair), {"err": [], "fgw_dist": pair.cost} if log else None)
 
 
-def entropic_fused_gromov_wasserstein2(
-    M: Any,
-    C1: Any,
-    C2: Any,
-    p: Any = None,
-    q: Any = None,
-    loss_fun: str = "square_loss",
-    epsilon: float = 0.1,
-    symmetric: bool | None = None,
-    alpha: float = 0.5,
-    G0: Any = None,
-    max_iter: float = 1000,
-    tol: float = 1e-9,
-    solver: str = "PGD",
-    warmstart: bool = False,
-    verbose: bool = False,
-    log: bool = False,
-    **kwargs: Any,
-) -> Any:
-    """The cost of the plan of `entropic_fused_gromov_wasserstein`."""
-    pair = _solve(
-        M,
-        C1,
-        C2,
-        p,
-        q,
-        loss_fun,
-        alpha,
-        G0,
-        max_iter,
-        epsilon,
-        solver,
-        kwargs | {"verbose": verbose},
-    )
-    return cost_of(pair, {"err": [], "fgw_dist": pair.cost} | pair.terms() if log else None)
+entropic_gromov_wasserstein2 = cost_form(entropic_gromov_wasserstein)
+entropic_fused_gromov_wasserstein2 = cost_form(entropic_fused_gromov_wasserstein)
 
 
 def _solve(

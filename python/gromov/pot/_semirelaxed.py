@@ -3,10 +3,11 @@
 from typing import Any
 
 from gromov.pot._conventions import mass_of
+from gromov.pot._forms import Outcome, cost_form, outcome, plan_form, warned
 from gromov.pot._solved_pair import SolvedPair
-from gromov.pot._variant_results import cost_of, plan_of
 
 
+@plan_form
 def semirelaxed_gromov_wasserstein(
     C1: Any,
     C2: Any,
@@ -20,31 +21,13 @@ def semirelaxed_gromov_wasserstein(
     tol_abs: float = 1e-9,
     random_state: Any = 0,
     **kwargs: Any,
-) -> Any:
+) -> Outcome:
     """The best plan with the row sums p and any column sums; with `log`, also a dictionary."""
     pair = _solve(None, C1, C2, p, loss_fun, 1, G0, max_iter, kwargs)
-    return plan_of(pair, {"loss": [pair.cost], "srgw_dist": pair.cost} if log else None)
+    return outcome(warned(pair), {"loss": [pair.cost], "srgw_dist": pair.cost} if log else None)
 
 
-def semirelaxed_gromov_wasserstein2(
-    C1: Any,
-    C2: Any,
-    p: Any = None,
-    loss_fun: str = "square_loss",
-    symmetric: bool | None = None,
-    log: bool = False,
-    G0: Any = None,
-    max_iter: float = 1e4,
-    tol_rel: float = 1e-9,
-    tol_abs: float = 1e-9,
-    random_state: Any = 0,
-    **kwargs: Any,
-) -> Any:
-    """The cost of the plan of `semirelaxed_gromov_wasserstein`."""
-    pair = _solve(None, C1, C2, p, loss_fun, 1, G0, max_iter, kwargs)
-    return cost_of(pair, {"loss": [pair.cost], "srgw_dist": pair.cost} if log else None)
-
-
+@plan_form
 def semirelaxed_fused_gromov_wasserstein(
     M: Any,
     C1: Any,
@@ -60,35 +43,13 @@ def semirelaxed_fused_gromov_wasserstein(
     tol_abs: float = 1e-9,
     random_state: Any = 0,
     **kwargs: Any,
-) -> Any:
+) -> Outcome:
     """`semirelaxed_gromov_wasserstein` with the feature costs M."""
     pair = _solve(M, C1, C2, p, loss_fun, alpha, G0, max_iter, kwargs)
-    return plan_of(pair, {"loss": [pair.cost], "srfgw_dist": pair.cost} if log else None)
+    return outcome(warned(pair), {"loss": [pair.cost], "srfgw_dist": pair.cost} if log else None)
 
 
-def semirelaxed_fused_gromov_wasserstein2(
-    M: Any,
-    C1: Any,
-    C2: Any,
-    p: Any = None,
-    loss_fun: str = "square_loss",
-    symmetric: bool | None = None,
-    alpha: float = 0.5,
-    G0: Any = None,
-    log: bool = False,
-    max_iter: float = 1e4,
-    tol_rel: float = 1e-9,
-    tol_abs: float = 1e-9,
-    random_state: Any = 0,
-    **kwargs: Any,
-) -> Any:
-    """The cost of the plan of `semirelaxed_fused_gromov_wasserstein`."""
-    pair = _solve(M, C1, C2, p, loss_fun, alpha, G0, max_iter, kwargs)
-    return cost_of(
-        pair, {"loss": [pair.cost], "srfgw_dist": pair.cost} | pair.terms() if log else None
-    )
-
-
+@plan_form
 def entropic_semirelaxed_gromov_wasserstein(
     C1: Any,
     C2: Any,
@@ -102,10 +63,10 @@ def entropic_semirelaxed_gromov_wasserstein(
     log: bool = False,
     verbose: bool = False,
     random_state: Any = 0,
-) -> Any:
+) -> Outcome:
     """`semirelaxed_gromov_wasserstein`: in POT, `epsilon` only sets the length of a step."""
     pair = _solve(None, C1, C2, p, loss_fun, 1, G0, max_iter, {"verbose": verbose})
-    return plan_of(pair, {"err": [], "srgw_dist": pair.cost} if log else None)
+    return outcome(warned(pair), {"err": [], "srgw_dist": pair.cost} if log else None)
 
 
 def entropic_semirelaxed_gromov_wasserstein2(
@@ -123,11 +84,12 @@ def entropic_semirelaxed_gromov_wasserstein2(
     random_state: Any = 0,
     **kwargs: Any,
 ) -> Any:
-    """The cost of the plan of `entropic_semirelaxed_gromov_wasserstein`."""
+    """The cost of that plan. In POT this form alone takes further keywords."""
     pair = _solve(None, C1, C2, p, loss_fun, 1, G0, max_iter, kwargs | {"verbose": verbose})
-    return cost_of(pair, {"err": [], "srgw_dist": pair.cost} if log else None)
+    return outcome(warned(pair, 3), {"err": [], "srgw_dist": pair.cost} if log else None).cost
 
 
+@plan_form
 def entropic_semirelaxed_fused_gromov_wasserstein(
     M: Any,
     C1: Any,
@@ -143,31 +105,19 @@ def entropic_semirelaxed_fused_gromov_wasserstein(
     log: bool = False,
     verbose: bool = False,
     random_state: Any = 0,
-) -> Any:
+) -> Outcome:
     """`entropic_semirelaxed_gromov_wasserstein` with the feature costs M."""
     pair = _solve(M, C1, C2, p, loss_fun, alpha, G0, max_iter, {"verbose": verbose})
-    return plan_of(pair, {"err": [], "srfgw_dist": pair.cost} | pair.terms() if log else None)
+    return outcome(
+        warned(pair), {"err": [], "srfgw_dist": pair.cost} | pair.terms() if log else None
+    )
 
 
-def entropic_semirelaxed_fused_gromov_wasserstein2(
-    M: Any,
-    C1: Any,
-    C2: Any,
-    p: Any = None,
-    loss_fun: str = "square_loss",
-    symmetric: bool | None = None,
-    epsilon: float = 0.1,
-    alpha: float = 0.5,
-    G0: Any = None,
-    max_iter: float = 1e4,
-    tol: float = 1e-9,
-    log: bool = False,
-    verbose: bool = False,
-    random_state: Any = 0,
-) -> Any:
-    """The cost of the plan of `entropic_semirelaxed_fused_gromov_wasserstein`."""
-    pair = _solve(M, C1, C2, p, loss_fun, alpha, G0, max_iter, {"verbose": verbose})
-    return cost_of(pair, {"err": [], "srfgw_dist": pair.cost} | pair.terms() if log else None)
+semirelaxed_gromov_wasserstein2 = cost_form(semirelaxed_gromov_wasserstein)
+semirelaxed_fused_gromov_wasserstein2 = cost_form(semirelaxed_fused_gromov_wasserstein)
+entropic_semirelaxed_fused_gromov_wasserstein2 = cost_form(
+    entropic_semirelaxed_fused_gromov_wasserstein
+)
 
 
 def _solve(
@@ -187,18 +137,5 @@ def _solve(
                 f"G0 = {G0!r} is not supported: give a plan, or effort='balanced' for more starts"
             )
         G0 = None
-    return SolvedPair(
-        M,
-        C1,
-        C2,
-        p,
-        None,
-        loss_fun,
-        alpha,
-        G0,
-        max_iter,
-        1,
-        options,
-        scale=mass_of(p, "p"),
-        semirelaxed=True,
-    )
+    relaxed: dict[str, Any] = {"scale": mass_of(p, "p"), "semirelaxed": True}
+    return SolvedPair(M, C1, C2, p, None, loss_fun, alpha, G0, max_iter, 1, options, **relaxed)

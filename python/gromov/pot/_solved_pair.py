@@ -116,6 +116,9 @@ class SolvedPair:
         return self._scale**2 * (1 - self._alpha) * mean
 
     def terms(self) -> dict[str, Any]:
+        """What the log of a fused problem says of them."""
+        if self._feature_cost is None:
+            return {}
         return {"lin_loss": self.feature_term(), "quad_loss": self.cost - self.feature_term()}
 
     def log(self, cost_key: str) -> dict[str, Any]:
@@ -125,7 +128,7 @@ class SolvedPair:
         _, (*_, by_a), (*_, by_b), *_ = _core.fgw_gradients_at(
             (native_graph(g, "C1"), native_graph(h, "C2"), as_feature_cost(self._feature_cost)),
             (plan.data, (plan.row, plan.col)),
-            Options.among({"alpha": self._alpha, "loss": self._loss}).native(),
+            Options(alpha=self._alpha, loss=self._loss).native(),
         )
         linear_cost = 2 * self.cost - self.feature_term()
         u, v = centred(by_a, by_b, g.weights, h.weights, linear_cost)

@@ -8,10 +8,11 @@ from scipy.special import xlogy
 from gromov._base.convert import FloatArray, as_number
 from gromov._solve.options import Options
 from gromov.pot._conventions import mass_of, shared_mass
+from gromov.pot._forms import Outcome, cost_form, plan_form, warned
 from gromov.pot._solved_pair import SolvedPair
-from gromov.pot._variant_results import warn_unless_converged
 
 
+@plan_form
 def fused_unbalanced_gromov_wasserstein(
     Cx: Any,
     Cy: Any,
@@ -32,80 +33,13 @@ def fused_unbalanced_gromov_wasserstein(
     log: bool = False,
     verbose: bool = False,
     **kwargs_solve: Any,
-) -> Any:
+) -> Outcome:
     """POT's two plans, which here are equal; with `log`, also a dictionary."""
-    plan, found = _solve(
-        Cx,
-        Cy,
-        wx,
-        wy,
-        reg_marginals,
-        epsilon,
-        divergence,
-        alpha,
-        M,
-        init_pi,
-        kwargs_solve | {"verbose": verbose},
-    )
-    return (plan, plan.copy(), found) if log else (plan, plan.copy())
-
-
-def fused_unbalanced_gromov_wasserstein2(
-    Cx: Any,
-    Cy: Any,
-    wx: Any = None,
-    wy: Any = None,
-    reg_marginals: Any = 10,
-    epsilon: float = 0,
-    divergence: str = "kl",
-    unbalanced_solver: str = "mm",
-    alpha: float = 0,
-    M: Any = None,
-    init_duals: Any = None,
-    init_pi: Any = None,
-    max_iter: float = 100,
-    tol: float = 1e-7,
-    max_iter_ot: float = 500,
-    tol_ot: float = 1e-7,
-    log: bool = False,
-    verbose: bool = False,
-    **kwargs_solve: Any,
-) -> Any:
-    """The objective of `fused_unbalanced_gromov_wasserstein`, with its penalties and entropy."""
-    _, found = _solve(
-        Cx,
-        Cy,
-        wx,
-        wy,
-        reg_marginals,
-        epsilon,
-        divergence,
-        alpha,
-        M,
-        init_pi,
-        kwargs_solve | {"verbose": verbose},
-    )
-    return (found["fugw_cost"], found) if log else found["fugw_cost"]
-
-
-def _solve(
-    Cx: Any,
-    Cy: Any,
-    wx: Any,
-    wy: Any,
-    reg_marginals: Any,
-    epsilon: float,
-    divergence: str,
-    alpha: float,
-    M: Any,
-    init: Any,
-    options: dict[str, Any],
-) -> tuple[Any, dict[str, Any]]:
-    """POT weighs the structure by 1 and M by `alpha`, so our problem is its times `share`."""
     if divergence != "kl":
         raise ValueError(f"divergence = {divergence!r} is not supported: only 'kl' is")
     if not 0 <= as_number(alpha, "alpha") < np.inf:
         raise ValueError(f"alpha must be a finite number that is not negative, not {alpha}")
+    # POT weighs the structure by 1 and M by `alpha`, so our problem is its times `share`.
     share = 1 if M is None else 1 / (1 + alpha)
     penalties = np.broadcast_to(np.asarray(reg_marginals, dtype=float), 2)
     masses = np.array([mass_of(wx, "wx"), mass_of(wy, "wy")])
@@ -120,25 +54,27 @@ def _solve(
         wy,
         "square_loss",
         share,
-        init,
+        init_pi,
         Options.max_iterations,
         1,
-        options,
+        kwargs_solve | {"verbose": verbose},
         scale=scale,
         marginal_penalty=share * penalties,
         regularization=2 * share * as_number(epsilon, "epsilon"),
     )
-    warn_unless_converged(pair)
-    plan, units = pair.plan(), pair.weights
+    plan, units = warned(pair).plan(), pair.weights
     a, b = masses[0] * units[0], masses[1] * units[1]
     # Our cost holds the penalties for weights of sum 1.
     matching = pair.cost / share - scale**2 * _penalty(plan / scale, units, penalties)
     entropy = epsilon * _divergence(plan, np.outer(a, b))
-    return plan, {
-        "error": [],
-        "linear_cost": matching - pair.feature_term() / share,
-        "fugw_cost": matching + _penalty(plan, [a, b], penalties) + entropy,
-    }
+    cost = matching + _penalty(plan, [a, b], penalties) + entropy
+    if not log:
+        return Outcome((plan, plan.copy()), cost)
+    found = {"error": [], "linear_cost": matching - pair.feature_term() / share, "fugw_cost": cost}
+    return Outcome((plan, plan.copy(), found), (cost, found))
+
+
+fused_unbalanced_gromov_wasserstein2 = cost_form(fused_unbalanced_gromov_wasserstein)
 
 
 def _scale(masses: FloatArray, penalties: FloatArray, epsilon: float) -> float:
