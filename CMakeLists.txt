@@ -57,6 +57,7 @@ target_include_directories(gromov
   PRIVATE src)
 target_link_libraries(gromov PUBLIC Eigen3::Eigen Threads::Threads)
 gromov_unite_folders(gromov)
+target_precompile_headers(gromov PRIVATE <Eigen/Core> <algorithm> <map> <ranges> <variant>)
 
 include(cmake/kernels.cmake)
 include(cmake/install.cmake)

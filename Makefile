@@ -1,14 +1,16 @@
 # Every target does the set-up that it needs: a virtual environment and a development build.
 PYTHON ?= python3
 VENV ?= $(CURDIR)/.venv
-# With UNITY=ON a new build compiles each folder as one unit: faster as a whole, slower to edit.
-UNITY ?= OFF
+# With UNITY=OFF a new build compiles each file by itself: slower as a whole, faster to edit.
+UNITY ?= ON
 CMAKE_FLAGS = -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache)
 CXX_FILES = $(shell find include src bindings tests/cpp examples -name '*.cpp' -o -name '*.h')
 SINGLE_UNITS = $(wildcard src/kernels/isa/*.cpp tests/cpp/*/*.cpp examples/cpp/*.cpp)
 
 export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python
+# Without this, ccache keeps nothing that uses a precompiled header.
+export CCACHE_SLOPPINESS := pch_defines,time_macros
 
 .PHONY: build stubs demo test test-cpp test-python sanitize test-libcxx test-aarch64 same-bits \
   format lint tidy benchmark
@@ -71,7 +73,8 @@ lint: $(VENV)/installed
 # Most of clang-tidy's time goes into headers, so it too reads each folder as one unit.
 tidy: $(VENV)/installed
 	cmake -B build/tidy -G Ninja -DGROMOV_PYTHON=ON -DGROMOV_TESTS=ON \
-	  -DPython_EXECUTABLE=$(VENV)/bin/python -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	  -DPython_EXECUTABLE=$(VENV)/bin/python -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+	  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	@{ find build/tidy -name 'unity_*.cxx'; echo $(SINGLE_UNITS); } | xargs -n 1 \
 	  -P $$(getconf _NPROCESSORS_ONLN) clang-tidy -p build/tidy --config-file .clang-tidy --quiet
 

@@ -21,6 +21,10 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .value("cosine", FeatureMetric::cosine)
       .value("correlation", FeatureMetric::correlation)
       .value("kl", FeatureMetric::kl);
+  nb::enum_<Method>(module, "Method")
+      .value("auto", Method::automatic)
+      .value("dense", Method::dense)
+      .value("multiscale", Method::multiscale);
   nb::enum_<Loss>(module, "Loss").value("power", Loss::power).value("kl", Loss::kl);
   // Python's Options sets each of its fields by name, in whichever of these two has it.
   nb::class_<Variant>(module, "Variant")
@@ -41,16 +45,27 @@ void bind_gromov_wasserstein(nb::module_& module) {
       .def_rw("max_iterations", &FgwOptions::max_iterations)
       .def_rw("tolerance", &FgwOptions::tolerance, nb::for_setter("value"_a.none()))
       .def_rw("beta", &FgwOptions::beta)
+      .def_rw("method", &FgwOptions::method)
+      .def_rw("trace", &FgwOptions::trace)
       .def_rw("variant", &FgwOptions::variant);
   nb::class_<Landmark>(module, "Landmark")
       .def(nb::init<std::int32_t, std::int32_t>(), "row"_a, "column"_a);
+  nb::class_<TracedStart>(module, "TracedStart")
+      .def_ro("name", &TracedStart::name)
+      .def_ro("cost", &TracedStart::cost)
+      .def_ro("steps", &TracedStart::steps)
+      .def_ro("seconds", &TracedStart::seconds);
+
   nb::class_<FgwResult>(module, "FgwResult")
       .def_ro("cost", &FgwResult::cost)
       .def_ro("distance", &FgwResult::distance)
       .def_prop_ro("plan", [](const FgwResult& result) { return plan_to_python(result.plan); })
       .def_ro("converged", &FgwResult::converged)
       .def_ro("iterations", &FgwResult::iterations)
-      .def_ro("optimal", &FgwResult::optimal);
+      .def_ro("optimal", &FgwResult::optimal)
+      .def_ro("standard_error", &FgwResult::standard_error)
+      .def_ro("method", &FgwResult::method)
+      .def_ro("trace", &FgwResult::trace);
 
   module.def(
       "fused_gromov_wasserstein",

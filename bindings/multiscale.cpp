@@ -5,8 +5,6 @@
 namespace gromov::bindings {
 
 void bind_multiscale(nb::module_& module) {
-  nb::class_<MultiscaleResult, FgwResult>(module, "MultiscaleResult")
-      .def_ro("standard_error", &MultiscaleResult::standard_error);
   module.def(
       "multiscale_fused_gromov_wasserstein",
       [](const Graph& g, const Graph& h, const FgwOptions& options,

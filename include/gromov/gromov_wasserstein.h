@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "gromov/graph.h"
@@ -11,11 +12,20 @@
 
 namespace gromov {
 
-/// How hard to search. More effort never gives a higher cost.
+/// How hard to search. With the dense method, more effort never gives a higher cost.
 enum class Effort {
   fast,      ///< One descent.
   balanced,  ///< Many cheap starts, of which the best get a descent and a local search.
   thorough,  ///< Many more of both.
+};
+
+/// How a pair is solved. A plan's cost means the same for each.
+enum class Method {
+  automatic,  ///< Chosen for each pair by its size, its structures and the memory.
+  dense,      ///< On the full matrices.
+  /// From coarse copies to a sparse plan over all nodes, in memory that grows with the nodes and
+  /// not with their square. The numbering can break ties, and more effort can give a higher cost.
+  multiscale,
 };
 
 enum class FeatureMetric {
@@ -79,6 +89,8 @@ struct FgwOptions {
   /// If positive, labels count beside the features that are compared: each column that differs
   /// adds label_scale^feature_power to the cost between two nodes.
   double label_scale = 0;
+  Method method = Method::automatic;
+  bool trace = false;  ///< Whether the result of one pair lists its starts. It changes no plan.
 };
 
 /// A node of the first graph and one of the second that are known to correspond.
@@ -99,6 +111,14 @@ struct PairData {
   std::vector<Landmark> landmarks{};
 };
 
+/// What came of one start of a search.
+struct TracedStart {
+  std::string name;
+  double cost = 0;  ///< Where it ended.
+  std::int64_t steps = 0;
+  double seconds = 0;
+};
+
 struct FgwResult {
   double cost = 0;      ///< Of `plan`. The problem is not convex, so this bounds the minimum above.
   double distance = 0;  ///< cost^(1/q).
@@ -106,6 +126,10 @@ struct FgwResult {
   bool converged = true;        ///< False if the plan's descent reached max_iterations.
   std::int64_t iterations = 0;  ///< Of all descents together.
   bool optimal = false;         ///< True only where the cost is proven to be the minimum.
+  /// Set if and only if `cost` is an estimate of the plan's cost, rather than summed in full.
+  std::optional<double> standard_error{};
+  Method method = Method::dense;     ///< The one that ran.
+  std::vector<TracedStart> trace{};  ///< In the order in which they ran, if the options ask for it.
 };
 
 /// Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019). The cost does not

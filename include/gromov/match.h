@@ -13,6 +13,10 @@ struct MatchResult {
   double cost = 0;       ///< The FGW objective of the plan that gives each pair the same mass.
   double distance = 0;   ///< cost^(1/q).
   bool optimal = false;  ///< True only where the cost is proven to be the minimum.
+  // As in FgwResult.
+  std::optional<double> standard_error{};
+  Method method = Method::dense;
+  std::vector<TracedStart> trace{};
 };
 
 /// Gives each node of the smaller graph its own node of the larger, at a low cost. Node weights

@@ -8,14 +8,8 @@
 
 namespace gromov {
 
-struct MultiscaleResult : FgwResult {
-  /// Set if and only if `cost` is an estimate of the plan's cost, rather than summed in full.
-  std::optional<double> standard_error{};
-};
-
-struct MultiscaleMatchResult : MatchResult {
-  std::optional<double> standard_error{};  ///< As in MultiscaleResult.
-};
+using MultiscaleResult = FgwResult;
+using MultiscaleMatchResult = MatchResult;
 
 /// Fused Gromov-Wasserstein between graphs of points, of edges with shortest paths, or of a matrix
 /// of distances, in memory that grows with the nodes and not with their square. For

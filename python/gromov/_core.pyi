@@ -124,6 +124,13 @@ class FeatureMetric(enum.Enum):
 
     kl = 5
 
+class Method(enum.Enum):
+    auto = 0
+
+    dense = 1
+
+    multiscale = 2
+
 class Loss(enum.Enum):
     power = 0
 
@@ -224,6 +231,18 @@ class FgwOptions:
     def beta(self, arg: float, /) -> None: ...
 
     @property
+    def method(self) -> Method: ...
+
+    @method.setter
+    def method(self, arg: Method, /) -> None: ...
+
+    @property
+    def trace(self) -> bool: ...
+
+    @trace.setter
+    def trace(self, arg: bool, /) -> None: ...
+
+    @property
     def variant(self) -> Variant: ...
 
     @variant.setter
@@ -231,6 +250,19 @@ class FgwOptions:
 
 class Landmark:
     def __init__(self, row: int, column: int) -> None: ...
+
+class TracedStart:
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def cost(self) -> float: ...
+
+    @property
+    def steps(self) -> int: ...
+
+    @property
+    def seconds(self) -> float: ...
 
 class FgwResult:
     @property
@@ -250,6 +282,15 @@ class FgwResult:
 
     @property
     def optimal(self) -> bool: ...
+
+    @property
+    def standard_error(self) -> float | None: ...
+
+    @property
+    def method(self) -> Method: ...
+
+    @property
+    def trace(self) -> list[TracedStart]: ...
 
 def fused_gromov_wasserstein(g: Graph, h: Graph, options: FgwOptions, *, feature_cost: Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], init: tuple[Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], tuple[Annotated[NDArray[numpy.int32], dict(shape=(None,), order='C')], Annotated[NDArray[numpy.int32], dict(shape=(None,), order='C')]]] | None, landmarks: Sequence[Landmark], n_jobs: int, progress: Callable | None) -> FgwResult: ...
 
@@ -278,11 +319,7 @@ def hold_counts(graphs: Sequence[Graph]) -> bool: ...
 
 def is_small_world(graph: Graph) -> bool: ...
 
-class MultiscaleResult(FgwResult):
-    @property
-    def standard_error(self) -> float | None: ...
-
-def multiscale_fused_gromov_wasserstein(g: Graph, h: Graph, options: FgwOptions, *, landmarks: Sequence[Landmark], n_jobs: int, progress: Callable | None) -> MultiscaleResult: ...
+def multiscale_fused_gromov_wasserstein(g: Graph, h: Graph, options: FgwOptions, *, landmarks: Sequence[Landmark], n_jobs: int, progress: Callable | None) -> FgwResult: ...
 
 def multiscale_match(g: Graph, h: Graph, options: FgwOptions, *, landmarks: Sequence[Landmark], n_jobs: int, progress: Callable | None) -> tuple[list[int], float, float, bool, float | None]: ...
 

@@ -136,9 +136,8 @@ MultiscaleMatchResult multiscale_match(const Graph& g, const Graph& h, const Fgw
   if (multiscale::is_small(g, h, options)) return {match(g, h, options, {}, n_jobs, landmarks)};
   request.is_matching = true;
   const MultiscaleResult solved = multiscale::solve_in_own_order(g, h, request);
-  MultiscaleMatchResult result{
-      {std::vector<int>(g.size(), -1), solved.cost, solved.distance, solved.optimal},
-      solved.standard_error};
+  MultiscaleMatchResult result{std::vector<int>(g.size(), -1), solved.cost, solved.distance,
+                               solved.optimal, solved.standard_error};
   for (const PlanEntry& entry : solved.plan) result.partners[entry.row] = entry.column;
   return result;
 }

@@ -1,11 +1,11 @@
 #include "multiscale/sketch.h"
 
-#include <Eigen/Eigenvalues>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <optional>
 
+#include "base/eigenvalues.h"
 #include "kernels/coordinates.h"
 #include "kernels/dispatch.h"
 #include "multiscale/points.h"
@@ -142,11 +142,10 @@ Matrix fit_core(const Landmarks& marks, const FloatGrid& basis, const Matrix& lo
   for (Index k = 0; k < count; ++k)
     std::copy_n(basis[marks.nodes[k]], basis.columns(), &at_marks(k, 0));
   const Matrix weighted = at_marks.transpose() * marks.weights.asDiagonal();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> gram(product(weighted, at_marks));
+  const Eigenvalues gram = eigenvalues_of(product(weighted, at_marks));
   // The Gram matrix is near the identity, but for directions that the landmarks hardly see.
-  const Matrix scaled =
-      gram.eigenvectors() * gram.eigenvalues().cwiseMax(0.01).cwiseInverse().asDiagonal();
-  const Matrix inverse = product(scaled, gram.eigenvectors().transpose());
+  const Matrix scaled = gram.vectors * gram.values.cwiseMax(0.01).cwiseInverse().asDiagonal();
+  const Matrix inverse = product(scaled, gram.vectors.transpose());
   const Matrix fit = product(inverse, weighted);
   const auto core_from = [&](Index direction) -> Matrix {
     const Matrix own =
@@ -164,14 +163,13 @@ Sketch sketch(DistanceRows& distances, int landmarks, int rank, Random random, T
   const Moments moments = moments_of(marks.rows, distances.graph().weights(), random, threads);
   const Vector roots = Vector::NullaryExpr(
       rows, [&](Index row) { return std::sqrt(marks.weights[row * marks.weights.size() / rows]); });
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(
-      roots.asDiagonal() * moments.covariance * roots.asDiagonal());
+  const Eigenvalues axes =
+      eigenvalues_of(roots.asDiagonal() * moments.covariance * roots.asDiagonal());
   Matrix map = Matrix::Zero(rows, rank);
   for (int axis = 1; axis < rank && axis <= rows; ++axis) {
-    const double variance = axes.eigenvalues()[rows - axis];
-    if (variance <= kLeastEigenvalue * axes.eigenvalues()[rows - 1] || variance < kLeastVariance)
-      break;
-    map.col(axis) = axes.eigenvectors().col(rows - axis).cwiseProduct(roots) / std::sqrt(variance);
+    const double variance = axes.values[rows - axis];
+    if (variance <= kLeastEigenvalue * axes.values[rows - 1] || variance < kLeastVariance) break;
+    map.col(axis) = axes.vectors.col(rows - axis).cwiseProduct(roots) / std::sqrt(variance);
   }
 
   Sketch result;

@@ -22,7 +22,7 @@ Matrix best_rotation(const Matrix& covariance, bool reflection) {
   Matrix rotation = svd.matrixU().lazyProduct(svd.matrixV().transpose());
   const bool may_mirror =
       reflection && svd.singularValues()[last] > kRounding * svd.singularValues()[0];
-  if (!may_mirror && rotation.determinant() < 0) {
+  if (!may_mirror && rotation.fullPivLu().determinant() < 0) {
     rotation -= 2 * svd.matrixU().col(last) * svd.matrixV().col(last).transpose();
   }
   return rotation;

@@ -1,9 +1,9 @@
 #include "sliced/rotation_starts.h"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 
 #include "base/cancellation.h"
+#include "base/eigenvalues.h"
 #include "base/random.h"
 #include "kernels/product.h"
 #include "sliced/directions.h"
@@ -46,8 +46,7 @@ struct Moments {
 /// The `count` leading eigenvectors, as columns.
 Matrix leading_axes(const Matrix& symmetric, Index count) {
   checkpoint();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(symmetric);
-  return solver.eigenvectors().rightCols(count).rowwise().reverse();
+  return eigenvalues_of(symmetric).vectors.rightCols(count).rowwise().reverse();
 }
 
 /// The odd and mixed moments along `axes`. Entry (i, k) changes sign with axis i and with axis k.

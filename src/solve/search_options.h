@@ -20,6 +20,7 @@ struct SearchOptions {
   std::uint64_t seed = 0;
   int max_iterations = 0;             ///< Per descent.
   std::optional<double> tolerance{};  ///< By default, each descent has its own.
+  Method method = Method::automatic;
 
   SearchOptions at(Effort other) const {
     SearchOptions changed = *this;

@@ -1,13 +1,13 @@
 #include "solve/bounds/outline.h"
 
 #include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
 
 #include "base/cancellation.h"
+#include "base/eigenvalues.h"
 #include "base/random.h"
 #include "problem/profiles.h"
 
@@ -68,12 +68,12 @@ void add_spectrum(const PreparedGraph& centred, Outline& outline) {
   for (int i = 0; i < size; ++i) {
     for (int k = 0; k < size; ++k) matrix(k, i) = -roots[i] * roots[k] * centred.structure[i][k];
   }
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix, Eigen::EigenvaluesOnly);
-  outline.has_spectrum = solver.info() == Eigen::Success;
+  const Eigenvalues found = eigenvalues_of(matrix, /*with_vectors=*/false);
+  outline.has_spectrum = found.converged;
   std::array<double, Outline::kEigenvalues> largest{};
   double rest = 0;
   for (int rank = 0; rank < size; ++rank) {
-    const double value = solver.eigenvalues()[size - 1 - rank];
+    const double value = found.values[size - 1 - rank];
     if (rank < Outline::kEigenvalues && value > 0) {
       largest[rank] = value;
     } else {
