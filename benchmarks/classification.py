@@ -28,7 +28,7 @@ from gromov.estimators._nested import nested_cross_validation
 from gromov.estimators._search import Search
 from gromov.estimators._svms import Svms
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 OUTER_FOLDS = 10
 BALANCING_SAMPLE = 100
 
@@ -146,8 +146,7 @@ class Benchmark:
             return None
         sample = sample_of(graphs, BALANCING_SAMPLE)
         objectives = Search(structure_ratios=(1,)).objectives(
-            lambda alpha, power, _: self.costs(sample, variant, alpha, power),
-            np.arange(len(sample)),
+            lambda alpha, power, _: self.costs(sample, variant, alpha, power)
         )
         return tuple(alpha for alpha, *_ in objectives if alpha < 1)
 

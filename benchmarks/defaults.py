@@ -17,7 +17,7 @@ import gromov
 from benchmarks import _networks
 from benchmarks._measure import BARE_EDGES, DATA, FORMULA, Rows, print_table
 
-AT_DEFAULT_EFFORT = ("Cuneiform", "ENZYMES")
+AT_DEFAULT_EFFORT = ("Cuneiform", "ENZYMES", "MUTAG")
 MOLECULES = {
     "ESOL": ("esol", "measured log solubility in mols per litre"),
     "BACE": ("bace", "pIC50"),

@@ -16,17 +16,17 @@ from gromov import Graph
 from gromov.cli import main
 
 UNITS = st.sampled_from([1e-30, 1e-9, 1e-3, 1, 2.54, 1000, 1e9, 1e30])
-KINDS = ("both", "features", "labels", "counts", "strengths", "bonds")
+KINDS = ("both", "features", "labels", "counts", "strengths", "bonds", "typed strengths")
 
 
 def specimen(seed, kind="both", length=1, feature=1, size=9):
     rng = np.random.default_rng(seed)
     points, labels = length * rng.random((size, 2)), rng.integers(3, size=(size, 2))
     features = feature * (rng.poisson(2, (size, 40)) if kind == "counts" else rng.random((size, 3)))
-    if kind in ("strengths", "bonds"):
+    if kind.endswith(("strengths", "bonds")):
         ends = np.column_stack([np.arange(1, size), rng.integers(np.arange(1, size))])
-        data = {"edge_features": features[1:, 0]}
-        data = data if kind == "strengths" else {"edge_labels": labels[1:, 0]}
+        data = {} if kind == "bonds" else {"edge_features": features[1:, 0]}
+        data |= {} if kind == "strengths" else {"edge_labels": labels[1:, 0]}
         return Graph.from_edges(ends, lengths=points[1:, 0], labels=labels, **data)
     return Graph.from_points(
         points,
@@ -71,6 +71,48 @@ def test_averages_and_clusters_follow_the_units(length, feature):
     model = gromov.GraphKMeans(2, n_init=1).fit(other)
     np.testing.assert_array_equal(model.predict(other), model.labels_)
     assert model.score(other) == pytest.approx(-model.inertia_, rel=0.05)
+
+
+def test_edge_features_beside_edge_labels_come_back_in_their_unit():
+    graphs = specimens("typed strengths", feature=1000, count=1) * 2
+    result = gromov.barycenter(graphs)
+    scaled = graphs[0].edge_features * result.options["edge_feature_scale"]
+    assert np.mean(scaled**2) == pytest.approx(1)
+    for average in (result.graph, *gromov.GraphKMeans(1).fit(graphs).cluster_centers_):
+        assert average.edge_features.max() == pytest.approx(graphs[0].edge_features.max())
+    assert gromov.pairwise(graphs, beta=1).options["edge_feature_scale"] == 1
+
+
+def test_edge_data_counts_as_much_as_the_mean_path():
+    def chain(size, **keywords):
+        ends = nx.path_graph(size).edges
+        return Graph.from_edges(ends, edge_labels=["a"] * len(ends), **keywords)
+
+    expected = np.mean([(i - k) ** 2 for i in range(12) for k in range(i)])
+    assert gromov.pairwise([chain(12)]).options["beta"] == pytest.approx(expected)
+    for graph in (chain(2), chain(12, structure="adjacency"), Graph.from_edges([], size=2)):
+        assert gromov.pairwise([graph]).options["beta"] == 1
+
+
+@pytest.mark.parametrize(("length", "feature"), [(2.54, 1), (1e-9, 37)])
+def test_units_change_no_prediction(length, feature):
+    usual, other = specimens(count=12), specimens("both", length, feature, 12)
+    y = [graph.features[:, 0].mean() + graph.structure.mean() for graph in usual]
+    expected, found = (
+        gromov.GraphRegressor(folds=3, kernel="cost", C=10).fit(graphs[:9], y[:9]).predict(graphs)
+        for graphs in (usual, other)
+    )
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("suffix", [".graphml", ".zip"])
+def test_saved_molecules_are_still_compared_as_molecules(suffix, tmp_path):
+    require_extra("rdkit")
+    molecules = [*map(Graph.from_smiles, ["c1ccccc1O", "CC(=O)NC", "C[C@H](N)O"])]
+    gromov.write(molecules, path := tmp_path / f"saved{suffix}")
+    assert gromov.pairwise(gromov.read(path)).options == gromov.pairwise(molecules).options
+    assert gromov.nearest("CNC(C)=O", gromov.read(path), 1).cost == 0
+    assert gromov.pairwise(gromov.read(path, edge_labels=[])).options["label_weights"] is None
 
 
 @pytest.mark.parametrize("length", [1, 1e-12])
@@ -241,5 +283,6 @@ def test_real_data_with_no_option(data_dir, monkeypatch):
 
     assert defaults.share_right(defaults.connectome(), 143) >= 0.77
     assert defaults.accuracy(gromov.read(data_dir / "tu" / "Cuneiform.zip"), effort="fast") >= 0.8
+    assert defaults.accuracy(gromov.read(data_dir / "tu" / "MUTAG.zip"), effort="fast") >= 0.852
     esol = gromov.read(data_dir / "molecules" / "esol.csv", target=defaults.MOLECULES["ESOL"][1])
     assert float(defaults.regression_error(esol, effort="fast")[0]) <= 0.85

@@ -169,7 +169,7 @@ def test_the_numbering_changes_nothing(kind):
 def test_graphs_that_differ_only_in_where_their_labels_are_differ():
     ring = [(k, (k + 1) % 6) for k in range(6)]
     rings = [Graph.from_edges(ring, edge_labels=[*text]) for text in ("ababab", "aaabbb", "bababa")]
-    costs = gromov.pairwise(rings).cost
+    costs = gromov.pairwise(rings, beta=1).cost
     assert costs[0, 1] == costs[1, 2] == pytest.approx(4 / 36) and costs[0, 2] == 0
     assert not gromov.pairwise(rings, beta=0).cost.any()
     assert len({fingerprint([graph]) for graph in rings}) == 3

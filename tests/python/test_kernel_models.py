@@ -139,13 +139,17 @@ def alcohols(tmp_path):
 
 def test_the_command_measures_and_predicts(alcohols, tmp_path, capsys):
     command = ["regress", *alcohols, "--target", "logP"]
-    assert main([*command, "--outer-folds", "2", "--json"]) == 0
-    report = json.loads(capsys.readouterr().out)
+    measuring = [*command, "--outer-folds", "2", "--alpha", "0.1", "--alpha", "0.9"]
+    assert main([*measuring, "--json"]) == 0
+    output = capsys.readouterr()
+    report = json.loads(output.out)
+    assert "options: --beta 1 --feature-metric hamming" in output.err
     graphs = read(alcohols[0], preset="chemistry", target="logP")
     folds = stratified_splits(np.zeros(len(graphs)), 2, 0)
-    predicted = cross_val_predict(GraphRegressor(folds=3), list(graphs), graphs.targets, cv=folds)
+    model = GraphRegressor(alpha=[0.1, 0.9], folds=3)
+    predicted = cross_val_predict(model, list(graphs), graphs.targets, cv=folds)
     assert report["rmse"] == pytest.approx(np.sqrt(np.mean((predicted - graphs.targets) ** 2)))
-    assert main([*command, "--outer-folds", "2"]) == 0
+    assert main(measuring) == 0
     assert f"{report['rmse']:.4g}" in capsys.readouterr().out
     assert main([*command, "--predict", str(tmp_path / "new.smi")]) == 0
     header, row = capsys.readouterr().out.split()

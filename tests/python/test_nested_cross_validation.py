@@ -40,14 +40,15 @@ def test_it_agrees_with_a_grid_search_in_each_fold(monkeypatch, least_for_thread
         assert fold.predictions.tolist() == best.predict(points[test]).tolist()
 
 
-def test_the_choice_for_a_fold_does_not_depend_on_that_folds_graphs():
+def test_the_choice_for_a_fold_does_not_depend_on_that_folds_classes():
     points, targets = overlapping_classes()
     svms, splits = Svms(targets, penalties=(1.0,), folds=2), stratified_splits(targets, 2, 0)
     before = nested_cross_validation(mixed_costs(points), svms, Search(), splits)
-    points[splits[0][1]] *= [1e4, 1]
+    targets[splits[0][1]] = np.random.default_rng(0).permutation(targets[splits[0][1]])
     after = nested_cross_validation(mixed_costs(points), svms, Search(), splits)
-    assert after[0].setting == before[0].setting
-    assert after[1].setting != before[1].setting
+    assert (after[0].setting, after[0].inner_score) == (before[0].setting, before[0].inner_score)
+    assert after[0].predictions.tolist() == before[0].predictions.tolist()
+    assert after[1].inner_score < before[1].inner_score
 
 
 @pytest.mark.parametrize("sizes", [[9] * 27 + [8] * 3, [125, 63], [2, 2], [1, 30]])
@@ -89,6 +90,8 @@ def test_a_regressor_gets_the_predictions_and_scores_of_scikit_learn():
             "target_deviation": y.std(),
         }
     )
+    again = cross_validate(model.set_params(**result.options), graphs, y, folds=3)
+    assert "auto" not in result.options.values() and again.scores == result.scores
     assert "rmse" in repr(result) and "rmse" in result._repr_html_()
 
 

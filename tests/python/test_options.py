@@ -47,7 +47,9 @@ OWN_MEANING = {
 }
 JOBS = {"match", "pairwise", "nearest", "barycenter", "Index"} | {n for n in CALLS if "Graph" in n}
 ONE_THREAD = {"lower_bound", "node_costs"}
-CHOSEN = dict.fromkeys(["alpha", "beta", "label_scale", "label_weights", "length_scale"], "auto")
+CHOSEN = dict.fromkeys(["alpha", "beta", "label_weights"], "auto") | {
+    f"{name}_scale": "auto" for name in ("label", "length", "edge_feature")
+}
 
 
 def public(name):

@@ -109,7 +109,7 @@ def test_it_works_with_the_tools_of_scikit_learn():
 def test_nested_cross_validation_equals_a_fit_in_each_fold(solved):
     graphs, targets = ends_or_middle()
     targets[:6] = targets[:6][::-1]
-    model = GraphSVC(C=10, gamma=3, folds=2)
+    model = GraphSVC(alpha=[0, 0.01, 0.4, 1], C=10, gamma=3, folds=2)
     folds = gromov.cross_validate(model, graphs, targets, folds=3).folds
     assert len(solved) == len(set(solved))
     peer = cross_validate(

@@ -10,7 +10,7 @@ from gromov.io._messages import listed
 
 _OF_MATCH = (
     *("structure", "alpha", "q", "beta", "label_scale", "label_weights", "length_scale"),
-    *("feature_metric", "feature_power", "feature_cost"),
+    *("feature_metric", "feature_power", "feature_cost", "edge_feature_scale"),
 )
 
 

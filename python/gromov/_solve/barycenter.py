@@ -18,7 +18,7 @@ from gromov._solve.display import Displayed
 from gromov._solve.keywords import AverageKeywords
 from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import Options
-from gromov._solve.posed import natives, stretched
+from gromov._solve.posed import natives, scaled
 from gromov._solve.signatures import job
 
 
@@ -103,7 +103,7 @@ def barycenter(
             progress=callback,
         )
     graph = averaged_graph(native, inputs if init is None else [*inputs, init])
-    graph = stretched(graph, 1 / float(options.length_scale))
+    graph = scaled(graph, options, -1)
     search = {"max_rounds": max_rounds, "tolerance": tolerance}
     return BarycenterResult(
         graph=graph if init is None else graph._replace(node_names=init._node_names),

@@ -88,7 +88,7 @@ class StructureKeywords(TypedDict, total=False):
         |C_ik − C'_jl|^q. For edge labels e counts the columns that differ, and "no edge" is a
         label of its own. For edge features it is the squared Euclidean distance, and no edge is
         the zero vector. 0 ignores edge data. "auto" lets an edge's data count as much as the
-        edge's own entry in the structure.
+        edge's own entry in the structure or, beside shortest paths, as the mean path.
     """
 
     q: Annotated[float, Option(2, as_number)]
@@ -118,11 +118,14 @@ class DataKeywords(TypedDict, total=False):
         this to the power `feature_power`. "auto" gives the two the same say.
     length_scale: Multiplies the structures. "auto" is 1, unless alpha="auto" would lie too close
         to 1 to be written down.
+    edge_feature_scale: Multiplies the edge features. With beta="auto", "auto" gives them the same
+        say as edge labels where the graphs have both. Otherwise it is 1.
     """
 
     feature_metric: Annotated[str, Option("auto", _core.FeatureMetric)]
     label_scale: Annotated[Auto, _chosen(0, as_number)]
     length_scale: Annotated[Auto, _chosen(1, _as_scale)]
+    edge_feature_scale: Annotated[Auto, _chosen(1, _as_scale)]
 
 
 class CostKeywords(BalanceKeywords, StructureKeywords, DataKeywords, total=False):

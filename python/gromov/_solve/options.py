@@ -131,7 +131,7 @@ class Options(_Fields):
         return _core.tile_options(rows, columns, self.native())
 
 
-_OF_GRAPHS = ("label_weights", "length_scale")
+_OF_GRAPHS = ("label_weights", "length_scale", "edge_feature_scale")
 _OF_VARIANT = {name for name in OPTIONS if hasattr(_core.Variant, name)}
 
 

@@ -16,15 +16,22 @@ from gromov._solve.options import Options
 
 
 def natives(options: Options, graphs: Iterable[Graph]) -> list[_core.Graph]:
-    """The extension's graphs under `length_scale` and `label_weights`."""
-    if options.length_scale != 1:
-        graphs = (stretched(graph, float(options.length_scale)) for graph in graphs)
+    """The extension's graphs under the options that change them."""
+    graphs = (scaled(graph, options) for graph in graphs)
     if options.label_weights is not None:
         graphs = (_with_weighted_labels(graph, options.label_weights) for graph in graphs)
     return [graph._native for graph in graphs]
 
 
-def stretched(graph: Graph, factor: float) -> Graph:
+def scaled(graph: Graph, options: Options, power: int = 1) -> Graph:
+    """Under the scales of lengths and edge features. The power -1 takes a result back."""
+    if options.edge_feature_scale != 1 and graph.edge_features is not None:
+        features = graph.edge_features * options.edge_feature_scale**power
+        graph = graph._replace(edge_features=features, columns=graph._columns)
+    return _stretched(graph, options.length_scale**power)
+
+
+def _stretched(graph: Graph, factor: float) -> Graph:
     """With its structure times the factor."""
     source = graph._source
     if factor == 1:

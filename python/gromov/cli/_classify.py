@@ -19,7 +19,7 @@ from gromov.cli._learning import (
     setting_text,
     with_wl_labels,
 )
-from gromov.cli._options import CsvOutput, Jobs, Paths, Store
+from gromov.cli._options import CsvOutput, Jobs, Paths, Store, note_options
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     note,
@@ -114,6 +114,7 @@ def _cross_validation(
 ) -> dict[str, Any]:
     targets = np.asarray(dataset.targets)
     result = gromov.cross_validate(model, dataset, targets, folds=outer_folds)
+    note_options(result.options)
     sizes = Counter(targets.tolist()).values()
     return {
         "graphs": len(dataset),

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gromov
-from gromov.cli._options import Fgw
+from gromov.cli._options import Fgw, note_options
 from gromov.cli._output import show_progress
 
 WlRounds = Annotated[
@@ -84,6 +84,9 @@ def with_wl_labels(dataset: gromov.Dataset, rounds: int | None) -> gromov.Datase
 
 def predictions_report(model: Any, columns: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
     """The model's setting, and a row of `columns` for each new graph."""
+    note_options(
+        {k: v for k, v in model.options_.items() if k not in (*_SEARCHED, "label_weights")}
+    )
     setting = {name: getattr(model, f"{name}_") for name in (*_SEARCHED, "kernel", "wl_rounds")}
     rows = zip(*columns.values(), strict=True)
     return setting | {"predictions": [dict(zip(columns, row, strict=True)) for row in rows]}

@@ -36,7 +36,7 @@ Names = Annotated[
 
 _CHOSEN = (
     *("structure", "alpha", "beta", "feature_metric", "feature_power"),
-    *("label_scale", "label_weights", "length_scale"),
+    *("label_scale", "label_weights", "length_scale", "edge_feature_scale"),
 )
 _distance = partial(typer.Option, rich_help_panel="Distance")
 
@@ -97,6 +97,9 @@ class Fgw:
     length_scale: Annotated[
         Any, _chosen(help="Multiplies the structures.", show_default="1, except at extreme units")
     ] = None
+    edge_feature_scale: Annotated[
+        Any, _chosen(help="Multiplies edge features.", show_default="1, except beside edge labels")
+    ] = None
     feature_metric: Annotated[
         Literal["auto", "euclidean", "hamming", "cosine", "correlation", "kl"],
         _distance(help="hamming compares labels, the others features; auto chooses."),
@@ -139,7 +142,7 @@ class Comparison(Fgw):
 def note_options(options: Mapping[str, Any] | None) -> None:
     """What was chosen, as the flags that repeat it. Beside those, the rest chooses itself."""
     options = options or {}
-    implied = {"label_scale": 0, "length_scale": 1}
+    implied = {"label_scale": 0, "length_scale": 1, "edge_feature_scale": 1}
     flags = (
         f"--{name.replace('_', '-')} {_as_text(options[name])}"
         for name in _CHOSEN

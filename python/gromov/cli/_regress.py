@@ -17,7 +17,7 @@ from gromov.cli._learning import (
     setting_text,
     with_wl_labels,
 )
-from gromov.cli._options import CsvOutput, Jobs, Paths, Store
+from gromov.cli._options import CsvOutput, Jobs, Paths, Store, note_options
 from gromov.cli._output import (
     TABLE_SUFFIXES,
     note,
@@ -62,6 +62,7 @@ def regress(
                 write_rows(table, prediction_rows(report))
         else:
             result = gromov.cross_validate(model, known, targets, folds=outer_folds)
+            note_options(result.options)
             report = {"graphs": len(known), **result.scores, "outer_folds": result.folds}
     if as_json:
         print_json(report)

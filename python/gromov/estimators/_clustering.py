@@ -20,18 +20,10 @@ from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned
 from gromov._solve.keywords import AverageKeywords, MatchKeywords
-from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import Options
-from gromov._solve.posed import natives, stretched
 from gromov._solve.result import PairwiseResult
 from gromov._solve.signatures import job
-from gromov.estimators._inputs import (
-    Comparing,
-    Store,
-    as_graphs,
-    compare,
-    settled_for_fit,
-)
+from gromov.estimators._inputs import Comparing, Store, as_graphs, compare, k_means, settled_for_fit
 
 
 class _CenterModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Comparing):
@@ -121,10 +113,10 @@ class GraphKMeans(_CenterModel):
         )
         graphs = aligned(options, graphs, like_first=True)
         with progress_callback(self.progress, "Clustering graphs") as callback:
-            centroids, labels, cost, rounds, converged = _core.k_means(
-                natives(options, graphs),
+            self.cluster_centers_, labels, self.inertia_, self.n_iter_, converged = k_means(
+                graphs,
                 as_integer(self.n_clusters, "n_clusters"),
-                options.native(),
+                options,
                 size=None if self.size is None else as_integer(self.size, "size"),
                 n_init=as_integer(self.n_init, "n_init"),
                 max_rounds=as_integer(self.max_rounds, "max_rounds"),
@@ -135,11 +127,7 @@ class GraphKMeans(_CenterModel):
         if not converged:
             message = "k-means stopped at max_rounds or max_iterations before it settled"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self.cluster_centers_ = [
-            stretched(averaged_graph(centroid, graphs), 1 / float(options.length_scale))
-            for centroid in centroids
-        ]
-        self.labels_, self.inertia_, self.n_iter_ = np.array(labels), cost, rounds
+        self.labels_ = np.array(labels)
         self._warn_of_empty_clusters()
         self._fitted_options = options.stored()
         return self

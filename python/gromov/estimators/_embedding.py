@@ -14,11 +14,10 @@ from gromov._base.progress import progress_callback
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
 from gromov._solve.keywords import Auto, DataKeywords, SearchKeywords
-from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import Options
-from gromov._solve.posed import natives, stretched
+from gromov._solve.posed import natives
 from gromov._solve.signatures import job
-from gromov.estimators._inputs import Comparing, as_graphs, settled_for_fit
+from gromov.estimators._inputs import Comparing, as_graphs, k_means, settled_for_fit
 
 # A reference is an average of so many graphs, and more hardly change it.
 _GRAPHS_PER_REFERENCE = 30
@@ -92,21 +91,17 @@ class GraphEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Comparin
         drawn = np.random.default_rng(options.seed).permutation(len(graphs))
         sample = [graphs[k] for k in drawn[: count * _GRAPHS_PER_REFERENCE]]
         with progress_callback(self.progress, "Finding references") as report:
-            centers, *_ = _core.k_means(
-                natives(options, sample),
+            return k_means(
+                sample,
                 count,
-                replace(options, effort="fast").native(),
+                replace(options, effort="fast"),
                 size=size if self.size is None else as_integer(self.size, "size", 1),
                 n_init=1,
                 max_rounds=10,
                 tolerance=1e-2,
                 n_jobs=as_jobs(self.n_jobs),
                 progress=report,
-            )
-        return [
-            stretched(averaged_graph(center, sample), 1 / float(options.length_scale))
-            for center in centers
-        ]
+            )[0]
 
     def _embed(self, graphs: list[Graph], progress: bool) -> FloatArray:
         options, count = Options(**self._fitted_options), len(self.references_)

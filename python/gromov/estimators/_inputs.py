@@ -11,10 +11,13 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
+from gromov import _core
 from gromov._graph.graph import Graph, native_graphs
 from gromov._solve.alignment import aligned
 from gromov._solve.choices import chosen
+from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import Options
+from gromov._solve.posed import natives, scaled
 from gromov._solve.result import PairwiseResult
 from gromov._tiled.pairwise import pairwise
 from gromov._tiled.reuse import stored_options, stored_pairwise
@@ -70,6 +73,12 @@ def settled_for_fit(
     if options.alpha in (None, "auto") and is_bare:
         options = replace(options, alpha=1)
     return chosen(options, aligned(options, graphs), averages=averages)
+
+
+def k_means(graphs: list[Graph], count: int, options: Options, **search: Any) -> tuple[Any, ...]:
+    """The extension's result for aligned graphs, with its centroids as graphs in their unit."""
+    centroids, *rest = _core.k_means(natives(options, graphs), count, options.native(), **search)
+    return [scaled(averaged_graph(each, graphs), options, -1) for each in centroids], *rest
 
 
 def compare(

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,12 +60,12 @@ class KernelModel(Comparing):
     ) -> tuple[FloatArray, Positions]:
         """Chooses and keeps the setting. Returns its kernel and the groups, both for `train`."""
         groups = np.zeros(len(graphs), dtype=np.intp)
-        search, costs, groups[train] = self._prepared(graphs, train)
+        options, search, costs, groups[train] = self._prepared(graphs, train)
         setting, _ = search.best_setting(costs, learner.grouped(groups), train)
         self.alpha_, self.feature_power_, self.wl_rounds_ = setting.objective
         self.gamma_, self.C_, self.kernel_ = setting.gamma, setting.C, setting.kernel
         found = {"alpha": self.alpha_, "feature_power": self.feature_power_}
-        self._fitted_options = self._solver_options(graphs) | found
+        self._fitted_options = options | found
         cost = block(costs(*setting.objective), train, train)
         return kernel_of(cost, setting, search.q), groups[train]
 
@@ -77,14 +78,19 @@ class KernelModel(Comparing):
 
     def _prepared(
         self, graphs: list[Graph], own: Positions, named: Iterable[Any] | None = None
-    ) -> tuple[Search, CostMatrices, Positions]:
-        """The search, its matrices, and for each of `own` the group with which it shares a fold."""
+    ) -> tuple[dict[str, Any], Search, CostMatrices, Positions]:
+        """The options, the search, its matrices, and the group of each of `own` for the folds."""
         options = self._solver_options(graphs)
-        search = self._search(graphs, options)
+        search = replace(self._search(graphs, options), measured=own)
         costs = functools.cache(functools.partial(self._costs, graphs, None, options))
-        matrices = (block(costs(*tried), own, own) for tried in search.objectives(costs, own))
+        matrices = (block(costs(*tried), own, own) for tried in search.objectives(costs))
         names = [None if _is_missing(name) else name for name in (() if named is None else named)]
-        return search, costs, groups_of([graphs[k] for k in own], matrices, search.q, names)
+        return (
+            options,
+            search,
+            costs,
+            groups_of([graphs[k] for k in own], matrices, search.q, names),
+        )
 
     def _learner_arguments(self, penalties: tuple[float, ...]) -> dict[str, Any]:
         """`penalties` stands for "auto"."""

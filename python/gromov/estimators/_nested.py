@@ -38,9 +38,8 @@ def nested_cross_validation(
 ) -> list[Fold]:
     """Each fold's graphs are predicted by a search and a model that saw only the other folds."""
     # The matrices come first, so that their progress bars end before the next one starts.
-    for train, _ in splits:
-        for objective in search.objectives(costs, train):
-            costs(*objective)
+    for objective in search.objectives(costs):
+        costs(*objective)
 
     results: list[Fold] = []
     with progress_callback(progress, "Cross-validating") as report:

@@ -75,10 +75,12 @@ class Learner(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
-    """The kernels to try. `alphas` or `gammas` of None follow the training costs.
+    """The kernels to try. `alphas` of None follow the costs, and `gammas` the training costs.
 
     Attributes:
-        structure_ratios: Powers of ten: the structure term's size over the feature term's.
+        structure_ratios: The structure term's size over the feature term's.
+        measured: The graphs whose costs give those sizes, by default all. They are the same in
+            every fold, so that the folds share their matrices.
         gamma_factors: γ times the typical cost or distance.
         wl_rounds: If positive, Weisfeiler-Lehman labels of so many rounds are tried too, at α = 0.
     """
@@ -88,6 +90,7 @@ class Search:
     kernels: tuple[str, ...] = ("cost",)
     gammas: tuple[float, ...] | None = None
     structure_ratios: tuple[float, ...] = (0.01, 0.1, 1, 10)
+    measured: Positions | None = None
     gamma_factors: tuple[float, ...] = (0.3, 1, 3, 10)
     wl_rounds: int = 0
     q: float = 2
@@ -97,9 +100,9 @@ class Search:
     ) -> tuple[Setting, float]:
         """With its score, which is NaN if there was no choice. Of equally good ones, the first.
 
-        It reads only the rows, columns and targets of `train`.
+        It scores only on the rows, columns and targets of `train`.
         """
-        objectives, learner = self.objectives(costs, train), learner.among(train)
+        objectives, learner = self.objectives(costs), learner.among(train)
         scores: dict[Setting, float] = {}
         for objective in objectives:
             cost = block(costs(*objective), train, train)
@@ -119,24 +122,23 @@ class Search:
             )
         return max(scores.items(), key=lambda item: item[1])
 
-    def objectives(self, costs: CostMatrices, train: Positions) -> list[Objective]:
+    def objectives(self, costs: CostMatrices) -> list[Objective]:
         """Those to try. At α = 1 one power stands for all."""
         tried = [
             Objective(alpha, self.feature_powers[0] if alpha == 1 else power)
             for power in self.feature_powers
-            for alpha in self.alphas or self._balanced_alphas(costs, power, train)
+            for alpha in self.alphas or self._balanced_alphas(costs, power)
         ]
         if self.wl_rounds:
             tried.append(Objective(0.0, self.feature_powers[0], self.wl_rounds))
         return list(dict.fromkeys(tried))
 
-    def _balanced_alphas(self, costs: CostMatrices, power: float, train: Positions) -> list[float]:
-        """α / (1 − α) is a power of ten, so that different training sets share their matrices."""
-        features = typical_cost(block(costs(0.0, power, 0), train, train))
-        structure = typical_cost(block(costs(1.0, self.feature_powers[0], 0), train, train))
-        balance = round(np.log10(features) - np.log10(structure))
-        exponents = (balance + round(np.log10(ratio)) for ratio in self.structure_ratios)
-        return [0.0, *(1 / (1 + 10.0**-k) for k in exponents), 1.0]
+    def _balanced_alphas(self, costs: CostMatrices, power: float) -> list[float]:
+        features, structure = (
+            typical_cost(cost if self.measured is None else block(cost, *[self.measured] * 2))
+            for cost in (costs(0.0, power, 0), costs(1.0, self.feature_powers[0], 0))
+        )
+        return [0.0, *(1 / (1 + structure / features / r) for r in self.structure_ratios), 1.0]
 
     def _gammas_for(self, cost: FloatArray) -> tuple[float, ...]:
         if self.gammas is not None:

@@ -12,10 +12,12 @@ from sklearn.metrics import roc_auc_score
 from gromov._base.convert import as_integer, type_name
 from gromov._graph.graph import Graph
 from gromov._solve.display import Displayed
+from gromov._solve.options import Options
 from gromov.estimators._folds import stratified_splits
 from gromov.estimators._kernel_model import KernelModel
 from gromov.estimators._libsvm import without_libsvm_advice
 from gromov.estimators._nested import Fold, nested_cross_validation
+from gromov.estimators._search import Setting
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,12 +32,14 @@ class CrossValidationResult(Displayed):
         fold_of: For each graph, the position of its fold in `folds`.
         folds: For each fold, its number of `graphs`, their `accuracy` or `rmse`, and the setting
             that the other folds chose.
+        options: The estimator's keywords that all folds share, with each "auto" resolved.
     """
 
     scores: dict[str, Any]
     predictions: NDArray[Any] = field(repr=False)
     fold_of: NDArray[np.intp] = field(repr=False)
     folds: list[dict[str, Any]] = field(repr=False)
+    options: dict[str, Any] = field(repr=False)
 
 
 def cross_validate(
@@ -69,7 +73,7 @@ def cross_validate(
         raise ValueError(f"groups has the shape {named.shape} for {len(graphs)} graphs")
     y = learner.targets
     _check_size(y, has_classes)  # Before the matrices, which may take long.
-    search, costs, joined = estimator._prepared(graphs, np.arange(len(graphs)), named)
+    options, search, costs, joined = estimator._prepared(graphs, np.arange(len(graphs)), named)
     strata = np.unique(y, return_inverse=True)[1] if has_classes else np.zeros(len(y))
     splits, distinct = stratified_splits(strata, count, learner.seed, joined), len(set(joined))
     if any(len(set(y[train])) < 2 for train, _ in splits) if has_classes else distinct < 4:
@@ -86,6 +90,7 @@ def cross_validate(
     order = np.argsort(np.concatenate([fold.test for fold in tested]))
     predictions = np.concatenate([fold.predictions for fold in tested])[order]
     name, score = ("accuracy", _accuracy) if has_classes else ("rmse", _rmse)
+    shared = Options(**options).keywords(type(estimator))
     return CrossValidationResult(
         scores=_class_scores(tested, y) if has_classes else _number_scores(predictions, y),
         predictions=predictions,
@@ -94,6 +99,7 @@ def cross_validate(
             {"graphs": len(f.test), name: score(f.predictions, y[f.test]), **f.setting._asdict()}
             for f in tested
         ],
+        options={k: value for k, value in shared.items() if k not in Setting._fields},
     )
 
 

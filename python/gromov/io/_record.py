@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gromov import _core
-from gromov._adapters.molecules import recipe
+from gromov._adapters.molecules import MOLECULE_OPTIONS, recipe
 from gromov._base.convert import FloatArray
 from gromov._base.edges import as_edge_weights, edges_of_pairs, shows_direction
 from gromov._base.measurements import Measurements
@@ -72,6 +72,8 @@ class Record:
     is_bare: bool = False
     """Whether its features were taken out."""
     is_molecule: bool = False
+    recipe: str | None = None
+    """How a molecule that `write` stored was described."""
     has_lost_fragments: bool = False
     is_embedding: bool = False
     """Whether its points are components of cells, and no places in tissue."""
@@ -130,6 +132,8 @@ class Record:
             graph = graph._replace(columns=named)
         if self.is_molecule and self.node_table is None and not chosen.directed:
             graph._recipe = recipe(vars(chosen))
+        elif all(getattr(options, k) is None for k in {*MOLECULE_OPTIONS, "directed"} - {"preset"}):
+            graph._recipe = self.recipe
         return graph
 
     def _graph(self, name: str, options: Options, chosen: Options) -> Graph:

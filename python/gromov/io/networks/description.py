@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gromov._adapters.molecules import MOLECULE_OPTIONS, recipe
 from gromov._base.edges import Edges, edges_of_adjacency, edges_of_pairs
 from gromov._graph.edge_data import EDGE_DATA, EdgeData
 from gromov._graph.graph import Graph
@@ -55,6 +56,8 @@ def description(graph: Graph, edges: Edges, target: Any, **attributes: Any) -> d
         attributes["open"] = True
     if graph._source.is_spread:
         attributes["spread"] = True
+    if graph._recipe:
+        attributes["recipe"] = graph._recipe_keywords
     if graph._columns:
         attributes["columns"] = {k: [*map(_plain, names)] for k, names in graph._columns.items()}
     return {
@@ -95,6 +98,8 @@ def _restored(record: Record, stored: Mapping[str, Any]) -> Record:
     record.name, record.is_exact = stored["name"], True
     record.is_multigraph = bool(stored.get("multigraph"))
     record.is_open = bool(stored.get("open")) and stored["structure"] == "shortest_path"
+    if "recipe" in stored:
+        record.recipe = recipe(dict.fromkeys(MOLECULE_OPTIONS) | stored["recipe"])
     names = stored["node_names"]
     record.node_names = None if names is None else [*map(_hashable, names)]
     if record.node_names is not None and len(record.node_names) != record.size:
