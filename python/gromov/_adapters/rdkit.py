@@ -46,11 +46,9 @@ def of_smiles(text: Any, preset: str | None) -> tuple[Molecule, dict[str, Any]]:
     return _noted(kept).molecule, names
 
 
-def graph_of(
-    cls: Any, molecule: Molecule, names: dict[str, Any], preset: str | None, **given: Any
-) -> Any:
-    """`given` holds the other arguments of `Graph.from_rdkit`."""
-    preset = as_preset(preset)
+def graph_of(cls: Any, molecule: Molecule, names: dict[str, Any], given: dict[str, Any]) -> Any:
+    """`given` holds the arguments of `Graph.from_rdkit` by name."""
+    preset = as_preset(given["preset"])
     if given["labels"] is None:
         given["labels"] = ATOM_LABELS if preset else "element"
     if given["edge_labels"] is None and preset:

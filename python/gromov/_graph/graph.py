@@ -204,20 +204,7 @@ class Graph(GraphState):
                 "stereo" and "order". [] gives none.
             structure: As in `from_adjacency`, or a metric of `from_points` for the coordinates.
         """
-        return rdkit.graph_of(
-            cls,
-            *rdkit.of_molecule(molecule, preset),
-            preset,
-            length=length,
-            structure=structure,
-            unreachable=unreachable,
-            features=features,
-            labels=labels,
-            weights=weights,
-            name=name,
-            edge_labels=edge_labels,
-            edge_features=edge_features,
-        )
+        return rdkit.graph_of(cls, *rdkit.of_molecule(molecule, preset), {**locals()})
 
     @classmethod
     def from_smiles(
@@ -239,20 +226,7 @@ class Graph(GraphState):
 
         The graph is named by the text, and its atoms by element and place, as in "C1".
         """
-        return rdkit.graph_of(
-            cls,
-            *rdkit.of_smiles(text, preset),
-            preset,
-            length=length,
-            structure=structure,
-            unreachable=unreachable,
-            features=features,
-            labels=labels,
-            weights=weights,
-            name=name,
-            edge_labels=edge_labels,
-            edge_features=edge_features,
-        )
+        return rdkit.graph_of(cls, *rdkit.of_smiles(text, preset), {**locals()})
 
     @classmethod
     def from_pyg(

@@ -78,21 +78,13 @@ class Index:
         """As `gromov.nearest`. Among molecules, a query may be a SMILES string."""
         asked = graph_list(as_queries(queries, self._graphs), "queries")
         with progress_callback(progress, "Searching") as report:
-            indices, cost, distance, solves = self._native.nearest(
+            found = self._native.nearest(
                 self._like_own(asked, "queries"),
                 as_integer(k, "k"),
                 n_jobs=self._n_jobs,
                 progress=report,
             )
-        alpha = self._options.alpha_used(self._example)
-        return NearestResult(
-            indices=indices,
-            cost=cost,
-            distance=distance,
-            solves=solves,
-            alpha=alpha,
-            options=self.options,
-        )
+        return NearestResult._of(found, self.options)
 
     def __len__(self) -> int:
         return len(self._graphs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,11 @@ class NearestResult(Displayed):
     alpha: float | None = None
     options: dict[str, Any] | None = field(default=None, repr=False)
 
+    @classmethod
+    def _of(cls, native: tuple[Any, ...], options: dict[str, Any]) -> Self:
+        found = dict(zip(("indices", "cost", "distance", "solves"), native, strict=True))
+        return cls(**found, alpha=options["alpha"], options=options)
+
 
 @job
 def nearest(
@@ -61,7 +66,7 @@ def nearest(
     columns, rows = aligned_lists(options, graphs, asked, "queries")
     options = chosen(options, columns)
     with progress_callback(progress, "Searching") as callback:
-        indices, cost, distance, solves = _core.nearest(
+        found = _core.nearest(
             None if rows is None else natives(options, rows),
             natives(options, columns),
             as_integer(k, "k"),
@@ -69,11 +74,4 @@ def nearest(
             n_jobs=as_jobs(n_jobs),
             progress=callback,
         )
-    return NearestResult(
-        indices=indices,
-        cost=cost,
-        distance=distance,
-        solves=solves,
-        alpha=options.alpha_used(columns[0]),
-        options=options.keywords(nearest),
-    )
+    return NearestResult._of(found, options.keywords(nearest))

@@ -102,8 +102,8 @@ class Method(Comparison):
             return gromov.sliced_gromov_wasserstein(*clouds, **self.keywords, n_jobs=n_jobs)
         return gromov.sliced_wasserstein(*clouds, **self.keywords, n_jobs=n_jobs)
 
-    def pairwise(self, rows: gromov.Dataset, columns: gromov.Dataset | None, n_jobs: int) -> Any:
-        keywords: dict[str, Any] = {"n_jobs": n_jobs, "progress": show_progress(), **self.keywords}
+    def pairwise(self, rows: gromov.Dataset, columns: gromov.Dataset | None, **run: Any) -> Any:
+        keywords: dict[str, Any] = {"progress": show_progress(), **run, **self.keywords}
         if self.method in ("fgw", "gw"):
             keywords |= {"alpha": 1} if self.method == "gw" else {}
             return gromov.pairwise(rows, columns, **keywords)

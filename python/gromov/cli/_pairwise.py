@@ -1,6 +1,6 @@
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,7 +15,6 @@ from gromov.cli._output import (
     note,
     output_file,
     require_outside,
-    show_progress,
     warn_unless_converged,
     write_matrix,
 )
@@ -71,7 +70,7 @@ def pairwise(
             if is_tiled:
                 result = _in_tiles(method, rows, columns, n_jobs, store, scheduler)
             else:
-                result = method.pairwise(rows, columns, n_jobs)
+                result = method.pairwise(rows, columns, n_jobs=n_jobs)
             if not method.is_sliced:
                 note_options(result.options)
             if not store:
@@ -103,14 +102,9 @@ def _in_tiles(
     store: Path | None,
     scheduler: str | None,
 ) -> gromov.PairwiseResult:
-    keywords: dict[str, Any] = {"progress": show_progress(), **method.keywords}
-    if method.method == "gw":
-        keywords["alpha"] = 1
     with nullcontext() if scheduler is None else connect(scheduler) as client:
         try:
-            return gromov.pairwise(
-                rows, columns, **keywords, n_jobs=n_jobs, out=store, client=client
-            )
+            return method.pairwise(rows, columns, n_jobs=n_jobs, out=store, client=client)
         except KeyboardInterrupt:
             if store:
                 note(f"interrupted; the same command continues {store}")
