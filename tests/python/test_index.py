@@ -47,7 +47,7 @@ def assert_same_as_pairwise(result, queries, graphs, **options):
 def test_the_answers_are_those_of_pairwise(kind, options):
     rng = np.random.default_rng(0)
     graphs, queries = random_graphs(rng, 100, kind), random_graphs(rng, 8, kind)
-    options = options | {"effort": "fast"}
+    options = options | {"effort": "fast", "beta": 1}
     index = Index(graphs[:60], **options)
     index.add(graphs[60:] + graphs[:5])
     result = index.nearest(queries + graphs[:2], 3)
