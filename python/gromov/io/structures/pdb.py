@@ -24,9 +24,15 @@ _WIDE_CHAIN = re.compile(r"(?m)^ATOM.{13}(?:ALA|GLY|LEU|VAL|ILE|PHE|SER|THR| [ D
 
 
 def read_pdb(member: Member, options: Options) -> Iterator[Record]:
-    models: list[list[Residue]] = []
+    return model_records([*models_of(member.text(ignoring=_OTHER_RECORDS)).values()], options)
+
+
+def models_of(text: str) -> dict[int, list[Residue]]:
+    """By the position of the line after the model before."""
+    models: dict[int, list[Residue]] = {}
     taken: set[tuple[object, ...]] = set()
-    for is_model, residues in _parts(member.text(ignoring=_OTHER_RECORDS)):
+    start = 0
+    for is_model, residues, end in _parts(text):
         places = {
             (each.chain, each.segment, each.number, each.insertion)
             for each in residues
@@ -34,15 +40,16 @@ def read_pdb(member: Member, options: Options) -> Iterator[Record]:
         }
         # END closes each frame of a trajectory, but also each of several files that were joined.
         if is_model or not models or places & taken:
-            models.append([])
+            models[start] = model = []
             taken.clear()
-        models[-1] += residues
+        model += residues
         taken |= places
-    return model_records(models, options)
+        start = end
+    return models
 
 
-def _parts(text: str) -> Iterator[tuple[bool, list[Residue]]]:
-    """The residues up to each END, ENDMDL or MODEL, and whether a MODEL starts them."""
+def _parts(text: str) -> Iterator[tuple[bool, list[Residue], int]]:
+    """For each END, ENDMDL or MODEL: whether a MODEL starts its residues, those, and its line."""
     wide_chains = set(_WIDE_CHAIN.findall(text))
     modified = set(re.findall(r"(?m)^MODRES.{6}(...) (.) (.....)", text))
     residues: list[Residue] = []
@@ -65,7 +72,7 @@ def _parts(text: str) -> Iterator[tuple[bool, list[Residue]]]:
             last = None
         elif re.match(r"MODEL|ENDMDL|END\b", keyword):
             if residues:
-                yield is_model, residues
+                yield is_model, residues, number
             residues, is_model, last = [], keyword.startswith("MODEL"), None
 
 
