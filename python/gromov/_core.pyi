@@ -368,6 +368,8 @@ def sliced_gradients(pairs: list[Sequence[Annotated[NDArray[numpy.float64], dict
 @overload
 def sliced_gradients(pairs: list[Sequence[Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')]]], options: SlicedGwOptions, weight_gradients: bool) -> list[tuple[float, Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')]]]: ...
 
+def align_backbones(x: tuple[Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Sequence[int], Sequence[int]], y: tuple[Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Sequence[int], Sequence[int]], *, landmarks: Sequence[tuple[int, int]], overlap: float, progress: Callable | None) -> tuple[list[int], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], float, float, bool]: ...
+
 class Fixed(enum.Enum):
     structure = 1
 

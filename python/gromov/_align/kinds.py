@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gromov._align import general
+from gromov._align import general, protein
 from gromov._align.recipe import Recipe
 from gromov._align.specimen import Specimen
 from gromov.io._messages import listed
@@ -25,7 +25,7 @@ class Kind:
 KINDS = {
     "tissue": Kind(general.by_plans),
     "cells": Kind(general.by_plans),
-    "protein": Kind(general.by_plans),
+    "protein": Kind(protein.by_backbones),
     "mesh": Kind(general.by_plans),
     "network": Kind(general.by_matching, takes=_OF_MATCH),
     "molecule": Kind(general.by_matching, takes=_OF_MATCH),
@@ -34,6 +34,8 @@ KINDS = {
 
 
 def recognised(specimens: Sequence[Specimen]) -> str:
+    if all(map(protein.is_protein, specimens)):
+        return "protein"
     kinds = {each.kind for each in specimens}
     if kinds == {"cells", "points"} and not any(each.graph._edges for each in specimens):
         return "cells"  # An assay may have only two or three components.
