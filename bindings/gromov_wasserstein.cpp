@@ -86,7 +86,7 @@ void bind_gromov_wasserstein(nb::module_& module) {
          const std::vector<Landmark>& landmarks, int n_jobs, const ProgressFunction& progress) {
         const MatchResult result = run_one_solve(
             [&] { return match(g, h, options, feature_cost, n_jobs, landmarks); }, progress);
-        return std::tuple(result.partners, result.cost, result.distance, result.optimal);
+        return std::tuple(result.partners, result.cost, result.distance, result.optimal, result.trace);
       },
       "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "landmarks"_a, "n_jobs"_a,
       "progress"_a.none());

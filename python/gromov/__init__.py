@@ -21,7 +21,7 @@ from gromov._solve.match import MatchResult, match
 from gromov._solve.nearest import NearestResult, nearest
 from gromov._solve.plan_uses import NodeCosts, Superposition, node_costs, superpose, transfer
 from gromov._solve.recover_edges import recover_edges
-from gromov._solve.result import PairwiseResult, Result
+from gromov._solve.result import PairwiseResult, Result, TracedStart
 from gromov._solve.sample import sample
 from gromov._solve.sliced import (
     SlicedPairwiseResult,
@@ -69,6 +69,7 @@ __all__ = [
     "SlicedPairwiseResult",
     "SlicedResult",
     "Superposition",
+    "TracedStart",
     "align",
     "barycenter",
     "cross_validate",

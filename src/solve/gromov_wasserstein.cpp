@@ -68,7 +68,10 @@ FgwResult solved(const PreparedPair& prepared, Plan init, auto solve) {
           in_original_numbering(solution.plan, swapped ? columns : rows, swapped ? rows : columns),
           solution.converged,
           solution.iterations,
-          solution.optimal};
+          solution.optimal,
+          {},
+          Method::dense,
+          std::move(solution.trace.starts)};
 }
 
 }  // namespace

@@ -16,12 +16,8 @@
 namespace gromov {
 namespace {
 
-constexpr int kThoroughAnchors = 96;
 /// Between larger graphs of one size, a matching is a plan, and the search for plans is the better.
 constexpr int kAnchoredSize = 200;
-
-/// The more columns stay unmatched, the more places there are where the rows could go.
-int balanced_anchors(int spare_columns) { return std::clamp(8 * spare_columns, 6, 32); }
 
 /// The moves that a walk may take without gain: so many for each row, but only so much work.
 struct Walk {
@@ -33,11 +29,19 @@ struct Walk {
   }
 };
 
-/// On QAPLIB the mean gap is 4.2% without a walk, 2.8% with 20 moves for each row and 1.5% with 50.
-/// Longer walks gain less than more of them.
-constexpr Walk kBalancedWalk{50, 1e7};
-constexpr Walk kAnchoredWalk{20, 2e6};
-constexpr Walk kThoroughWalk{500, 1e8};
+/// What an effort adds to the rounded plan of the schedule of starts. On QAPLIB the mean gap is 4.2%
+/// without a walk, 2.8% with 20 moves for each row and 1.5% with 50. Longer walks gain less than
+/// more of them.
+struct Stage {
+  Effort effort;
+  int least_anchors;
+  int most_anchors;  ///< There are eight for each column that stays unmatched.
+  Walk from_anchor;
+  Walk from_best;
+};
+constexpr Stage kStages[] = {{Effort::fast, 0, 0, {}, {}},
+                             {Effort::balanced, 6, 32, {}, {50, 1e7}},
+                             {Effort::thorough, 96, 96, {20, 2e6}, {500, 1e8}}};
 
 /// The search starts from `init`, or if that is empty from the optimal plans.
 Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threads threads,
@@ -52,62 +56,61 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
   objective.marginals = {Marginals::Kind::matching};
   Problem problem(threads);
   problem.assign(pair.rows, pair.columns, objective, view_of(pair.given_cost));
+  Trace trace;
+  trace.restart(limits.trace);
   const auto solution_at = [&](const Plan& plan, bool optimal) {
     const double cost = problem.accurate_value(plan);
     return Solution{.cost = cost,
                     .plan = plan,
                     .optimal = optimal,
-                    .distance = distance_of(plan, cost, problem)};
+                    .distance = distance_of(plan, cost, problem),
+ .trace = trace};
   };
   if (auto magnified = magnify_if_tiny(pair.rows, pair.columns, pair.objective,
                                        limits.summaries(pair.objective))) {
     const PreparedPair large{
         pair.objective, std::move(magnified->g), std::move(magnified->h), false, {}};
     const Solution found = match_pair(large, limits, threads, {});
+    trace.add("magnified: ", found.trace);
     return solution_at(in_original_numbering(found.plan, large.rows, large.columns), found.optimal);
   }
 
   const Solution solution =
       init.empty() ? solve_pair(pair, limits, threads) : Solution{.plan = init};
+  trace.add("plan: ", solution.trace);
   MatchingSearch search(problem, limits.max_iterations);
-
   Grid cost;
-  const auto search_from_plan_of = [&](Effort effort) {
-    const auto stage = static_cast<std::size_t>(effort);
-    const bool is_earlier = effort < limits.effort && !solution.earlier_plans[stage].empty();
+  Anchors anchors;
+  const auto walk = [&](Walk length, Random& random) {
+    const double before = search.best_cost();
+    search.walk(length.patience(rows, columns), random);
+    trace.add("tabu search", search.best_cost() < before ? search.best_cost() : search.cost(),
+              search.steps());
+  };
+  for (const auto [effort, least_anchors, most_anchors, from_anchor, from_best] : kStages) {
+    if (effort > limits.effort) break;
     cost.assign_zeros(rows, columns);
-    for (const auto [row, column, mass] :
-         is_earlier ? solution.earlier_plans[stage] : solution.plan)
-      cost[row][column] = -mass;
+    for (const auto [row, column, mass] : solution.plan_at(effort)) cost[row][column] = -mass;
     search.search_from(cost);
-  };
-  const auto search_from = [&](Anchor anchor) {
-    if (search.best_cost() == 0) return;
-    problem.anchored_cost(anchor.row, anchor.column, cost);
-    search.search_from(cost);
-  };
-  const bool is_anchored = columns > rows || rows <= kAnchoredSize;
-  search_from_plan_of(Effort::fast);
-  if (limits.effort >= Effort::balanced && objective.alpha > 0) {
-    search_from_plan_of(Effort::balanced);
-    Anchors anchors;
+    trace.add("rounded plan", search.cost(), search.steps());
+    if (objective.alpha == 0) break;
+    if (effort == Effort::fast) continue;
+
+    const bool is_random = effort == Effort::thorough;
+    Random random(is_random ? limits.seed : 0);
     anchors.assign(problem, limits.reads_profiles(problem));
-    for (int k = 0; is_anchored && k < balanced_anchors(columns - rows) && !anchors.empty(); ++k) {
-      search_from(anchors.take_best());
-    }
-    Random random(0);
-    search.return_to_best();
-    search.walk(kBalancedWalk.patience(rows, columns), random);
-  }
-  if (limits.effort == Effort::thorough && objective.alpha > 0) {
-    search_from_plan_of(Effort::thorough);
-    Random random(limits.seed);
-    for (int k = 0; is_anchored && k < kThoroughAnchors; ++k) {
-      search_from({random.below(rows), random.below(columns)});
-      search.walk(kAnchoredWalk.patience(rows, columns), random);
+    const bool is_anchored = columns > rows || rows <= kAnchoredSize;
+    const int count = is_anchored ? std::clamp(8 * (columns - rows), least_anchors, most_anchors) : 0;
+    for (int k = 0; k < count && search.best_cost() > 0 && !anchors.empty(); ++k) {
+      const auto [row, column] =
+          is_random ? Anchor{random.below(rows), random.below(columns)} : anchors.take_best();
+      problem.anchored_cost(row, column, cost);
+      search.search_from(cost);
+      trace.add("anchor", search.cost(), search.steps());
+      if (is_random) walk(from_anchor, random);
     }
     search.return_to_best();
-    search.walk(kThoroughWalk.patience(rows, columns), random);
+    walk(from_best, random);
   }
 
   const bool is_zero =
@@ -118,6 +121,7 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
 MatchResult result_of(const Solution& matching, const PreparedPair& pair, Index size) {
   MatchResult result{std::vector<int>(size, -1), matching.cost, matching.distance,
                      matching.optimal};
+  result.trace = matching.trace.starts;
   for (const PlanEntry& entry : matching.plan) {
     const int row = pair.rows.original[entry.row];
     const int column = pair.columns.original[entry.column];

@@ -38,7 +38,7 @@ SearchOptions resolve_search(const FgwOptions& options) {
   const double tolerance = options.tolerance.value_or(0);
   require(tolerance >= 0 && tolerance < 1, "tolerance must be at least 0 and below 1, not ",
           tolerance);
-  return {options.effort, options.seed, options.max_iterations, options.tolerance, options.method};
+  return {options.effort, options.seed, options.max_iterations, options.tolerance, options.method, options.trace};
 }
 
 }  // namespace gromov

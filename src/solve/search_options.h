@@ -21,6 +21,7 @@ struct SearchOptions {
   int max_iterations = 0;             ///< Per descent.
   std::optional<double> tolerance{};  ///< By default, each descent has its own.
   Method method = Method::automatic;
+  bool trace = false;
 
   SearchOptions at(Effort other) const {
     SearchOptions changed = *this;

@@ -1,6 +1,7 @@
 """The starts of the exact search: alignments, annealed networks and partitions, and walks."""
 
 import itertools
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -171,3 +172,30 @@ def test_unrelated_weighted_networks_end_no_higher_than_with_pot(seed):
     g, h = (Graph(sparse_matrix(rng, 210), weights=rng.exponential(size=210)) for _ in range(2))
     theirs = ot.gromov.gromov_wasserstein2(g.structure, h.structure, g.weights, h.weights)
     assert gromov_wasserstein(g, h).cost <= theirs * 1.02
+
+
+@pytest.mark.parametrize(
+    ("solve", "options", "name"),
+    [
+        (gromov_wasserstein, {}, "alignment"),
+        (gromov_wasserstein, {"init": np.full((20, 24), 1 / 480)}, "init"),
+        (gromov_wasserstein, {"semirelaxed": True}, "grown anchor"),
+        (gromov_wasserstein, {"regularization": 0.05}, "sparse plan"),
+        (gromov_wasserstein, {"landmarks": [(0, 3)]}, "guided: product"),
+        (fused_gromov_wasserstein, {"mass": 0.7, "effort": "thorough"}, "anchor"),
+        (match, {}, "tabu search"),
+        (match, {"landmarks": [(0, 3)]}, "rounded plan"),
+    ],
+)
+def test_a_trace_accounts_for_the_result_and_does_not_change_it(solve, options, name):
+    rng = np.random.default_rng(0)
+    g, h = (random_graph(rng, size, data="features") for size in (20, 24))
+    plain, traced = solve(g, h, **options), solve(g, h, trace=True, **options)
+    assert (plain.cost, plain.options, plain.trace) == (traced.cost, traced.options, None)
+    assert name in [start.name for start in traced.trace]
+    own = [start.cost for start in traced.trace if ":" not in start.name]
+    assert min(own) == pytest.approx(traced.cost)
+    assert sum(start.seconds for start in traced.trace) > 0
+    if solve is not match:
+        assert sum(start.steps for start in traced.trace) == traced.iterations
+    assert pickle.loads(pickle.dumps(traced)).trace == traced.trace

@@ -19,7 +19,7 @@ from gromov._base.markup import (
 from gromov._graph.graph import Graph
 
 # Each of these would repeat a matrix that is shown, or says little at a glance.
-_LEFT_OUT = ("potentials", "x_gradient", "y_gradient", "options")
+_LEFT_OUT = ("potentials", "x_gradient", "y_gradient", "options", "trace")
 _MATRICES_BESIDE_DISTANCE = ("cost", "converged", "standard_error")
 
 

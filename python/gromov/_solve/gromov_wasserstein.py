@@ -14,7 +14,7 @@ from gromov._solve.alignment import aligned_pair
 from gromov._solve.keywords import CostKeywords, FgwKeywords, GwKeywords
 from gromov._solve.landmarks import Landmarks, native_landmarks
 from gromov._solve.options import Options, is_multiscale
-from gromov._solve.result import Result
+from gromov._solve.result import Result, traced
 from gromov._solve.signatures import formula
 
 
@@ -29,6 +29,7 @@ def fused_gromov_wasserstein(
     init: ArrayLike | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    trace: bool = False,
     **keywords: Unpack[FgwKeywords],
 ) -> Result:
     """Fused Gromov-Wasserstein (Vayer, Chapel, Flamary, Tavenard, Courty 2019).
@@ -57,6 +58,7 @@ def fused_gromov_wasserstein(
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
     standard_error, native_options = None, options.native()
+    native_options.trace = bool(trace)
     with progress_callback(progress, "Comparing graphs") as report:
         if not is_multiscale(method, feature_cost=feature_cost, init=init):
             native = _core.fused_gromov_wasserstein(
@@ -94,6 +96,7 @@ def fused_gromov_wasserstein(
         optimal=native.optimal,
         alpha=unit.alpha or alpha,
         options=used | {"method": method},
+        trace=traced(native.trace, unit.factor) if trace else None,
     )
 
 
@@ -107,6 +110,7 @@ def gromov_wasserstein(
     init: ArrayLike | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    trace: bool = False,
     **keywords: Unpack[GwKeywords],
 ) -> Result:
     """Gromov-Wasserstein (Mémoli 2011): cost = min Σ_ijkl |C_ik − C'_jl|^q T_ij T_kl.
@@ -114,7 +118,7 @@ def gromov_wasserstein(
     This is `fused_gromov_wasserstein` with alpha=1, which ignores features and labels.
     """
     own: Any = {"landmarks": landmarks, "method": method, "init": init, "progress": progress}
-    return fused_gromov_wasserstein(g, h, alpha=1, n_jobs=n_jobs, **own, **keywords)
+    return fused_gromov_wasserstein(g, h, alpha=1, n_jobs=n_jobs, trace=trace, **own, **keywords)
 
 
 @formula

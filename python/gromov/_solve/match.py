@@ -17,6 +17,7 @@ from gromov._solve.keywords import MatchKeywords
 from gromov._solve.landmarks import Landmarks, native_landmarks
 from gromov._solve.options import Options, as_feature_cost, is_multiscale
 from gromov._solve.posed import natives, with_structure
+from gromov._solve.result import TracedStart, traced
 from gromov._solve.signatures import job
 
 
@@ -34,6 +35,7 @@ class MatchResult(Displayed):
         standard_error: Of `cost` where the multiscale method estimates that, else None.
         alpha: The weight that the structure had.
         options: The keywords that repeat this result to the bit, with each "auto" resolved.
+        trace: With trace=True, the starts of the search in the order in which they ran.
     """
 
     pairs: list[tuple[Hashable, Hashable]]
@@ -44,6 +46,7 @@ class MatchResult(Displayed):
     alpha: float | None = None
     standard_error: float | None = None
     options: dict[str, Any] | None = field(default=None, repr=False)
+    trace: list[TracedStart] | None = field(default=None, repr=False)
 
 
 @job
@@ -57,6 +60,7 @@ def match(
     method: str = "dense",
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
+    trace: bool = False,
     **keywords: Unpack[MatchKeywords],
 ) -> MatchResult:
     """Gives each node of the smaller graph its own node of the larger, at a low FGW cost.
@@ -87,7 +91,9 @@ def match(
     options = chosen(options, pair, feature_cost=given_cost, is_large=is_large)
     first, second = natives(options, pair)
     known = native_landmarks(landmarks, g, h)
-    standard_error = None
+    standard_error, native_options = None, options.native()
+    native_options.trace = bool(trace)
+    starts: list[_core.TracedStart] = []
     with progress_callback(progress, "Matching nodes") as report:
         if is_large:
             partners, cost, distance, optimal, standard_error = _core.multiscale_match(
@@ -99,10 +105,10 @@ def match(
                 progress=report,
             )
         else:
-            partners, cost, distance, optimal = _core.match(
+            partners, cost, distance, optimal, starts = _core.match(
                 first,
                 second,
-                options.native(),
+                native_options,
                 feature_cost=given_cost,
                 landmarks=known,
                 n_jobs=as_jobs(n_jobs),
@@ -125,4 +131,5 @@ def match(
             **options.keywords(match),
             "method": method,
         },
+        trace=traced(starts) if trace else None,
     )

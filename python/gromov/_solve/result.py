@@ -1,14 +1,28 @@
 """The results of comparing two inputs, and of comparing many."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from gromov import _core
 from gromov._base.convert import FloatArray
 from gromov._solve.display import Displayed
+
+
+class TracedStart(NamedTuple):
+    """What came of one start of a search: the cost at which it ended, and the work that it took."""
+
+    name: str
+    cost: float
+    steps: int
+    seconds: float
+
+
+def traced(starts: list[_core.TracedStart], factor: float = 1) -> list[TracedStart]:
+    return [TracedStart(s.name, s.cost / factor, s.steps, s.seconds) for s in starts]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +42,7 @@ class Result(Displayed):
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
         alpha: The weight that the structure had in (Fused) Gromov-Wasserstein. Otherwise None.
         options: There, the keywords of `fused_gromov_wasserstein` that repeat this result.
+        trace: With trace=True, the starts of the search in the order in which they ran.
     """
 
     cost: float
@@ -40,6 +55,7 @@ class Result(Displayed):
     optimal: bool = False
     alpha: float | None = None
     options: dict[str, Any] | None = field(default=None, repr=False)
+    trace: list[TracedStart] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

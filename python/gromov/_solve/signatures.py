@@ -23,6 +23,7 @@ _DESCRIPTIONS = {
 } | {
     "n_jobs": "n_jobs: Threads: -1 for all cores, -2 for all but one. No result depends on it.",
     "progress": "progress: True for a bar on standard error, or a function of (done, total).",
+    "trace": "trace: Whether the result lists the starts of the search. It changes nothing else.",
 }
 
 

@@ -173,11 +173,14 @@ Solution ConstrainedPair::solve(Search search, const Plan& init) {
     set_cost(guided_cost, 2 * first_penalty());
     Solution guided = search(pair_, options_.at(effort), threads_, {});
     iterations += guided.iterations;
+    trace_.add("guided: ", guided.trace);
     keep_if_better(solve_within_constraints(search, descent, std::move(guided.plan)));
   }
   best.cost *= cost_scale_;
   best.distance = root(best.cost, pair_.objective.structure.q);
   best.iterations = iterations;
+  best.trace = std::exchange(trace_, {});
+  for (TracedStart& start : best.trace.starts) start.cost *= cost_scale_;
   return best;
 }
 
@@ -189,6 +192,7 @@ Solution ConstrainedPair::solve_within_constraints(Search search, SearchOptions 
     set_cost(cost_, penalty);
     Solution solution = search(pair_, options, threads_, start);
     solution.iterations = iterations += solution.iterations;
+    trace_.add("", solution.trace);
     double stray = 0;
     double total = 0;
     for (const auto [row, column, mass] : solution.plan) {

@@ -45,6 +45,7 @@ class ConstrainedPair {
   Matrix cost_;            ///< The true feature cost, and 0 at forbidden pairs.
   MatrixOf<bool> forbidden_;
   Plan landmarks_;
+  Trace trace_;
 };
 
 }  // namespace gromov

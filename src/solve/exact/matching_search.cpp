@@ -32,6 +32,7 @@ MatchingSearch::MatchingSearch(Problem& problem, int max_rounds)
 void MatchingSearch::search_from(const Grid& cost) {
   set_matching(best_assignment(cost));
   for (int round = 0; round < max_rounds_ && cost_ > 0; ++round) {
+    ++steps_;
     if (!reassign_all() && !move_single_rows()) break;
   }
   keep_if_better();
@@ -165,6 +166,7 @@ void MatchingSearch::walk(int patience, Random& random) {
       }
       if (chosen.row < 0) continue;
       take(chosen);
+      ++steps_;
       for (const PlanEntry& entry : entries_) {
         if (entry.mass < 0)
           barred[entry.row][entry.column] =

@@ -25,6 +25,10 @@ class MatchingSearch {
   /// Entry i is that of row i.
   const Plan& best() const { return best_; }
   double best_cost() const { return best_cost_; }
+  /// Of the last matching.
+  double cost() const { return cost_; }
+  /// Rounds and moves so far.
+  std::int64_t steps() const { return steps_; }
 
  private:
   /// The row goes to the column, whose owner, if it has one, takes the row's.
@@ -54,6 +58,7 @@ class MatchingSearch {
   double cost_ = 0;
   Plan best_;
   double best_cost_ = 0;
+  std::int64_t steps_ = 0;
 };
 
 }  // namespace gromov

@@ -17,6 +17,8 @@ constexpr double kLeastCatchUp = 0.2;
 void Refiner::assign(Problem& problem, const SearchOptions& options, Pace& pace, Solution& best) {
   problem_ = &problem;
   best_ = &best;
+  best.plan.clear();
+  agreeing_ = 0;
   fixed_points_.clear();
   descent_.assign(problem, options, pace);
 }
@@ -27,43 +29,43 @@ void Refiner::finish_first() {
   best_->cost = descent_.accurate_value();
   is_best_polished_ = false;
   is_descent_at_best_ = true;
+  agreeing_ = 1;
 }
 
 void Refiner::finish() {
   is_descent_at_best_ = false;
+  const double before = best_->cost;
   bool converged = descent_.run();
   if (converged && is_new_fixed_point()) converged = local_search_.improve(*problem_, descent_);
   keep_if_better(converged);
+  count_agreement(before);
 }
 
 void Refiner::finish_if_promising() {
   is_descent_at_best_ = false;
-  const double reach = (1 + kPolishReach) * best_->cost;
+  const double before = best_->cost;
+  const double reach = (1 + kPolishReach) * before;
   const bool converged = descent_.race(reach, kLeastCatchUp);
-  if (descent_.value() > reach || !is_new_fixed_point()) return;
-  is_best_polished_ |= descent_.value() <= best_->cost + descent_.tolerance();
-  keep_if_better(converged && local_search_.improve(*problem_, descent_));
-}
-
-void Refiner::polish_best() {
-  if (is_best_polished_ || !best_->converged) return;
-  if (!is_descent_at_best_) descent_.start_from_plan(best_->plan);
-  is_best_polished_ = true;
-  if (is_new_fixed_point()) keep_if_better(local_search_.improve(*problem_, descent_));
-}
-
-/// The start is the best plan's gradient, with the plan's own entries dearer.
-void Refiner::escape_from_best(int attempts) {
-  for (int attempt = 1; attempt <= attempts; ++attempt) {
-    Grid& cost = descent_.scratch();
-    cost.assign(problem_->linear());
-    problem_->add_gradient(best_->plan, cost);
-    for (const PlanEntry& entry : best_->plan) {
-      cost[entry.row][entry.column] += attempt * best_->cost / 2;
-    }
-    descent_.start_from_scratch_cost();
-    finish();
+  if (descent_.value() <= reach && is_new_fixed_point()) {
+    is_best_polished_ |= descent_.value() <= before + descent_.tolerance();
+    keep_if_better(converged && local_search_.improve(*problem_, descent_));
   }
+  count_agreement(before);
+}
+
+void Refiner::count_agreement(double before) {
+  if (best_->cost < 0.999 * before) agreeing_ = 0;
+  if (descent_.value() <= 1.001 * before) ++agreeing_;
+}
+
+bool Refiner::return_to_best() {
+  if (is_best_polished_ || !best_->converged) return false;
+  if (!is_descent_at_best_) descent_.start_from_plan(best_->plan);
+  return is_best_polished_ = true;
+}
+
+void Refiner::polish() {
+  if (is_new_fixed_point()) keep_if_better(local_search_.improve(*problem_, descent_));
 }
 
 bool Refiner::is_proven_optimal(bool reads_profiles) {

@@ -14,7 +14,7 @@ class Refiner {
   /// The arguments outlive their use.
   void assign(Problem& problem, const SearchOptions& options, Pace& pace, Solution& best);
 
-  /// To be given a start before each of the three calls that follow.
+  /// To be given a start before each of the four calls that follow.
   Descent& descent() { return descent_; }
 
   /// One descent, whose end is the best plan so far.
@@ -23,15 +23,18 @@ class Refiner {
   void finish();
   /// The same, but given up once it seems unable to beat the best plan.
   void finish_if_promising();
+  /// A local search alone.
+  void polish();
 
-  /// Gives the best plan a local search, unless it has had one.
-  void polish_best();
-  /// Starts near the best plan, each attempt further from it.
-  void escape_from_best(int attempts);
+  /// Starts at the best plan and returns true, unless that has had a local search.
+  bool return_to_best();
+  /// How many descents have reached the best cost.
+  int agreeing() const { return agreeing_; }
 
   bool is_proven_optimal(bool reads_profiles);
 
  private:
+  void count_agreement(double before);
   bool is_new_fixed_point();
   void keep_if_better(bool converged);
 
@@ -39,6 +42,7 @@ class Refiner {
   Solution* best_ = nullptr;
   bool is_best_polished_ = false;
   bool is_descent_at_best_ = false;
+  int agreeing_ = 0;
   Descent descent_;
   LocalSearch local_search_;
   std::vector<double> fixed_points_;  ///< The values from which the local search has started.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "solve/exact/exact_search.h"
 #include "transport/faint_nodes.h"
@@ -31,36 +30,41 @@ SearchOptions options_for_start(const Problem& problem, SearchOptions search) {
 /// it: on 51 samples of SNARE-seq it ended up to 6% above POT's, and with the second start 0.2%.
 Solution& SoftSearch::run(Problem& problem, const SearchOptions& search, const Plan& init,
                           ExactSearch& exact_search) {
+  best_.trace.restart(search.trace);
   descent_.assign(problem, search);
   descent_.start(init, false);
   keep(descent_.run(search.tolerance));
+  best_.trace.add(init.empty() ? "product" : "init", best_.cost, descent_.iterations());
   // Sinkhorn's algorithm uses up its sweeps where the regularization is tiny beside the costs. The
   // unregularised plan is then nearly the result, even of a convex problem or from a given start.
   const bool has_stalled = !best_.converged && descent_.iterations() < search.max_iterations;
 
   const Marginals marginals = problem.objective().marginals;
   const bool is_penalised = marginals.kind == Marginals::Kind::penalised;
-  const Plan none;
-  std::int64_t exact_iterations = 0;
-  std::optional<Effort> searched;
+  exact_.iterations = 0;
+  const Plan* tried = nullptr;
   for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
-    if (effort > search.effort) break;
     const bool is_enough =
         problem.objective().alpha == 0 || (effort == Effort::fast && !init.empty());
-    if (is_enough && !has_stalled) continue;
-    const SearchOptions options = options_for_start(problem, search.at(effort));
-    if (std::exchange(searched, options.effort) == options.effort) continue;
-    if (is_penalised) problem.set_marginals({});
-    exact_search.run(problem, options, is_penalised ? none : init, exact_);
-    problem.set_marginals(marginals);
-    exact_iterations += exact_.iterations;
-    try_start(exact_.plan, search.tolerance);
+    if (effort > search.effort || (is_enough && !has_stalled)) continue;
+    if (tried == nullptr) {
+      if (is_penalised) problem.set_marginals({});
+      exact_search.run(problem, options_for_start(problem, search), is_penalised ? Plan() : init,
+                       exact_);
+      problem.set_marginals(marginals);
+      best_.trace.add("sparse: ", exact_.trace);
+    }
+    const Plan& start = exact_.plan_at(options_for_start(problem, search.at(effort)).effort);
+    if (tried != nullptr && *tried == start) continue;
+    tried = &start;
+    try_start(start, search.tolerance);
+    best_.trace.add("sparse plan", descent_.value().cost, descent_.iterations());
   }
   if (!marginals.are_fixed()) {
     const bool is_free = is_penalised && std::isfinite(marginals.penalty[0] + marginals.penalty[1]);
     drop_faint_nodes(best_.plan, problem.g().weights, problem.h().weights, is_free);
   }
-  best_.iterations = descent_.iterations() + exact_iterations;
+  best_.iterations = descent_.iterations() + exact_.iterations;
   return best_;
 }
 

@@ -1,26 +1,17 @@
-#include "solve/starts/alignment_search.h"
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "base/interleaved_sum.h"
 #include "kernels/dispatch.h"
+#include "solve/starts/start.h"
 
 // The figures in the comments are mean excesses over the best known costs, on other samples than
 // those of benchmarks/search.py.
 
 namespace gromov {
-
-struct AlignmentSearch::Schedule {
-  int steps;
-  float cooling;  ///< The factor on the temperature after each step.
-  int sweeps;     ///< Of each step. The last one, which gives the energy, takes more.
-  int last_sweeps;
-  float momentum;  ///< Turning an alignment takes many small steps in one direction.
-};
-
 namespace {
 
 constexpr int kLanes = Lanes::kCount;
@@ -53,7 +44,74 @@ double extent(const Spectrum& spectrum, int r) {
   return std::sqrt(std::abs(spectrum.values[r]) / std::sqrt(spectrum.energy)) + 1e-9;
 }
 
-}  // namespace
+/// Finds starts by cooling many soft plans between the sketches of two graphs.
+///
+/// Between structures of low rank a plan matters only through its alignment, which says how it
+/// turns one graph's eigenvectors into the other's. The search draws such turns, cools them all on
+/// the coarsest copies, and takes the best distinct ones on to finer copies.
+class AlignmentSearch {
+ public:
+  struct Budget {
+    /// Batches of eight starts. Their number doubles from the least until the starts agree.
+    int least_batches = 1;
+    int most_batches = 1;
+    int finest_parts = 0;  ///< See LowRankPair::level_within().
+    double margin = 0;     ///< Results that lie further above the best are dropped.
+  };
+
+  /// The pair is not steep, and outlives the use of the results.
+  void run(LowRankPair& pair, const Budget& budget, Random& random);
+
+  /// Looks for a better result among the mirror images of the best, and leaves only that one.
+  /// Returns whether that was worth doing.
+  bool mirror_best();
+
+  /// The results are distinct, and ranked by their free energy.
+  int size() const { return static_cast<int>(ranked_.size()); }
+  Alignment alignment(int rank) const;
+  /// Added to the columns of the gradient there, they leave each row's partners cheapest.
+  std::span<const double> column_offsets(int rank);
+
+ private:
+  struct Batch {
+    Lanes alignment[LowRankProblem::kMaxRank * LowRankProblem::kMaxRank];
+    Lanes energy;
+    std::vector<Lanes> potentials;
+  };
+  struct Workspace {
+    std::vector<Lanes> plan;
+    std::vector<Lanes> scratch;
+  };
+  struct Place {
+    int batch;
+    int lane;
+  };
+  struct Cooling {
+    int steps;
+    float factor;  ///< On the temperature after each step.
+    int sweeps;    ///< Of each step. The last one, which gives the energy, takes more.
+    int last_sweeps;
+    float momentum;  ///< Turning an alignment takes many small steps in one direction.
+  };
+
+  bool is_patient() const;
+  int cool_starts(const Budget& budget, Random& random);
+  void draw_start(int number, Random& random);
+  void cool(int begin, int end, const Cooling& cooling);
+  void rank_results(int batches, double margin);
+  bool are_alike(Place a, Place b) const;
+  int regroup(int level);
+  float energy(Place place) const { return batches_[place.batch].energy.value[place.lane]; }
+
+  LowRankPair* pair_ = nullptr;
+  int level_ = 0;
+  float temperature_ = 0;
+  std::vector<Batch> batches_;
+  std::vector<Batch> regrouped_;
+  std::vector<Workspace> workspaces_;
+  std::vector<Place> ranked_;
+  std::vector<double> offsets_;
+};
 
 /// Between large graphs a descent costs so much more than the search that the search draws all its
 /// starts, goes on to the end even with one result, and cools slowly. Sinkhorn's sweeps converge
@@ -161,11 +219,11 @@ void AlignmentSearch::draw_start(int number, Random& random) {
   }
 }
 
-void AlignmentSearch::cool(int begin, int end, const Schedule& schedule) {
+void AlignmentSearch::cool(int begin, int end, const Cooling& cooling) {
   const LowRankProblem problem = pair_->at_level(level_);
   const std::size_t rows = problem.rows.rows;
   const std::size_t columns = problem.columns.rows;
-  const double cycles = 20.0 * schedule.steps * (end - begin) * static_cast<double>(rows * columns);
+  const double cycles = 20.0 * cooling.steps * (end - begin) * static_cast<double>(rows * columns);
   const Threads threads = pair_->problem().threads().worth(cycles);
   grow(workspaces_, threads.count());
   threads.for_each(end - begin, [&](int index, int worker) {
@@ -178,16 +236,16 @@ void AlignmentSearch::cool(int begin, int end, const Schedule& schedule) {
                                batch.potentials.data(), &batch.energy,
                                workspace.plan.data(),   workspace.scratch.data()};
     float temperature = temperature_;
-    for (int step = 0; step < schedule.steps; ++step) {
+    for (int step = 0; step < cooling.steps; ++step) {
       if (rows > 100) checkpoint();
-      const bool is_last = step + 1 == schedule.steps;
+      const bool is_last = step + 1 == cooling.steps;
       kernels<AlignmentKernels>().step(problem, state, temperature,
-                                       is_last ? schedule.last_sweeps : schedule.sweeps,
-                                       step == 0 || is_last ? 0 : schedule.momentum);
-      temperature *= schedule.cooling;
+                                       is_last ? cooling.last_sweeps : cooling.sweeps,
+                                       step == 0 || is_last ? 0 : cooling.momentum);
+      temperature *= cooling.factor;
     }
   });
-  for (int step = 0; step < schedule.steps; ++step) temperature_ *= schedule.cooling;
+  for (int step = 0; step < cooling.steps; ++step) temperature_ *= cooling.factor;
 }
 
 /// Results are alike if their alignments are, or if a symmetry gives them the same energy.
@@ -267,5 +325,73 @@ std::span<const double> AlignmentSearch::column_offsets(int rank) {
   }
   return offsets_;
 }
+
+/// Coarse copies have at most this many parts, which keeps a batch within 8 MiB.
+constexpr int kMostParts = 512;
+/// How far above the best alignment the others may lie, as a share of the cost.
+constexpr double kAlignedMargin = 0.07;
+/// An alignment whose cosine with a visited one is above this leads to the same plan again.
+constexpr double kVisitedCosine = 0.998;
+/// After so many attempts, the search is repeated with other turns.
+constexpr int kAttemptsPerSearch = 6;
+
+struct Aligned {
+  AlignmentSearch results;
+  std::vector<Alignment> visited;  ///< Those at which descents have ended.
+};
+
+AlignmentSearch::Budget budget_of(const Search& search) {
+  const int size = search.size();
+  if (search.effort == Effort::fast) {
+    // The search grows with the descent's cost, and stays a fraction of it.
+    const int batches = std::clamp(size / 60, 1, 16);
+    return {(batches + 3) / 4, batches, std::min(size / 2, kMostParts), HUGE_VAL};
+  }
+  const double margin = kAlignedMargin * search.best->cost;
+  if (search.effort == Effort::thorough) return {4, 8, kMostParts, 2 * margin};
+  return {1, std::clamp(size / 25, 4, 24), kMostParts, margin};
+}
+
+void start_at(Search& search, AlignmentSearch& results, int rank) {
+  search.low_rank.write_gradient(results.alignment(rank), search.descent().scratch());
+  search.descent().start_from_scratch_cost(results.column_offsets(rank));
+}
+
+bool begin_aligned(Search& search, int attempt) {
+  if (search.low_rank.is_steep()) return false;
+  auto& [results, visited] = search.kept<Aligned>();
+  const int rank = attempt % kAttemptsPerSearch;
+  if (rank == 0) results.run(search.low_rank, budget_of(search), search.random);
+  search.is_aligned = true;
+  if (rank >= results.size()) return false;
+  // Descents into one basin end in different details, which pays only where they are cheap.
+  if (search.effort == Effort::balanced && search.size() >= SearchOptions::kSketchedSize) {
+    if (rank == 0) visited.clear();
+    visited.push_back(search.low_rank.alignment_of(search.descent().plan()));
+    const auto product = [](const Alignment& a, const Alignment& b) {
+      return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+    };
+    const Alignment own = results.alignment(rank);
+    for (const Alignment& other : visited) {
+      const double most = kVisitedCosine * std::sqrt(product(own, own) * product(other, other));
+      if (product(own, other) > most) return false;
+    }
+  }
+  start_at(search, results, rank);
+  return true;
+}
+
+bool begin_mirrored(Search& search, int attempt) {
+  if (!search.is_aligned) return begin_aligned(search, attempt);
+  AlignmentSearch& results = search.kept<Aligned>().results;
+  if (!results.mirror_best()) return false;
+  start_at(search, results, 0);
+  return true;
+}
+
+}  // namespace
+
+const Start kAlignment{"alignment", begin_aligned, &Refiner::finish_if_promising};
+const Start kMirror{"mirror", begin_mirrored, &Refiner::finish_if_promising};
 
 }  // namespace gromov

@@ -2,15 +2,64 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "base/power.h"
+#include "solve/starts/start.h"
 
 namespace gromov {
 namespace {
 
 constexpr double kRuledOut = std::numeric_limits<double>::infinity();
 
+/// The likeliest that is left, or at `thorough` a random one.
+std::optional<Anchor> next_anchor(Search& search, int attempt) {
+  const Problem& problem = *search.problem;
+  if (search.effort == Effort::thorough) {
+    return Anchor{search.random.below(problem.g().size()), search.random.below(problem.h().size())};
+  }
+  auto& anchors = search.kept<Anchors>();
+  if (attempt == 0) {
+    anchors.assign(problem, search.options.reads_profiles(problem));
+    anchors.rule_out(search.best->plan);
+  }
+  anchors.rule_out(search.descent().plan());
+  return anchors.empty() ? std::optional<Anchor>() : anchors.take_best();
+}
+
+bool begin_anchored(Search& search, int attempt) {
+  const std::optional<Anchor> anchor = next_anchor(search, attempt);
+  if (!anchor) return false;
+  search.problem->anchored_cost(anchor->row, anchor->column, search.descent().scratch());
+  search.descent().start_from_scratch_cost();
+  return true;
+}
+
+/// Places the rows one by one, each given those before. With free column weights, rows that look
+/// alike from the anchor would otherwise all take the same column.
+bool begin_grown(Search& search, int attempt) {
+  const std::optional<Anchor> anchor = next_anchor(search, attempt);
+  if (!anchor) return false;
+  Grid& cost = search.descent().scratch();
+  cost.assign(search.problem->linear());
+  Plan& grown = search.kept<Plan>();
+  grown.clear();
+  for (int placed = 0; placed < cost.rows(); ++placed) {
+    checkpoint();
+    const int row = (anchor->row + placed) % cost.rows();
+    const auto cheapest = std::min_element(cost[row], cost[row] + cost.columns()) - cost[row];
+    const int column = placed == 0 ? anchor->column : static_cast<int>(cheapest);
+    grown.push_back({row, column, search.problem->g().weights[row]});
+    search.problem->add_gradient({&grown.back(), 1}, cost);
+  }
+  search.descent().start_from_plan(grown);
+  return true;
+}
+
 }  // namespace
+
+const Start kAnchor{"anchor", begin_anchored};
+const Start kGrownAnchor{"grown anchor", begin_grown};
 
 void Anchors::assign(const Problem& problem, bool reads_profiles) {
   const Grid& row_profiles = reads_profiles ? problem.g().profiles : problem.g().means;

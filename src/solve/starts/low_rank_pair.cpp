@@ -17,6 +17,8 @@ constexpr double kEnoughShare = 0.8;
 /// best known cost twice as often as eight.
 constexpr double kEnoughShareIfLarge = 0.995;
 
+constexpr double kMostSpread = 3;
+
 /// These keep single precision away from the ends of its range.
 constexpr double kLeastWeight = 1e-12;
 constexpr double kLargestCost = 1e9;
@@ -35,10 +37,10 @@ void LowRankPair::assign(const Problem& problem) {
   const std::size_t levels = std::max(sketches_[0]->levels(), sketches_[1]->levels());
   levels_.resize(std::max(levels_.size(), levels));
   for (Level& level : levels_) level.is_set = false;
-  curvature_ = 0;
+  is_steep_ = true;
   if (spectrum(0).rank() == 0 || spectrum(1).rank() == 0 || unit_ < 1e-290) return;
   set_level(0);
-  curvature_ = 1 / (1 + levels_[0].spread);
+  is_steep_ = !(levels_[0].spread <= kMostSpread);
 }
 
 double LowRankPair::share() const {

@@ -32,8 +32,8 @@ class LowRankPair {
   double share() const;
   /// The size of the cost's quadratic part. Costs of the levels are in this unit.
   double unit() const { return unit_; }
-  /// That size, over itself plus the size of the linear part. If it is 0, there are no levels.
-  double curvature() const { return curvature_; }
+  /// Whether the linear part so outweighs that, that soft plans would not meet their marginals.
+  bool is_steep() const { return is_steep_; }
 
   /// The last level whose problem is no larger than one between two graphs of `parts` nodes, or 0.
   int level_within(int parts) const;
@@ -67,7 +67,7 @@ class LowRankPair {
   const Sketch* sketches_[2] = {};
   int rank_ = 0;
   double unit_ = 0;
-  double curvature_ = 0;
+  bool is_steep_ = false;
   std::vector<Level> levels_;
   Grid sums_;
   std::vector<double> shares_;

@@ -1,9 +1,8 @@
-#include "solve/starts/network_annealing.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "kernels/dispatch.h"
+#include "solve/starts/start.h"
 
 namespace gromov {
 namespace {
@@ -24,14 +23,40 @@ constexpr double kNoise = 0.1;
 constexpr int kScoreBand = 32;
 constexpr int kSumBand = 128;
 
-}  // namespace
+/// Finds a start between sparse networks, whose eigenvectors say little, by cooling one soft plan.
+///
+/// A pair of nodes scores by how much of the plan joins their neighbours, and at first also by how
+/// alike the two look. Nodes that are certain freeze first, and fix their neighbours in turn.
+class NetworkAnnealing {
+ public:
+  /// Leaves a cost whose best plan is the start.
+  void run(Search& search, int rounds, Grid& cost);
 
-bool NetworkAnnealing::assign(const Problem& problem) {
-  problem_ = &problem;
-  return links_[0].assign(problem.g()) && links_[1].assign(problem.h());
-}
+ private:
+  struct Workspace {
+    FloatGrid moved;
+    FloatGrid turned;
+    FloatGrid support;
+  };
 
-void NetworkAnnealing::run(int rounds, Random& random, Pace& pace, Grid& cost) {
+  void balance();
+  void renew_scores(int row, float gain, float likeness);
+  void add_support(int begin, int end, float gain, Workspace& workspace);
+
+  const Problem* problem_ = nullptr;
+  const Links* links_ = nullptr;
+  FloatGrid scores_;  ///< Binary logarithms of the plan, but for a constant per row and column.
+  FloatGrid plan_;    ///< Without its scales.
+  std::vector<float> weights_[2];
+  std::vector<float> scales_[2];
+  std::vector<float> potentials_;
+  FloatGrid band_sums_;
+  std::vector<Workspace> workspaces_;
+};
+
+void NetworkAnnealing::run(Search& search, int rounds, Grid& cost) {
+  problem_ = search.problem;
+  links_ = search.links;
   const int rows = problem_->g().size();
   const int columns = problem_->h().size();
   // The plan is scaled so that a node of the larger graph weighs about 1.
@@ -47,13 +72,13 @@ void NetworkAnnealing::run(int rounds, Random& random, Pace& pace, Grid& cost) {
   plan_.reshape(rows, columns);
   scores_.assign_zeros(rows, columns);
   for (int i = 0; i < rows; ++i) {
-    for (int j = 0; j < columns; ++j) scores_[i][j] = static_cast<float>(kNoise * random.uniform());
+    for (int j = 0; j < columns; ++j) scores_[i][j] = static_cast<float>(kNoise * search.random.uniform());
   }
 
   const Threads threads = problem_->threads().worth(8.0 * rows * columns);
   workspaces_.resize(threads.count());
   for (int round = 0; round < rounds; ++round) {
-    pace.step();
+    search.pace->step();
     const float done = static_cast<float>(round) / static_cast<float>(rounds);
     balance();
     const float gain = kFirstGain + done * (kLastGain - kFirstGain);
@@ -153,5 +178,18 @@ void NetworkAnnealing::add_support(int begin, int end, float gain, Workspace& wo
     }
   }
 }
+
+/// Networks of 1,000 nodes with a quarter of their edges changed end within 8% of the true map's
+/// cost after 30 rounds, and within 1% after 60.
+bool begin_annealed(Search& search, int /*attempt*/) {
+  const int rounds = search.effort == Effort::fast ? 30 : 70;
+  search.kept<NetworkAnnealing>().run(search, rounds, search.descent().scratch());
+  search.descent().start_from_scratch_cost();
+  return true;
+}
+
+}  // namespace
+
+const Start kAnnealing{"annealing", begin_annealed, &Refiner::finish_if_promising};
 
 }  // namespace gromov

@@ -1,10 +1,8 @@
-#include "solve/starts/partition_annealing.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "kernels/dispatch.h"
-#include "kernels/links.h"
+#include "solve/starts/start.h"
 
 namespace gromov {
 namespace {
@@ -13,22 +11,44 @@ namespace {
 /// logarithm of its fall. Starting four times hotter finds no better partitions.
 constexpr double kFirstTemperature = 0.1;
 constexpr double kCooling = 2.3;
+/// A partition of 1,000 nodes into 42 parts varies by 0.3% between runs, and by no more between 50
+/// and 200 sweeps. So several short runs serve better than a long one.
+constexpr int kPartitionSweeps = 50;
 
 /// Relaxing ends with a sweep that gains less than this share of the structures' mean square.
 constexpr double kLeastGain = 1e-10;
 constexpr int kMostRelaxations = 300;
 
-/// A visit to a row takes the square of this many operations.
-constexpr int kMostColumns = 256;
+/// Finds a start where the columns are few and their weights free, so that a plan is a partition of
+/// the rows. It moves one row at a time: at random while it cools, and then downhill.
+///
+/// A descent would move all rows at once, and crawl: they all head for the same light columns.
+class PartitionAnnealing {
+ public:
+  /// Valid until the next call.
+  const Plan& run(const Problem& problem, Random& random);
 
-}  // namespace
+ private:
+  void assign(const Problem& problem);
+  void add_mass(int row, int column, double mass);
+  void compute_slopes(int row);
+  double self_loss(int row, int column, int other) const;
+  double price_placements(int row, int column);
+  void place_at_random(int row, int& column, double temperature, Random& random);
+  double relax(int row);
 
-bool PartitionAnnealing::suits(const Problem& problem) {
-  const Objective& objective = problem.objective();
-  return objective.marginals.kind == Marginals::Kind::free_columns && objective.alpha > 0 &&
-         objective.structure.is_factored() && 4 * problem.h().size() <= problem.g().size() &&
-         problem.h().size() <= kMostColumns;
-}
+  const Problem* problem_ = nullptr;
+  int sides_ = 1;
+  Grid plan_;
+  std::vector<double> column_mass_;
+  /// For each side, entry (l, i) is sum_k structure(k, i) plan(k, l).
+  Grid spread_[2];
+  Grid seconds_;  ///< The loss's second() of the columns' structure, summed over the sides.
+  /// The gradient's current row, up to a constant.
+  std::vector<double> slopes_;
+  FloatGrid chances_;
+  Plan entries_;
+};
 
 void PartitionAnnealing::assign(const Problem& problem) {
   problem_ = &problem;
@@ -51,7 +71,7 @@ void PartitionAnnealing::assign(const Problem& problem) {
   }
 }
 
-const Plan& PartitionAnnealing::run(const Problem& problem, int sweeps, Random& random) {
+const Plan& PartitionAnnealing::run(const Problem& problem, Random& random) {
   assign(problem);
   const PreparedGraph& g = problem.g();
   const int columns = problem.h().size();
@@ -65,12 +85,12 @@ const Plan& PartitionAnnealing::run(const Problem& problem, int sweeps, Random& 
     for (const double price : slopes_) temperature += (price - least) / (columns * g.size());
   }
   temperature *= kFirstTemperature;
-  for (int sweep = 0; sweep < sweeps && temperature > 1e-290; ++sweep) {
+  for (int sweep = 0; sweep < kPartitionSweeps && temperature > 1e-290; ++sweep) {
     for (int row = 0; row < g.size(); ++row) {
       if (row % 256 == 0) checkpoint();
       place_at_random(row, column_of[row], temperature, random);
     }
-    temperature *= 1 - kCooling / sweeps;
+    temperature *= 1 - kCooling / kPartitionSweeps;
   }
   const double scale = problem.objective().alpha * (g.mean_square + problem.h().mean_square);
   for (int sweep = 0; sweep < kMostRelaxations; ++sweep) {
@@ -173,5 +193,15 @@ double PartitionAnnealing::relax(int row) {
   add_mass(row, to, mass);
   return -mass * (slope + mass * curvature);
 }
+
+bool begin_partitioned(Search& search, int /*attempt*/) {
+  auto& annealing = search.kept<PartitionAnnealing>();
+  search.descent().start_from_plan(annealing.run(*search.problem, search.random));
+  return true;
+}
+
+}  // namespace
+
+const Start kPartition{"partition", begin_partitioned, &Refiner::finish_if_promising};
 
 }  // namespace gromov

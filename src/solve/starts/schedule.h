@@ -1,0 +1,74 @@
+#pragma once
+
+#include "solve/starts/start.h"
+
+namespace gromov::schedule {
+
+/// What the search measures in a problem. It is of one kind, and may also be of the last two.
+enum Kind : unsigned {
+  smooth = 1U << 0,   ///< A few eigenvectors hold most of both structures, as with distances.
+  rough = 1U << 1,    ///< They do not.
+  network = 1U << 2,  ///< They do not, and both structures are sparse.
+  copies = 1U << 3,   ///< Large networks that the best plan so far shows to be nearly the same.
+  steep = 1U << 4,    ///< The node term far outweighs the structure.
+  settled = 1U << 5,  ///< It even settles nearly every partner.
+  relaxed = 1U << 6,  ///< Semi-relaxed.
+  parts = 1U << 7,    ///< Semi-relaxed, with few columns.
+  other = 1U << 8,    ///< Without sketches: partial plans, the KL loss, or q other than 2.
+  hubs = 1U << 9,     ///< Hop counts in networks with hubs.
+  edges = 1U << 10,   ///< The edge term is much of the cost. Only anchors see it.
+  any = ~0U,
+};
+
+struct Row {
+  Effort effort;
+  const Start* start;
+  int attempts;
+  int agreeing;  ///< The row is left once so many descents have reached the best cost.
+  int least_size;
+  int most_size;
+  unsigned kinds;
+};
+
+using enum Effort;
+inline constexpr int all = Summaries::kAnySize;
+
+/// Which starts run, in this order. `fast` takes only the first that gives a plan, and each effort
+/// goes on from the one below. docs/benchmarks-quality.md shows what each start gains.
+// clang-format off
+inline constexpr Row kRows[] = {
+  // effort  start      attempts agreeing  size     kinds
+  {fast,     &kPartition,    1,  all,    64, all,   parts},
+  {fast,     &kAnnealing,    1,  all,    64, all,   network},
+  {fast,     &kAlignment,    1,  all,    64, all,   smooth | rough},
+  {fast,     &kProduct,      1,  all,     0, all,   any},
+
+  {balanced, &kPartition,    3,  all,     0, all,   parts},
+  {balanced, &kPartition,    5,    3,     0, 200,   parts},
+  {balanced, &kAnnealing,    1,  all,     0, all,   network | copies | hubs},
+  {balanced, &kAlignment,    3,  all,     0, 600,   smooth | rough | network},
+  {balanced, &kMirror,       1,  all,   201, all,   smooth | rough},
+  {balanced, &kLocalSearch,  1,  all,     0, all,   any},
+  {balanced, &kProduct,      1,  all,   201, all,   network},
+  {balanced, &kProfiles,     1,  all,     0, all,   relaxed | other | edges},
+  {balanced, &kAnchor,       4,  all,     0, all,   relaxed | other | edges},
+  {balanced, &kGrownAnchor,  4,  all,     0, all,   relaxed},
+  {balanced, &kEscape,       2,  all,     0, all,   relaxed | other | edges},
+  {balanced, &kAnchor,       4,    3,     0, all,   steep},
+  {balanced, &kEscape,       2,    3,     0, all,   steep},
+  {balanced, &kEscape,       2,    2,     0,  63,   smooth},
+  {balanced, &kEscape,       4,  all,     0, 600,   rough},
+  {balanced, &kEscape,       4,  all,     0, 200,   network},
+
+  {thorough, &kPartition,   20,  all,     0, all,   parts},
+  {thorough, &kAnnealing,   12,  all,     0, all,   network | copies | hubs},
+  {thorough, &kAlignment,   24,  all,     0, all,   smooth | rough | network},
+  {thorough, &kEscape,       2,  all,     0, all,   smooth | rough | network},
+  {thorough, &kAnchor,      24,  all,     0, all,   smooth | rough | network | settled},
+  {thorough, &kAnchor,      48,  all,     0, all,   relaxed | other | steep},
+  {thorough, &kGrownAnchor, 48,  all,     0, all,   relaxed},
+  {thorough, &kEscape,       3,  all,     0, all,   ~(copies | parts)},
+};
+// clang-format on
+
+}  // namespace gromov::schedule
