@@ -28,14 +28,15 @@ class Cells(NamedTuple):
         return Graph(np.minimum(hops / hops[np.isfinite(hops)].max(), 1))
 
 
-def snare_seq() -> list[Cells]:
+def snare_seq(unit_rows: bool = True) -> list[Cells]:
     """Chromatin, then RNA. Row k is the same cell in both."""
     sides = []
     with ZipFile(DATA / "cells" / "snare.zip") as archive:
         for name in ("atac", "rna"):
             points = np.load(BytesIO(archive.read(f"SNAREseq_{name}_feat.npy")))
             types = np.loadtxt(BytesIO(archive.read(f"SNAREseq_{name}_types.txt")))
-            sides.append(Cells(points / np.linalg.norm(points, axis=1, keepdims=True), types))
+            lengths = np.linalg.norm(points, axis=1, keepdims=True) if unit_rows else 1
+            sides.append(Cells(points / lengths, types))
     return sides
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gromov._align import general, protein
+from gromov._align import cells, general, protein
 from gromov._align.recipe import Recipe
 from gromov._align.specimen import Specimen
 from gromov.io._messages import listed
@@ -24,7 +24,7 @@ class Kind:
 
 KINDS = {
     "tissue": Kind(general.by_plans),
-    "cells": Kind(general.by_plans),
+    "cells": Kind(cells.by_populations),
     "protein": Kind(protein.by_backbones),
     "mesh": Kind(general.by_plans),
     "network": Kind(general.by_matching, takes=_OF_MATCH),
