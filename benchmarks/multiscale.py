@@ -152,7 +152,7 @@ def copies() -> None:
 
 def estimates() -> None:
     def measure(name: str, seed: int) -> tuple[float, float]:
-        pair = INPUTS[name](3000, seed)
+        pair = INPUTS[name](6500, seed)
         result = solve(pair, effort="fast")[1]
         assert result.standard_error is not None
         miss = abs(result.cost - exact_cost(pair, result.plan))

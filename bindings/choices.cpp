@@ -12,14 +12,14 @@ void bind_choices(nb::module_& module) {
       .def_ro("structure", &TermSizes::structure);
   module.def(
       "term_sizes",
-      [](const Graphs& graphs, const FgwOptions& options, const Matrix& feature_cost, bool whole) {
+      [](const Graphs& graphs, const FgwOptions& options, const Matrix& feature_cost) {
         return run_interruptibly([&] {
-          return feature_cost.size() > 0 || (graphs.size() == 2 && !whole)
+          return feature_cost.size() > 0 || graphs.size() == 2
                      ? term_sizes(graphs.at(0), graphs.at(1), options, feature_cost)
-                     : term_sizes(graphs, options, whole);
+                     : term_sizes(graphs, options);
         });
       },
-      "graphs"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "whole"_a);
+      "graphs"_a, "options"_a, nb::kw_only(), "feature_cost"_a);
   module.def("balancing_alpha", &balancing_alpha, "sizes"_a);
   module.def("balancing_length_scale", &balancing_length_scale, "sizes"_a, "options"_a);
   module.def(

@@ -80,13 +80,20 @@ void bind_gromov_wasserstein(nb::module_& module) {
       },
       "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "init"_a.none(), "landmarks"_a,
       "n_jobs"_a, "progress"_a.none());
+  nb::class_<MatchResult>(module, "MatchResult")
+      .def_ro("partners", &MatchResult::partners)
+      .def_ro("cost", &MatchResult::cost)
+      .def_ro("distance", &MatchResult::distance)
+      .def_ro("optimal", &MatchResult::optimal)
+      .def_ro("standard_error", &MatchResult::standard_error)
+      .def_ro("method", &MatchResult::method)
+      .def_ro("trace", &MatchResult::trace);
   module.def(
       "match",
       [](const Graph& g, const Graph& h, const FgwOptions& options, const Matrix& feature_cost,
          const std::vector<Landmark>& landmarks, int n_jobs, const ProgressFunction& progress) {
-        const MatchResult result = run_one_solve(
-            [&] { return match(g, h, options, feature_cost, n_jobs, landmarks); }, progress);
-        return std::tuple(result.partners, result.cost, result.distance, result.optimal, result.trace);
+        return run_one_solve([&] { return match(g, h, options, feature_cost, n_jobs, landmarks); },
+                             progress);
       },
       "g"_a, "h"_a, "options"_a, nb::kw_only(), "feature_cost"_a, "landmarks"_a, "n_jobs"_a,
       "progress"_a.none());

@@ -11,7 +11,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_transport(module);
   bind_gromov_wasserstein(module);
   bind_choices(module);
-  bind_multiscale(module);
   bind_pairwise(module);
   bind_plan_uses(module);
   bind_gradients(module);

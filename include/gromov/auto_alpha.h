@@ -30,10 +30,8 @@ struct TermSizes {
 std::optional<TermSizes> term_sizes(const Graph& g, const Graph& h, const FgwOptions& options = {},
                                     const Matrix& feature_cost = {});
 
-/// The same among any number of graphs. `whole` reads every structure matrix in place of a sample
-/// of a large one's rows, which would depend on the unit of length.
-std::optional<TermSizes> term_sizes(std::span<const Graph> graphs, const FgwOptions& options = {},
-                                    bool whole = false);
+/// The same among any number of graphs.
+std::optional<TermSizes> term_sizes(std::span<const Graph> graphs, const FgwOptions& options = {});
 
 /// The alpha at which terms of these sizes have the same say.
 double balancing_alpha(TermSizes sizes);

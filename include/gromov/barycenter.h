@@ -16,7 +16,8 @@ struct BarycenterOptions {
   /// q is 1 or 2, and so is feature_power for real features. The effort also sets the number of
   /// starts, which the seed draws from the graphs.
   FgwOptions fgw{};
-  /// The number of nodes. By default that of `init` or `weights`, else the graphs' mean.
+  /// The number of nodes. By default that of `init` or `weights`, else the graphs' mean, in which
+  /// large graphs count with the size of their coarser copies.
   std::optional<Index> size{};
   Vector weights{};        ///< Of the barycenter's nodes. By default init's, else uniform.
   Vector graph_weights{};  ///< Uniform by default. Both kinds of weights are normalised.
@@ -34,7 +35,8 @@ struct BarycenterResult {
   Graph graph;
   double cost = 0;            ///< The weighted mean of the plans' costs.
   std::vector<Plan> plans{};  ///< From the barycenter (rows) to each graph, sorted by position.
-  /// The cost at the best start and after each of its rounds. It never rises.
+  /// The cost at the best start and after each of its rounds. It never rises. For large graphs it
+  /// is the cost to their coarser copies.
   std::vector<double> history{};
   bool converged = true;  ///< False if max_rounds, or a plan's max_iterations, was reached.
 };

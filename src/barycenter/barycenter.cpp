@@ -12,6 +12,7 @@
 #include "base/parallel.h"
 #include "problem/edge_checks.h"
 #include "problem/prepare.h"
+#include "solve/method.h"
 #include "transport/plans.h"
 
 namespace gromov {
@@ -131,10 +132,8 @@ std::vector<Plan> plans_to_inputs(const Estimate& estimate, std::span<const Prep
   return plans;
 }
 
-}  // namespace
-
-BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptions& options) {
-  const Objective objective = checked_objective(graphs, options);
+BarycenterResult dense_barycenter(std::span<const Graph> graphs, const Objective& objective,
+                                  const BarycenterOptions& options) {
   const SearchOptions search = resolve_search(options.fgw);
   const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);
   const auto count = std::ssize(graphs);
@@ -156,6 +155,41 @@ BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptio
                    : search_barycenter(members, weights, objective, search, limits, solvers);
   return {best.graph, best.cost(), plans_to_inputs(best, prepared, descent, search.effort),
           best.history, best.converged};
+}
+
+}  // namespace
+
+// Large graphs are averaged as coarser copies, and then matched whole to that average.
+BarycenterResult barycenter(std::span<const Graph> graphs, const BarycenterOptions& options) {
+  const Objective objective = checked_objective(graphs, options);
+  const SearchOptions search = resolve_search(options.fgw);
+  const Index size = std::max({dense_size(objective, search), options.size.value_or(0),
+                               options.weights.size(), options.init ? options.init->size() : 0});
+  std::vector<Graph> merged;
+  merged.reserve(graphs.size());
+  for (const Graph& graph : graphs) {
+    merged.push_back(
+        coarser_if_large(graph, size, objective, search, Threads::up_to(options.n_jobs))
+            .value_or(graph));
+  }
+  BarycenterResult result = dense_barycenter(merged, objective, options);
+  if (std::ranges::equal(graphs, merged, {}, &Graph::size, &Graph::size)) return result;
+
+  const Vector shares =
+      normalised_weights(options.graph_weights, std::ssize(graphs), "graph_weights");
+  FgwOptions fgw = options.fgw;
+  fgw.feature_metric = objective.node.metric();
+  result.cost = 0;
+  for (Index k = 0; k < shares.size(); ++k) {
+    const bool is_whole = merged[k].size() == graphs[k].size();
+    fgw.method = is_whole ? Method::dense : Method::multiscale;
+    FgwResult own =
+        fused_gromov_wasserstein(result.graph, graphs[k], fgw,
+                                 {.init = is_whole ? result.plans[k] : Plan()}, options.n_jobs);
+    result.cost += shares[k] * own.cost;
+    result.plans[k] = std::move(own.plan);
+  }
+  return result;
 }
 
 }  // namespace gromov

@@ -42,8 +42,9 @@ KMeansResult result_of(const Clusters& clusters, const Collection& collection, i
 
 KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeansOptions& options) {
   refuse_variants(options.fgw, "k_means");
-  const Objective objective = checked_for_all_pairs({options.fgw, options.n_jobs}, graphs, {});
-  const SearchOptions search = resolve_search(options.fgw);
+  const FgwOptions dense = always_dense(options.fgw, "k_means");
+  const Objective objective = checked_for_all_pairs({dense, options.n_jobs}, graphs, {});
+  const SearchOptions search = resolve_search(dense);
   const auto count = static_cast<int>(graphs.size());
   const DescentLimits limits = checked_limits(options.max_rounds, options.tolerance);
   require_updatable(objective, Fixed::none);
@@ -53,8 +54,7 @@ KMeansResult k_means(std::span<const Graph> graphs, int n_clusters, const KMeans
                                   3.0 * n_clusters * (workers + 1), workers);
   const Vector weights = normalised_weights(Vector(), size, "");
 
-  const Collection collection =
-      prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs);
+  const Collection collection = prepare_collection(graphs, objective, search, options.n_jobs);
   std::vector<double> counts(collection.size());
   for (const int distinct : collection.index_of) ++counts[distinct];
 

@@ -51,7 +51,10 @@ std::vector<int> columns_by_transport(const EditPair& pair, EdgeStructure struct
                                       const EditOptions& options) {
   const Graph g = as_graph(pair.rows, structure);
   const Graph h = as_graph(pair.columns, structure);
-  const FgwOptions fgw{.alpha = auto_alpha(g, h), .effort = options.effort, .seed = options.seed};
+  const FgwOptions fgw{.alpha = auto_alpha(g, h),
+                       .effort = options.effort,
+                       .seed = options.seed,
+                       .method = Method::dense};
   return match(g, h, fgw, {}, options.n_jobs).partners;
 }
 

@@ -12,6 +12,7 @@
 #include "problem/edge_checks.h"
 #include "problem/feature_space.h"
 #include "problem/objective.h"
+#include "solve/method.h"
 
 namespace gromov {
 namespace {
@@ -123,12 +124,13 @@ FgwGradients fgw_gradients(const GraphPair& pair, const Plan& plan,
 std::vector<FgwGradients> fgw_gradients(std::span<const GraphPair> pairs,
                                         const FgwGradientOptions& options) {
   require_differentiable(options.fgw);
+  const FgwOptions dense = always_dense(options.fgw, "a gradient");
   double bytes = 0;
   for (const GraphPair& pair : pairs) bytes += structure_bytes(pair);
   require_memory(bytes, "holding the gradients of the structures");
   return solve_each(pairs, options.n_jobs, [&](const GraphPair& pair) {
-    const FgwResult solution = fused_gromov_wasserstein(pair.g, pair.h, options.fgw,
-                                                        {.feature_cost = pair.feature_cost}, 1);
+    const FgwResult solution =
+        fused_gromov_wasserstein(pair.g, pair.h, dense, {.feature_cost = pair.feature_cost}, 1);
     FgwGradients result = fgw_gradients(pair, solution.plan, options);
     result.cost = solution.cost;
     return result;

@@ -12,12 +12,6 @@
 namespace gromov {
 namespace {
 
-EdgeList reversed(EdgeList list) {
-  for (Edge& edge : list.edges) std::swap(edge.source, edge.target);
-  std::ranges::sort(list.edges, {}, &Edge::source);
-  return list;
-}
-
 /// No path is longer than all edges of its component. This spares the searches in small fragments.
 std::vector<double> component_lengths(int size, std::vector<Edge> edges) {
   std::ranges::sort(edges, {}, &Edge::length);  // The sums then do not depend on the numbering.
@@ -59,7 +53,7 @@ std::vector<double> distances_from(int source, int size, PathSearch& search) {
 
 }  // namespace
 
-double largest_finite_distance(const EdgeList& list, std::span<const int> nodes) {
+double largest_finite_distance(const EdgeList& list, std::span<const int> nodes, Index searches) {
   const auto size = static_cast<int>(nodes.size());
   const bool directed = list.options.directed;
   const EdgeList backward_list = directed ? reversed(list) : EdgeList{};
@@ -72,7 +66,7 @@ double largest_finite_distance(const EdgeList& list, std::span<const int> nodes)
 
   double largest = 0;
   std::vector<int> open(nodes.begin(), nodes.end());
-  for (bool outermost = true; !open.empty(); outermost = !outermost) {
+  for (bool outermost = true; !open.empty() && searches-- > 0; outermost = !outermost) {
     checkpoint();
     // Outer nodes raise `largest`, and central ones lower the bounds of the rest.
     const int source = std::ranges::max(

@@ -10,7 +10,8 @@ namespace gromov {
 ///
 /// Each search bounds how far the other nodes can reach, and only those that could reach farther
 /// than is known are searched from (Takes, Kosters 2011). That is a few nodes of most graphs, but
-/// half of a ring. `nodes` lists all nodes, and breaks ties.
-double largest_finite_distance(const EdgeList& list, std::span<const int> nodes);
+/// half of a ring. `nodes` lists all nodes, and breaks ties. After so many `searches` it gives the
+/// largest distance so far.
+double largest_finite_distance(const EdgeList& list, std::span<const int> nodes, Index searches);
 
 }  // namespace gromov

@@ -84,9 +84,9 @@ Index row_between(const AttributedEdges& edges, int source, int target) {
   return is_there ? found - edges.edges.begin() : kNoEdge;
 }
 
-AttributedEdges edges_among(const Graph& graph, const std::vector<Index>& nodes) {
-  const AttributedEdges& all = graph.edge_data();
-  std::vector<int> place(graph.size(), -1);
+AttributedEdges edges_among(const AttributedEdges& all, Index size,
+                            const std::vector<Index>& nodes) {
+  std::vector<int> place(size, -1);
   for (int k = 0; k < std::ssize(nodes); ++k) place[nodes[k]] = k;
   std::vector<Edge> edges;
   std::vector<Index> rows;

@@ -27,8 +27,9 @@ double edge_cost(const EdgeData& first, Index a, const EdgeData& second, Index b
 /// The row of the edge from one node to another, or kNoEdge. `edges` is as Graph::edge_data().
 Index row_between(const AttributedEdges& edges, int source, int target);
 
-/// The edges between these nodes of a graph, which are numbered by their places in the list.
-AttributedEdges edges_among(const Graph& graph, const std::vector<Index>& nodes);
+/// The edges between these of `size` nodes, which are numbered by their places in the list.
+AttributedEdges edges_among(const AttributedEdges& all, Index size,
+                            const std::vector<Index>& nodes);
 
 /// Calls visit(source, target, row) for each edge, and for an undirected one in both directions.
 void for_each_arc(const AttributedEdges& edges, auto visit) {

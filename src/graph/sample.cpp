@@ -216,9 +216,10 @@ SampleResult sample_of(const Graph& graph, const EdgeList& list, Index count, co
   }
   if (!list.options.directed) structure = structure.cwiseMin(structure.transpose()).eval();
   if (structure.maxCoeff() == kInfinity) {
-    const double unreachable = list.options.unreachable ? *list.options.unreachable
-                                                        : largest_finite_distance(list, order) +
-                                                              unreachable_margin(list.edges);
+    const double unreachable =
+        list.options.unreachable
+            ? *list.options.unreachable
+            : largest_finite_distance(list, order, graph.size()) + unreachable_margin(list.edges);
     structure = (structure.array() == kInfinity).select(unreachable, structure);
   }
   return {Graph(std::move(structure), node_data_of(graph, nodes)), nodes};
@@ -245,7 +246,8 @@ SampleResult sample(const Graph& graph, Index size, std::span<const Index> keep)
       std::visit([&](const auto& source) { return sample_of(graph, source, size, kept); },
                  graph.data().source);
   if (has_columns(graph.edge_data().data)) {
-    result.graph = result.graph.with_edge_data(edges_among(graph, result.nodes));
+    result.graph =
+        result.graph.with_edge_data(edges_among(graph.edge_data(), graph.size(), result.nodes));
   }
   return result;
 }

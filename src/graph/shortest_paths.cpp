@@ -28,20 +28,20 @@ void fill_unreachable(Matrix& distances, const EdgeList& list) {
                list.options.unreachable.value_or(largest + unreachable_margin(list.edges)));
 }
 
-PathSearch::PathSearch(Index size, const EdgeList& list) : first_arc_(size + 1) {
-  const auto for_each_arc = [&](auto visit) {
-    for (const Edge& edge : list.edges) {
-      visit(edge.source, Arc{edge.target, edge.length});
-      if (!list.options.directed) visit(edge.target, Arc{edge.source, edge.length});
+EdgeList reversed(EdgeList list) {
+  for (Edge& edge : list.edges) std::swap(edge.source, edge.target);
+  std::ranges::sort(list.edges, {}, &Edge::source);
+  return list;
+}
+
+PathSearch::PathSearch(Index size, const EdgeList& list) {
+  steps_ = Buckets<Step>(size, [&](auto add) {
+    for (const auto [source, target, length] : list.edges) {
+      add(source, Step{target, length});
+      if (!list.options.directed) add(target, Step{source, length});
+      equal_lengths_ &= length == list.edges.front().length;
     }
-  };
-  for_each_arc([&](int source, Arc arc) {
-    ++first_arc_[source];
-    equal_lengths_ &= arc.length == list.edges.front().length;
   });
-  std::partial_sum(first_arc_.begin(), first_arc_.end(), first_arc_.begin());
-  arcs_.resize(first_arc_.back());
-  for_each_arc([&](int source, Arc arc) { arcs_[--first_arc_[source]] = arc; });
 }
 
 void PathSearch::lower_to_distances_from(int source, std::span<double> distances) {
@@ -60,8 +60,7 @@ void PathSearch::lower_to_distances_from(int source, std::span<double> distances
   while (queue_front < frontier_.size()) {
     const auto [distance, node] = pop_nearest();
     if (distance > distances[node]) continue;
-    for (std::size_t k = first_arc_[node]; k < first_arc_[node + 1]; ++k) {
-      const auto [target, length] = arcs_[k];
+    for (const auto [target, length] : steps_.of(node)) {
       if (distance + length >= distances[target]) continue;
       distances[target] = distance + length;
       frontier_.emplace_back(distance + length, target);

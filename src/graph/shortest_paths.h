@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/buckets.h"
 #include "graph/graph_data.h"
 
 namespace gromov {
@@ -21,16 +22,18 @@ class PathSearch {
   void lower_to_distances_from(int source, std::span<double> distances);
 
  private:
-  struct Arc {
+  struct Step {
     int target;
     double length;
   };
 
-  std::vector<std::size_t> first_arc_;
-  std::vector<Arc> arcs_;
+  Buckets<Step> steps_;
   bool equal_lengths_ = true;
   std::vector<std::pair<double, int>> frontier_;
 };
+
+/// Each edge the other way round, sorted by source.
+EdgeList reversed(EdgeList list);
 
 /// How far unreachable pairs lie beyond the largest finite distance: the mean length of the edges
 /// that are no loops, summed in an order that the numbering does not affect. Without such edges it

@@ -9,14 +9,17 @@
 namespace gromov {
 
 Collection prepare_collection(std::span<const Graph> graphs, const Objective& objective,
-                              Summaries summaries, int n_jobs) {
+                              const SearchOptions& search, int n_jobs) {
   const auto count = std::ssize(graphs);
   std::vector<PreparedGraph> prepared(count);
   parallel_for(count, worker_count(n_jobs, count), [&](std::int64_t k, int) {
-    prepared[k] = prepare(graphs[k], objective, summaries);
+    prepared[k].fingerprint.exact = k;
+    if (graphs[k].size() > dense_size(objective, search)) return;
+    prepared[k] = prepare(graphs[k], objective, search.summaries(objective));
   });
 
   Collection collection;
+  collection.graphs = graphs;
   std::map<Fingerprint, int> known;
   for (int k = 0; k < count; ++k) {
     const auto [entry, is_new] = known.try_emplace(prepared[k].fingerprint, collection.size());
@@ -28,6 +31,14 @@ Collection prepare_collection(std::span<const Graph> graphs, const Objective& ob
     collection.inputs[entry->second].push_back(k);
   }
   return collection;
+}
+
+std::vector<Graph> small_among(std::span<const Graph> graphs, const Objective& objective,
+                               const SearchOptions& search) {
+  std::vector<Graph> small(graphs.begin(), graphs.end());
+  std::erase_if(small,
+                [&](const Graph& graph) { return graph.size() > dense_size(objective, search); });
+  return small;
 }
 
 Objective resolve_for_lists(const FgwOptions& options, std::span<const Graph> graphs,
@@ -47,7 +58,10 @@ Objective checked_for_all_pairs(const PairwiseOptions& options, std::span<const 
   const Objective objective = resolve_for_lists(options.fgw, graphs, "graphs", others, "others");
   const auto count = std::ssize(graphs);
   const auto pairs = others.empty() ? count * (count - 1) / 2 : count * std::ssize(others);
-  require_memory_to_solve(graphs, others, objective, worker_count(options.n_jobs, pairs));
+  const SearchOptions search = resolve_search(options.fgw);
+  require_memory_to_solve(small_among(graphs, objective, search),
+                          small_among(others, objective, search), objective,
+                          worker_count(options.n_jobs, pairs));
   return objective;
 }
 

@@ -20,20 +20,24 @@ void Library::add(std::span<const Graph> graphs, int n_jobs, bool shows_progress
   if (graphs.empty()) return;
   constexpr int kMostGraphs = std::numeric_limits<int>::max();
   require(count <= kMostGraphs - graphs_, "at most ", kMostGraphs, " graphs can be searched");
-  const Graph& largest = *std::ranges::max_element(graphs, {}, &Graph::size);
+  Index largest = 0;
+  for (const Graph& graph : graphs) largest = std::max(largest, is_large(graph) ? 0 : graph.size());
   // Each worker holds a structure matrix, and its prepared and centred copies.
-  require_memory(3.0 * workers * sizeof(double) * static_cast<double>(largest.size()) *
-                     static_cast<double>(largest.size()),
-                 concatenate("indexing graphs of ", largest.size(), " nodes"));
+  require_memory(3.0 * workers * sizeof(double) * static_cast<double>(largest * largest),
+                 concatenate("indexing graphs of ", largest, " nodes"));
 
   std::vector<std::shared_ptr<Entry>> made(count);
   std::vector<Fingerprint> fingerprints(count);
   std::optional<Progress> progress;
   if (shows_progress) progress.emplace(count);
   parallel_for(count, workers, [&](std::int64_t k, int) {
-    const PreparedGraph prepared = prepare(graphs[k], objective_, {});
-    fingerprints[k] = prepared.fingerprint;
-    made[k] = std::make_shared<Entry>(Entry{outline_of(prepared, objective_), graphs[k], {}});
+    made[k] = std::make_shared<Entry>(Entry{{}, graphs[k], {}});
+    fingerprints[k].exact = k;
+    if (!is_large(graphs[k])) {
+      const PreparedGraph prepared = prepare(graphs[k], objective_, {});
+      fingerprints[k] = prepared.fingerprint;
+      made[k]->outline = outline_of(prepared, objective_);
+    }
     if (progress) progress->advance();
   });
 
@@ -54,16 +58,11 @@ void Library::append(std::span<const std::shared_ptr<Entry>> entries) {
   for (const std::shared_ptr<Entry>& entry : entries) {
     if (entries_ % kBlockSize == 0) blocks_.push_back(last = std::make_shared<Block>());
     last->push_back(entry);
-    if (entry->graph.size() > largest().size()) largest_ = entries_;
-    nodes_ += entry->outline.size();
+    const Graph& graph = entry->graph;
+    if (!is_large(graph) && (!largest_ || graph.size() > largest_->size())) largest_ = graph;
+    nodes_ += static_cast<double>(graph.size());
     ++entries_;
   }
-}
-
-void require_memory_to_search(const Graph& query, const Graph& graph, const Objective& objective,
-                              int workers) {
-  require_memory_to_solve(std::vector(workers, query), std::vector(workers, graph), objective,
-                          workers);
 }
 
 }  // namespace gromov

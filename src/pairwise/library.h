@@ -18,19 +18,22 @@ class Library {
     std::vector<int> inputs;  ///< Their places among all graphs that were added.
   };
 
-  explicit Library(const Objective& objective = {}) : objective_(objective) {}
+  /// Graphs above `dense_size` get no outline.
+  Library(const Objective& objective, Index dense_size)
+      : objective_(objective), dense_size_(dense_size) {}
 
   /// The graphs suit the objective. If it throws, the library is not to be used again.
   void add(std::span<const Graph> graphs, int n_jobs, bool shows_progress);
 
   const Objective& objective() const { return objective_; }
+  bool is_large(const Graph& graph) const { return graph.size() > dense_size_; }
   int graphs() const { return graphs_; }
   int entries() const { return entries_; }
   const Entry& operator[](int entry) const {
     return *(*blocks_[entry / kBlockSize])[entry % kBlockSize];
   }
-  /// The graph with the most nodes, in a library that is not empty.
-  const Graph& largest() const { return (*this)[largest_].graph; }
+  /// The graph with the most nodes of those with an outline, if there is one.
+  const std::optional<Graph>& largest() const { return largest_; }
   double mean_size() const { return nodes_ / entries_; }
 
  private:
@@ -41,15 +44,12 @@ class Library {
   void append(std::span<const std::shared_ptr<Entry>> entries);
 
   Objective objective_;
+  Index dense_size_;
   std::vector<std::shared_ptr<const Block>> blocks_;
   int graphs_ = 0;
   int entries_ = 0;
-  int largest_ = 0;
+  std::optional<Graph> largest_;
   double nodes_ = 0;
 };
-
-/// Throws unless there is memory for `workers` solves between such graphs, each prepared anew.
-void require_memory_to_search(const Graph& query, const Graph& graph, const Objective& objective,
-                              int workers);
 
 }  // namespace gromov

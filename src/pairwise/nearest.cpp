@@ -11,8 +11,9 @@
 namespace gromov {
 namespace {
 
-Library library_of(std::span<const Graph> graphs, const Objective& objective, int n_jobs) {
-  Library library(objective);
+Library library_of(std::span<const Graph> graphs, const Objective& objective,
+                   const SearchOptions& search, int n_jobs) {
+  Library library(objective, dense_size(objective, search));
   library.add(graphs, n_jobs, /*shows_progress=*/false);
   return library;
 }
@@ -25,8 +26,9 @@ NearestResult nearest(std::span<const Graph> queries, std::span<const Graph> gra
   refuse_variants(options.fgw, "nearest");
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options.fgw, queries, "queries", graphs, "graphs");
-  return find_neighbours(queries, Queries::others, library_of(graphs, objective, options.n_jobs),
-                         search, k, options.n_jobs);
+  return find_neighbours(queries, Queries::others,
+                         library_of(graphs, objective, search, options.n_jobs), search, k,
+                         options.n_jobs);
 }
 
 NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOptions& options) {
@@ -34,8 +36,9 @@ NearestResult nearest(std::span<const Graph> graphs, int k, const PairwiseOption
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options.fgw, graphs, "graphs", {}, "");
   check_neighbour_count(k, std::ssize(graphs) - 1);
-  return find_neighbours(graphs, Queries::own, library_of(graphs, objective, options.n_jobs),
-                         search, k, options.n_jobs);
+  return find_neighbours(graphs, Queries::own,
+                         library_of(graphs, objective, search, options.n_jobs), search, k,
+                         options.n_jobs);
 }
 
 struct GraphIndex::Data {
@@ -62,9 +65,9 @@ struct GraphIndex::Data {
 
 GraphIndex::GraphIndex(std::span<const Graph> graphs, const PairwiseOptions& options) {
   refuse_variants(options.fgw, "an index");
-  resolve_search(options.fgw);
+  const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = resolve_for_lists(options.fgw, graphs, "graphs", {}, "");
-  Data data{options.fgw, Library(objective), graphs.front()};
+  Data data{options.fgw, Library(objective, dense_size(objective, search)), graphs.front()};
   if (objective.node.kind != NodeCost::none) data.options.feature_metric = objective.node.metric();
   data.add(graphs, options.n_jobs);
   data_ = std::make_shared<const Data>(std::move(data));

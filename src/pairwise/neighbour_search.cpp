@@ -15,6 +15,7 @@
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/threads.h"
+#include "pairwise/collection.h"
 #include "solve/bounds/bound_cascade.h"
 #include "solve/solver.h"
 
@@ -72,9 +73,12 @@ class NeighbourSearch {
   /// The k nearest but for the graph `excluded`, ascending.
   const std::vector<Neighbour>& find(const Graph& query, int excluded) {
     const Objective& objective = library_.objective();
-    query_ = prepare(query, objective, search_.summaries(objective));
-    outline_ = outline_of(query_, objective);
-    for (Worker& worker : workers_) worker.bounds.set_query(query, outline_, objective);
+    given_ = &query;
+    if (!library_.is_large(query)) {
+      query_ = prepare(query, objective, search_.summaries(objective));
+      outline_ = outline_of(query_, objective);
+      for (Worker& worker : workers_) worker.bounds.set_query(query, outline_, objective);
+    }
     found_.clear();
     for (Stage& stage : stages_) {
       stage.waiting.clear();
@@ -117,13 +121,20 @@ class NeighbourSearch {
   int missing() const { return k_ - static_cast<int>(found_.size()); }
   double limit() const { return missing() > 0 ? HUGE_VAL : std::get<0>(found_.front()); }
 
+  /// Such a pair has no bounds, and is always solved.
+  bool is_large(int entry) const {
+    return library_.is_large(*given_) || library_.is_large(library_[entry].graph);
+  }
+
   void bound_all() {
     std::vector<Candidate>& all = stages_[0].waiting;
     all.resize(library_.entries());
     threads_.worth(300.0 * library_.entries())
         .for_bands(library_.entries(), 1024, [&](int begin, int end) {
           for (int entry = begin; entry < end; ++entry) {
-            all[entry] = {workers_[0].bounds.first_bound(library_[entry].outline), entry};
+            all[entry] = {
+                is_large(entry) ? 0 : workers_[0].bounds.first_bound(library_[entry].outline),
+                entry};
           }
         });
     std::ranges::make_heap(all, std::greater());
@@ -163,7 +174,7 @@ class NeighbourSearch {
   template <class Body>
   void for_batch(int stage, Body body) {
     const auto count = static_cast<int>(batch_.size());
-    const double nodes = std::max<double>(query_.size(), library_.mean_size());
+    const double nodes = std::max(static_cast<double>(given_->size()), library_.mean_size());
     threads_.worth(nodes * nodes * kCycles[stage] * count).for_each(count, body);
   }
 
@@ -171,6 +182,7 @@ class NeighbourSearch {
     const double enough = limit();
     for_batch(stage, [&](int task, int worker) {
       auto& [bound, index] = batch_[task];
+      if (is_large(index)) return;
       const Library::Entry& entry = library_[index];
       BoundCascade& bounds = workers_[worker].bounds;
       bound = std::max(bound, stage == 0 ? bounds.second_bound(entry.graph, entry.outline, enough)
@@ -187,10 +199,16 @@ class NeighbourSearch {
   void solve_batch(int excluded) {
     std::vector<std::pair<double, double>> results(batch_.size());
     for_batch(kSolving, [&](int task, int worker) {
-      const auto graph = prepared_.get(batch_[task].second);
-      const Solution& solution =
-          workers_[worker].solver.solve(query_, *graph, library_.objective(), search_);
-      results[task] = {solution.cost, solution.distance};
+      const int entry = batch_[task].second;
+      const auto keep = [&](const Solution& found) {
+        results[task] = {found.cost, found.distance};
+      };
+      const Objective& objective = library_.objective();
+      if (is_large(entry)) {
+        return keep(
+            solve_unprepared(*given_, library_[entry].graph, objective, search_, threads_.count()));
+      }
+      keep(workers_[worker].solver.solve(query_, *prepared_.get(entry), objective, search_));
     });
     solves_ += std::ssize(batch_);
     for (std::size_t task = 0; task < batch_.size(); ++task) {
@@ -215,6 +233,7 @@ class NeighbourSearch {
   Threads threads_;
   std::vector<Worker> workers_;
 
+  const Graph* given_ = nullptr;
   PreparedGraph query_;
   Outline outline_;
   std::array<Stage, kSolving + 1> stages_;
@@ -235,8 +254,12 @@ NearestResult find_neighbours(std::span<const Graph> queries, Queries whose, con
   constexpr double kBytesToKeep = 128 << 20;
   const Index count = std::ssize(queries);
   const int threads = worker_count(n_jobs, count * library.entries());
-  require_memory_to_search(*std::ranges::max_element(queries, {}, &Graph::size), library.largest(),
-                           library.objective(), threads);
+  const std::vector<Graph> small = small_among(queries, library.objective(), search);
+  if (const std::optional<Graph>& largest = library.largest(); largest && !small.empty()) {
+    require_memory_to_solve(
+        std::vector(threads, *std::ranges::max_element(small, {}, &Graph::size)),
+        std::vector(threads, *largest), library.objective(), threads);
+  }
   require_memory(static_cast<double>(count * k) * 3 * sizeof(double), "the table of neighbours");
   NearestResult result{MatrixOf<std::int64_t>(count, k), Matrix(count, k), Matrix(count, k)};
 

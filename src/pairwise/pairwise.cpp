@@ -33,6 +33,11 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
   // Long enough to spare the shared counters, and short enough for the workers to end together.
   const std::int64_t run = std::clamp<std::int64_t>(pairs / (256 * workers), 1, 64);
 
+  const auto write = [&](int i, int j, const Solution& solution) {
+    result.cost(rows.inputs[i][0], columns.inputs[j][0]) = solution.cost;
+    result.distance(rows.inputs[i][0], columns.inputs[j][0]) = solution.distance;
+    result.converged(rows.inputs[i][0], columns.inputs[j][0]) = solution.converged;
+  };
   std::vector<Solver> solvers(workers);
   Progress progress(pairs);
   parallel_for((cells + run - 1) / run, workers, [&](std::int64_t task, int worker) {
@@ -42,11 +47,14 @@ void solve_distinct(const Collection& rows, const Collection& columns, const Obj
       const auto j = static_cast<int>(cell % columns.size());
       if (mirrored && j > i) continue;
       checkpoint();
-      const Solution& solution =
-          solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective, search);
-      result.cost(rows.inputs[i][0], columns.inputs[j][0]) = solution.cost;
-      result.distance(rows.inputs[i][0], columns.inputs[j][0]) = solution.distance;
-      result.converged(rows.inputs[i][0], columns.inputs[j][0]) = solution.converged;
+      if (rows.distinct[i].size() > 0 && columns.distinct[j].size() > 0) {
+        write(i, j,
+              solvers[worker].solve(rows.distinct[i], columns.distinct[j], objective, search));
+      } else {
+        write(i, j,
+              solve_unprepared(rows.graphs[rows.inputs[i][0]], columns.graphs[columns.inputs[j][0]],
+                               objective, search, workers));
+      }
       ++solved;
     }
     progress.advance(solved);
@@ -79,8 +87,7 @@ PairwiseResult pairwise(std::span<const Graph> graphs, const PairwiseOptions& op
   require_memory_for_result(graphs.size(), graphs.size());
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = checked_for_all_pairs(options, graphs, {});
-  const Collection collection =
-      prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs);
+  const Collection collection = prepare_collection(graphs, objective, search, options.n_jobs);
   return solve_all(collection, collection, objective, search, options.n_jobs);
 }
 
@@ -90,10 +97,9 @@ PairwiseResult pairwise(std::span<const Graph> graphs, std::span<const Graph> ot
   require_memory_for_result(graphs.size(), others.size());
   const SearchOptions search = resolve_search(options.fgw);
   const Objective objective = checked_for_all_pairs(options, graphs, others);
-  return solve_all(
-      prepare_collection(graphs, objective, search.summaries(objective), options.n_jobs),
-      prepare_collection(others, objective, search.summaries(objective), options.n_jobs), objective,
-      search, options.n_jobs);
+  return solve_all(prepare_collection(graphs, objective, search, options.n_jobs),
+                   prepare_collection(others, objective, search, options.n_jobs), objective, search,
+                   options.n_jobs);
 }
 
 }  // namespace gromov

@@ -6,6 +6,7 @@
 
 #include "base/checks.h"
 #include "base/parallel.h"
+#include "pairwise/collection.h"
 #include "problem/prepare.h"
 #include "solve/search_options.h"
 
@@ -28,17 +29,16 @@ std::vector<Graph> largest_in_flight(std::span<const Graph> graphs, Index per_ti
 
 TileOptions tile_options(std::span<const Graph> graphs, std::span<const Graph> others,
                          const FgwOptions& options) {
-  require(!graphs.empty(), "graphs is empty");
-  resolve_search(options);
-  std::vector<Graph> all(graphs.begin(), graphs.end());
-  all.insert(all.end(), others.begin(), others.end());
-  const Objective objective = resolve_objective(options, all, [&](std::size_t k) {
-    const bool is_row = k < graphs.size();
-    return concatenate(is_row ? "graphs[" : "others[", is_row ? k : k - graphs.size(), "]");
-  });
-
+  const SearchOptions search = resolve_search(options);
+  const Objective objective = resolve_for_lists(options, graphs, "graphs", others, "others");
   FgwOptions settled = options;
   settled.alpha = objective.alpha;
+  const auto is_small = [&](const Graph& graph) {
+    return graph.size() <= dense_size(objective, search);
+  };
+  const bool are_small =
+      std::ranges::all_of(graphs, is_small) && std::ranges::all_of(others, is_small);
+  if (are_small && options.method == Method::automatic) settled.method = Method::dense;
   if (objective.node.label_columns == 0) settled.label_scale = 0;
   if (objective.node.kind == NodeCost::none) {
     settled.feature_metric = FeatureMetric::automatic;
@@ -57,9 +57,12 @@ int tile_threads(std::span<const Graph> graphs, std::span<const Graph> others, I
   const Index tiles =
       (std::ssize(graphs) + rows - 1) / rows * ((std::ssize(others) + columns - 1) / columns);
   const int threads = worker_count(n_jobs, tiles);
-  require_memory_to_solve(largest_in_flight(graphs, rows, threads),
-                          largest_in_flight(others, columns, threads),
-                          resolve_objective(options, graphs[0], others[0]), threads);
+  const SearchOptions search = resolve_search(options);
+  const Objective objective = resolve_objective(options, graphs[0], others[0]);
+  require_memory_to_solve(
+      largest_in_flight(small_among(graphs, objective, search), rows, threads),
+      largest_in_flight(small_among(others, objective, search), columns, threads), objective,
+      threads);
   return threads;
 }
 

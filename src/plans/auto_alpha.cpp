@@ -11,9 +11,9 @@
 #include "base/checks.h"
 #include "base/power.h"
 #include "base/random.h"
+#include "base/sampling.h"
+#include "geometry/ordered_graph.h"
 #include "graph/edge_data.h"
-#include "multiscale/distance_rows.h"
-#include "multiscale/sampling.h"
 #include "plans/rounding.h"
 #include "problem/edge_checks.h"
 #include "problem/edge_shares.h"
@@ -165,39 +165,46 @@ std::vector<Bin> histogram_of(const Matrix& rows, const Vector& row_weights,
 
 /// Of rows that are evenly spaced in an order that the numbering does not affect.
 std::vector<Bin> histogram_of_sample(const Graph& graph) {
-  const multiscale::RenumberedGraph renumbered = multiscale::renumber(graph, NodeCost::none);
-  const Vector& weights = renumbered.graph.weights();
-  multiscale::DistanceRows rows(renumbered, {});
-  const multiscale::Quantiles quantiles(weights);
+  const OrderedGraph ordered(graph, {}, {});
+  const Vector& weights = ordered.weights;
+  const Quantiles quantiles(weights);
   std::vector<Bin> bins;
   for (int k = 0; k < kRows; ++k) {
     const std::array node{quantiles.at((k + 0.5) / kRows)};
-    for (const Bin& bin : histogram_of(rows.measure(node), Vector::Ones(1), weights)) {
+    for (const Bin& bin : histogram_of(ordered.geometry->rows(node), Vector::Ones(1), weights)) {
       bins.push_back({bin.mean, bin.weight / kRows});
     }
   }
   return bins;
 }
 
-std::vector<Bin> histogram_of(const Graph& graph, bool whole) {
+std::vector<Bin> histogram_of(const Graph& graph) {
   const Vector& weights = graph.weights();
   if (const auto* matrix = std::get_if<Matrix>(&graph.data().source)) {
     return histogram_of(*matrix, weights, weights);
   }
-  const auto* list = std::get_if<EdgeList>(&graph.data().source);
-  if (whole || graph.size() <= kWholeNodes ||
-      (list != nullptr && list->options.structure == EdgeStructure::adjacency)) {
+  if (graph.size() <= kWholeNodes) {
     return histogram_of(graph.structure(), weights, weights);
   }
-  return histogram_of_sample(graph);
+  if (!has_sparse_structure(graph)) return histogram_of_sample(graph);
+  const std::unique_ptr<Geometry> geometry = geometry_of(graph);
+  const AttributedEdges& entries = *geometry->sparse_entries();
+  return histogram([&](auto add) {
+    double rest = 1;
+    for_each_arc(entries, [&](int source, int target, Index row) {
+      add(entries.edges[row].length, weights[source] * weights[target]);
+      rest -= weights[source] * weights[target];
+    });
+    add(0, std::max(rest, 0.0));
+  });
 }
 
 /// The mean loss between two random entries of random graphs.
-double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& term, bool whole) {
+double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& term) {
   std::vector<Bin> all;
   for (const Graph& graph : graphs) {
     checkpoint();
-    const std::vector<Bin> own = histogram_of(graph, whole);
+    const std::vector<Bin> own = histogram_of(graph);
     all.insert(all.end(), own.begin(), own.end());
   }
   const std::vector<Bin> bins = histogram([&](auto add) {
@@ -215,7 +222,7 @@ double mean_structure_cost(std::span<const Graph> graphs, const StructureTerm& t
 }
 
 /// That with the edge term.
-double mean_structure_cost(std::span<const Graph> graphs, const Objective& objective, bool whole) {
+double mean_structure_cost(std::span<const Graph> graphs, const Objective& objective) {
   EdgeShares shares;
   for (const Graph& graph : graphs) {
     if (!has_edge_term(objective, graph)) continue;
@@ -226,8 +233,7 @@ double mean_structure_cost(std::span<const Graph> graphs, const Objective& objec
                  weights[source] * weights[target] / static_cast<double>(graphs.size()));
     });
   }
-  return mean_structure_cost(graphs, objective.structure, whole) +
-         objective.beta * shares.mean_cost();
+  return mean_structure_cost(graphs, objective.structure) + objective.beta * shares.mean_cost();
 }
 
 FgwOptions without_alpha(FgwOptions options) {
@@ -283,12 +289,10 @@ double auto_label_scale(std::span<const Graph> graphs, const FgwOptions& options
   return Rounded(root(labels > 0 ? features / labels : features, term.power)).value();
 }
 
-std::optional<TermSizes> term_sizes(std::span<const Graph> graphs, const FgwOptions& options,
-                                    bool whole) {
+std::optional<TermSizes> term_sizes(std::span<const Graph> graphs, const FgwOptions& options) {
   const Objective objective = objective_among(graphs, options);
   if (objective.node.kind == NodeCost::none) return {};
-  return TermSizes{mean_node_cost(graphs, objective.node),
-                   mean_structure_cost(graphs, objective, whole)};
+  return TermSizes{mean_node_cost(graphs, objective.node), mean_structure_cost(graphs, objective)};
 }
 
 double auto_alpha(std::span<const Graph> graphs, const FgwOptions& options) {
@@ -316,7 +320,7 @@ std::optional<TermSizes> term_sizes(const Graph& g, const Graph& h, const FgwOpt
       total += g.weights()[i] * h.weights()[j];
     }
   }
-  return TermSizes{sum / total, mean_structure_cost(std::array{g, h}, objective, false)};
+  return TermSizes{sum / total, mean_structure_cost(std::array{g, h}, objective)};
 }
 
 }  // namespace gromov

@@ -206,13 +206,8 @@ void require_memory_to_solve(std::span<const Graph> graphs, std::span<const Grap
   const Index m = others.empty() ? n : count_and_find_largest(others);
   // A worker first holds a structure matrix that it prepares, and then the solver's matrices.
   values += workers * std::max(std::pow(std::max(n, m), 2), matrices * static_cast<double>(n * m));
-  // With smaller graphs it is their number that takes the memory.
-  const char* advice = std::max(n, m) > 2000
-                           ? "; for one pair given by points or edges, use "
-                             "(fused_)gromov_wasserstein with method=\"multiscale\""
-                           : "";
   require_memory(values * sizeof(double),
-                 concatenate("comparing graphs of ", n, " and ", m, " nodes"), advice);
+                 concatenate("comparing graphs of ", n, " and ", m, " nodes"));
 }
 
 }  // namespace gromov

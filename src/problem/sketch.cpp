@@ -6,9 +6,8 @@
 #include <numeric>
 #include <span>
 
-#include "base/cancellation.h"
-#include "base/interleaved_sum.h"
 #include "base/random.h"
+#include "geometry/cuts.h"
 
 namespace gromov {
 namespace {
@@ -58,108 +57,26 @@ Grid merging_space(const PreparedGraph& graph, const Spectrum& spectrum,
   return points;
 }
 
-/// Splits the part with the largest scatter in two by 2-means, again and again.
-class Splitter {
- public:
-  Splitter(const Grid& points, const std::vector<double>& weights)
-      : points_(points), weights_(weights), nodes_(weights.size()) {
-    std::iota(nodes_.begin(), nodes_.end(), 0);
-    centres_.assign_zeros(2, points.columns());
-    parts_.push_back(measured(nodes_));
+/// The same with the largest coordinate at 1.
+FloatGrid in_own_unit(Grid points) {
+  double largest = 1e-300;
+  for (const double value : points.values()) largest = std::max(largest, std::abs(value));
+  FloatGrid scaled;
+  scaled.reshape(points.rows(), points.columns());
+  std::ranges::transform(points.values(), scaled[0],
+                         [&](double value) { return static_cast<float>(value / largest); });
+  return scaled;
+}
+
+std::vector<int> parts_by_node(const Cuts& cuts, int parts) {
+  std::vector<int> starts(cuts.nodes.size());
+  for (const int place : std::span(cuts.places).first(parts - 1)) starts[place] = 1;
+  std::vector<int> part_of(starts.size());
+  for (int place = 0, part = 0; place < std::ssize(starts); ++place) {
+    part_of[cuts.nodes[place]] = part += starts[place];
   }
-
-  /// Each node's part, once there are `count` parts or none can be split.
-  std::vector<int> split_into(int count) {
-    while (std::ssize(parts_) < count && parts_.front().scatter > 0) {
-      if (parts_.front().nodes.size() > 64) checkpoint();
-      std::ranges::pop_heap(parts_, is_tighter);
-      const std::span<int> nodes = parts_.back().nodes;
-      const std::size_t cut = bisect(parts_.back());
-      if (cut == 0 || cut == nodes.size()) {
-        parts_.back().scatter = 0;
-      } else {
-        parts_.back() = measured(nodes.first(cut));
-        std::ranges::push_heap(parts_, is_tighter);
-        parts_.push_back(measured(nodes.subspan(cut)));
-      }
-      std::ranges::push_heap(parts_, is_tighter);
-    }
-    std::vector<Part> ordered = parts_;
-    std::ranges::sort(ordered, {}, [](const Part& part) { return part.nodes.data(); });
-    std::vector<int> part_of(nodes_.size());
-    for (int part = 0; part < std::ssize(ordered); ++part) {
-      for (const int node : ordered[part].nodes) part_of[node] = part;
-    }
-    return part_of;
-  }
-
- private:
-  struct Part {
-    std::span<int> nodes;
-    double scatter = 0;
-    int outlier = 0;  ///< The node that lies furthest from the mean.
-  };
-
-  static bool is_tighter(const Part& a, const Part& b) {
-    return a.scatter != b.scatter ? a.scatter < b.scatter : a.nodes.data() < b.nodes.data();
-  }
-
-  double gap(int node, const double* centre) const {
-    const double* point = points_[node];
-    return interleaved_sum(padded(points_.columns()), [&](int axis) {
-      return (point[axis] - centre[axis]) * (point[axis] - centre[axis]);
-    });
-  }
-
-  void find_mean(std::span<const int> nodes, double* centre) const {
-    const int axes = points_.columns();
-    std::fill_n(centre, axes, 0);
-    double total = 0;
-    for (const int node : nodes) total += weights_[node];
-    for (const int node : nodes) {
-      const double share = weights_[node] / total;
-      for (int axis = 0; axis < axes; ++axis) centre[axis] += share * points_[node][axis];
-    }
-  }
-
-  Part measured(std::span<int> nodes) {
-    Part part{nodes};
-    if (nodes.size() == 1) return part;
-    find_mean(nodes, centres_[0]);
-    double widest = -1;
-    for (const int node : nodes) {
-      const double own = gap(node, centres_[0]);
-      part.scatter += weights_[node] * own;
-      if (own > widest) part.outlier = node;
-      widest = std::max(widest, own);
-    }
-    return part;
-  }
-
-  /// Moves one half to the front, and returns its size. The first cut goes through the mean.
-  std::size_t bisect(const Part& part) {
-    find_mean(part.nodes, centres_[1]);
-    for (int axis = 0; axis < points_.columns(); ++axis) {
-      centres_[0][axis] = points_[part.outlier][axis];
-      centres_[1][axis] = 2 * centres_[1][axis] - centres_[0][axis];
-    }
-    for (int round = 0;; ++round) {
-      std::size_t cut = 0;
-      for (int& node : part.nodes) {
-        if (gap(node, centres_[0]) < gap(node, centres_[1])) std::swap(node, part.nodes[cut++]);
-      }
-      if (round == 2 || cut == 0 || cut == part.nodes.size()) return cut;
-      find_mean(part.nodes.first(cut), centres_[0]);
-      find_mean(part.nodes.subspan(cut), centres_[1]);
-    }
-  }
-
-  const Grid& points_;
-  const std::vector<double>& weights_;
-  std::vector<int> nodes_;
-  std::vector<Part> parts_;  ///< A heap.
-  Grid centres_;
-};
+  return part_of;
+}
 
 CoarseCopy merged(const PreparedGraph& graph, const Spectrum& spectrum, std::vector<int> part_of) {
   const int parts = std::ranges::max(part_of) + 1;
@@ -191,11 +108,11 @@ CoarseCopy merged(const PreparedGraph& graph, const Spectrum& spectrum, std::vec
 Sketch sketch_of(const PreparedGraph& graph, const Objective& objective) {
   Sketch sketch{spectrum_of(graph), {}};
   if (3 * kFirstParts <= 2 * graph.size()) {
-    const Grid points = merging_space(graph, sketch.spectrum, objective);
-    Splitter splitter(points, graph.weights);
+    const Cuts cuts = cut_into_cells(in_own_unit(merging_space(graph, sketch.spectrum, objective)),
+                                     graph.weights, 0);
     for (int parts = kFirstParts; 3 * parts <= 2 * graph.size() && parts <= kMostParts;
          parts *= kGrowth) {
-      sketch.copies.push_back(merged(graph, sketch.spectrum, splitter.split_into(parts)));
+      sketch.copies.push_back(merged(graph, sketch.spectrum, parts_by_node(cuts, parts)));
     }
   }
   std::vector<int> own(graph.size());

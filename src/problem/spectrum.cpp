@@ -6,10 +6,9 @@
 #include <utility>
 
 #include "base/interleaved_sum.h"
-#include "base/orthonormalise.h"
 #include "base/random.h"
-#include "base/transpose.h"
-#include "problem/matrix_updates.h"
+#include "geometry/dense.h"
+#include "geometry/subspace.h"
 
 namespace gromov {
 namespace {
@@ -29,21 +28,6 @@ void take_out_means(Grid& rows, const std::vector<double>& weights) {
     double* row = rows[r];
     const double mean = interleaved_sum(rows.columns(), [&](int k) { return weights[k] * row[k]; });
     for (int k = 0; k < rows.columns(); ++k) row[k] -= mean;
-  }
-}
-
-/// out_r = the symmetric part of the structure times the weighted row r, in units of `unit`.
-void apply_structure(const PreparedGraph& graph, const Grid& rows, double unit, Grid& out) {
-  const int sides = graph.is_symmetric() ? 1 : 2;
-  Grid weighted;
-  assign_transposed(weighted, rows.view());
-  for (int node = 0; node < graph.size(); ++node) {
-    const double factor = graph.weights[node] / (sides * unit);
-    for (int r = 0; r < rows.rows(); ++r) weighted[node][r] *= factor;
-  }
-  out.assign_zeros(rows.rows(), graph.size());
-  for (int side = 0; side < sides; ++side) {
-    add_transposed_product(out, weighted.view(), graph.side(side));
   }
 }
 
@@ -108,20 +92,19 @@ Spectrum spectrum_of(const PreparedGraph& graph) {
   const double unit = std::sqrt(spectrum.energy);
   const int size = graph.size();
 
-  Grid rows;
-  Grid images;
+  DenseGeometry geometry(graph.side(0), graph.side(1));
+  Subspace subspace;
+  const Grid& rows = subspace.vectors;
+  Grid& images = subspace.images;
   images.assign_zeros(std::min(kRank, size - 1), size);
   Random random(0);
   for (int r = 0; r < images.rows(); ++r) {
     for (int k = 0; k < size; ++k) images[r][k] = random.uniform() - 0.5;
   }
   for (int round = 0; round < kRounds; ++round) {
-    std::swap(rows, images);
-    take_out_means(rows, graph.weights);
-    orthonormalise(rows,
-                   [&](const double* a, const double* b) { return dot(a, b, graph.weights); });
+    take_out_means(images, graph.weights);
+    subspace.iterate(geometry, graph.weights, unit);
     if (rows.rows() == 0) return spectrum;
-    apply_structure(graph, rows, unit, images);
   }
 
   const int rank = rows.rows();

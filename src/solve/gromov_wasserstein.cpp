@@ -5,6 +5,7 @@
 
 #include "base/checks.h"
 #include "solve/constraints/constrained_pair.h"
+#include "solve/method.h"
 #include "solve/prepared_pair.h"
 #include "solve/solver.h"
 #include "transport/plans.h"
@@ -80,6 +81,10 @@ FgwResult fused_gromov_wasserstein(const Graph& g, const Graph& h, const FgwOpti
                                    const PairData& pair, int n_jobs) {
   const Threads threads = Threads::up_to(n_jobs);
   if (!pair.init.empty()) check_init(pair.init, g, h, options.variant);
+  if (std::optional<FgwResult> large =
+          solve_if_large(g, h, options, pair, /*is_matching=*/false, threads)) {
+    return *std::move(large);
+  }
   if (has_constraints(pair.feature_cost, pair.landmarks)) {
     ConstrainedPair constrained(g, h, options, pair.feature_cost, pair.landmarks,
                                 /*is_matching=*/false, threads);

@@ -10,6 +10,7 @@
 #include "problem/tiny_costs.h"
 #include "solve/constraints/constrained_pair.h"
 #include "solve/exact/matching_search.h"
+#include "solve/method.h"
 #include "solve/prepared_pair.h"
 #include "solve/starts/anchors.h"
 
@@ -29,9 +30,9 @@ struct Walk {
   }
 };
 
-/// What an effort adds to the rounded plan of the schedule of starts. On QAPLIB the mean gap is 4.2%
-/// without a walk, 2.8% with 20 moves for each row and 1.5% with 50. Longer walks gain less than
-/// more of them.
+/// What an effort adds to the rounded plan of the schedule of starts. On QAPLIB the mean gap
+/// is 4.2% without a walk, 2.8% with 20 moves for each row and 1.5% with 50. Longer walks gain less
+/// than more of them.
 struct Stage {
   Effort effort;
   int least_anchors;
@@ -64,7 +65,7 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
                     .plan = plan,
                     .optimal = optimal,
                     .distance = distance_of(plan, cost, problem),
- .trace = trace};
+                    .trace = trace};
   };
   if (auto magnified = magnify_if_tiny(pair.rows, pair.columns, pair.objective,
                                        limits.summaries(pair.objective))) {
@@ -100,7 +101,8 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
     Random random(is_random ? limits.seed : 0);
     anchors.assign(problem, limits.reads_profiles(problem));
     const bool is_anchored = columns > rows || rows <= kAnchoredSize;
-    const int count = is_anchored ? std::clamp(8 * (columns - rows), least_anchors, most_anchors) : 0;
+    const int count =
+        is_anchored ? std::clamp(8 * (columns - rows), least_anchors, most_anchors) : 0;
     for (int k = 0; k < count && search.best_cost() > 0 && !anchors.empty(); ++k) {
       const auto [row, column] =
           is_random ? Anchor{random.below(rows), random.below(columns)} : anchors.take_best();
@@ -136,6 +138,13 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
                   const Matrix& feature_cost, int n_jobs, std::span<const Landmark> landmarks) {
   const Threads threads = Threads::up_to(n_jobs);
   refuse_variants(options, "match");
+  const PairData data{feature_cost, {}, {landmarks.begin(), landmarks.end()}};
+  if (const auto large = solve_if_large(g, h, options, data, /*is_matching=*/true, threads)) {
+    std::vector<int> partners(g.size(), -1);
+    for (const PlanEntry& entry : large->plan) partners[entry.row] = entry.column;
+    return {partners,      large->cost, large->distance, large->optimal, large->standard_error,
+            large->method, large->trace};
+  }
   if (has_constraints(feature_cost, landmarks)) {
     ConstrainedPair pair(g, h, options, feature_cost, landmarks, /*is_matching=*/true, threads);
     return result_of(pair.solve(match_pair), pair.prepared(), g.size());

@@ -116,9 +116,8 @@ TEST(Multiscale, AnUnbalancedPlanHasItsBestMassAndKeepsAFixedMarginal) {
 
 TEST(Multiscale, RefusesOtherVariants) {
   const Graph cloud = Graph::from_points(skewed_points(5, 0));
-  EXPECT_THROW(
-      multiscale_fused_gromov_wasserstein(cloud, cloud, {.variant = {.semirelaxed = true}}),
-      std::invalid_argument);
+  EXPECT_THROW(multiscale_fused_gromov_wasserstein(cloud, cloud, {.variant = {.loss = Loss::kl}}),
+               std::invalid_argument);
   EXPECT_THROW(multiscale_match(cloud, cloud, {.variant = {.mass = 0.5}}), std::invalid_argument);
 }
 

@@ -314,7 +314,7 @@ def test_the_cost_scales_with_the_graphs(scale):
 @pytest.mark.parametrize("seed", range(3))
 def test_an_estimated_cost_is_within_its_error(seed):
     """Even though five outliers carry most of it."""
-    x, y = skewed_points(2600, seed), skewed_points(2600, seed + 10)
+    x, y = skewed_points(3100, seed), skewed_points(3001, seed + 10)
     y[:5] += 60
     g, h = Graph.from_points(x), Graph.from_points(y)
     result = solve(g, h, seed=seed)
@@ -339,13 +339,10 @@ def test_the_iteration_limit_leaves_a_feasible_plan():
 @pytest.mark.parametrize(
     ("h", "options", "message"),
     [
-        (mesh(5, structure="adjacency"), {}, "h has the structure 'adjacency'"),
-        (mesh(2600, directed=True), {}, "needs their distance as the option unreachable"),
+        (mesh(5, structure="adjacency"), {}, "takes no adjacency against another structure"),
         (cloud(3), {"init": np.ones((300, 3)) / 900}, "takes no init"),
         (cloud(3), {"feature_cost": np.ones((300, 3))}, "takes no feature_cost"),
-        (cloud(3), {"semirelaxed": True}, "multiscale method takes none of semirelaxed"),
-        (cloud(3), {"loss": "kl"}, "multiscale method takes none of .* loss"),
-        (cloud(3), {"regularization": 0.1}, "multiscale method takes none of .* regularization"),
+        (cloud(3), {"loss": "kl"}, "multiscale method takes no loss 'kl'"),
         (cloud(3), {"alpha": 0.5}, "the graphs have neither"),
         (Graph.from_points(skewed_points(300) * 1e200), {}, "overflow"),
     ],
@@ -356,13 +353,8 @@ def test_what_it_cannot_do_is_refused(h, options, message):
 
 
 def test_an_unknown_method_is_refused():
-    with pytest.raises(ValueError, match="method must be one of 'dense', 'multiscale'"):
+    with pytest.raises(ValueError, match="method must be one of 'auto', 'dense', 'multiscale'"):
         gromov_wasserstein(cloud(3), cloud(3), method="multi")
-
-
-def test_the_dense_method_points_here_when_it_refuses_a_size():
-    with pytest.raises(MemoryError, match='method="multiscale"'):
-        gromov_wasserstein(cloud(900_000), cloud(900_000, 1))
 
 
 @pytest.mark.parametrize(

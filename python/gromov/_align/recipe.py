@@ -64,9 +64,6 @@ class Job:
     def solve(self, g: Graph, h: Graph, **keywords: Any) -> Result:
         """One run of the engine. The user's choices of search go before the recipe's."""
         keywords |= self.search
-        # TODO: delete once the engine chooses its method.
-        if "method" not in keywords and max(len(g), len(h)) > 2000:
-            keywords["method"] = "multiscale"
         return fused_gromov_wasserstein(
             g, h, **keywords, n_jobs=self.n_jobs, progress=self.progress or False
         )

@@ -15,7 +15,7 @@ from gromov._graph.graph import Graph, graph_list, native_graph
 from gromov._solve.alignment import aligned
 from gromov._solve.choices import chosen
 from gromov._solve.display import Displayed
-from gromov._solve.keywords import AverageKeywords
+from gromov._solve.keywords import BarycenterKeywords
 from gromov._solve.made_graphs import averaged_graph
 from gromov._solve.options import Options
 from gromov._solve.posed import natives, scaled
@@ -31,7 +31,8 @@ class BarycenterResult(Displayed):
             compares. Its diagonal is zero if all the inputs' are. `recover_edges` gives it edges.
         cost: The weighted mean of the plans' costs.
         plans: One for each input, with a row per node of the barycenter.
-        history: The cost at the best start and after each of its rounds. It never rises.
+        history: The cost at the best start and after each of its rounds. It never rises. For
+            large graphs it is the cost to their coarser copies.
         converged: False if `max_rounds` or `max_iterations` ended the search.
         options: The keywords that repeat this result to the bit, with each "auto" resolved.
     """
@@ -57,7 +58,7 @@ def barycenter(
     tolerance: float = 1e-4,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
-    **keywords: Unpack[AverageKeywords],
+    **keywords: Unpack[BarycenterKeywords],
 ) -> BarycenterResult:
     """The graph B that minimises Σ_s λ_s FGW(B, graphs[s]) (Vayer et al. 2019).
 
@@ -67,6 +68,7 @@ def barycenter(
 
     Args:
         size: The number of nodes. By default that of `init` or `weights`, else the graphs' mean.
+            Large graphs count there, and are averaged, as coarser copies.
         q: 2 for weighted means, or 1 for weighted medians.
         effort: Also sets the number of starts, which `seed` draws from the graphs.
         graph_weights: The λ_s, which are normalised. Uniform by default.

@@ -19,7 +19,7 @@ from gromov._solve.sample import sample
 # An atom's element counts as much as its other labels together. With equal weights, a change of
 # ring or degree outweighs it, and the RMSE of ESOL's three nearest neighbours is 1.1 and not 0.8.
 _ATOM_LABEL_WEIGHTS = tuple(len(ATOM_LABELS) - 1 if k == "element" else 1 for k in ATOM_LABELS)
-# Where no whole matrix may be built, a larger graph is judged by a sample.
+# A larger graph is judged by a sample.
 _MOST_NODES = 1000
 
 
@@ -29,20 +29,14 @@ def chosen(
     *,
     feature_cost: FloatArray | None = None,
     averages: bool = False,
-    is_large: bool = False,
 ) -> Options:
     """A job's options with nothing left open, from aligned graphs.
 
     Args:
         averages: Whether node data is to be averaged, which not every cost allows.
-        is_large: Whether it is for the multiscale method, which takes no edge data, and no labels
-            beside features.
     """
     if not reference:  # The caller says what is empty.
         return options.without_auto()
-    if is_large:
-        left_out: Any = {k: 0 for k in ("beta", "label_scale") if getattr(options, k) == "auto"}
-        options = replace(options, **left_out)
     has_cost = feature_cost is not None and feature_cost.size > 0
     is_free = options.feature_metric == "auto" and options.alpha != 1 and not has_cost
     if is_free and not averages and _core.hold_counts([graph._native for graph in reference]):
@@ -51,14 +45,14 @@ def chosen(
         options = replace(options, label_scale=0)
     if (averages or not is_free) and options.label_weights == "auto":
         options = replace(options, label_weights=None)
-    options = measured(options, reference, whole=not is_large)
-    options = balanced(options, reference, feature_cost, whole=not is_large)
+    options = measured(options, reference)
+    options = balanced(options, reference, feature_cost)
     if has_cost:
         return replace(options, alpha=options.alpha_used(reference[0], feature_cost))
     return options.settled(reference)
 
 
-def measured(options: Options, graphs: Sequence[Graph], whole: bool = False) -> Options:
+def measured(options: Options, graphs: Sequence[Graph]) -> Options:
     """With the weights within each of the two terms."""
     changes: dict[str, Any] = {}
     if options.label_weights == "auto":
@@ -75,12 +69,12 @@ def measured(options: Options, graphs: Sequence[Graph], whole: bool = False) -> 
         unit = changes.get("edge_feature_scale", options.edge_feature_scale)
         of_edges = Options(q=options.q, loss=options.loss, edge_feature_scale=unit)
         beta = _core.auto_beta(natives(of_edges, graphs), of_edges.native())
-        beta *= _path_gain(graphs, 1 if options.loss == "kl" else options.q, whole)
+        beta *= _path_gain(graphs, 1 if options.loss == "kl" else options.q)
         changes["beta"] = beta * (options.gain(scale) if any(g._edge_data for g in graphs) else 1)
     return replace(options, **changes) if changes else options
 
 
-def _path_gain(graphs: Sequence[Graph], q: float, whole: bool) -> float:
+def _path_gain(graphs: Sequence[Graph], q: float) -> float:
     """The mean path over the mean edge, both to the power q, or 1 if that is more.
 
     It keeps edge data from vanishing beside long paths. The preset's atoms already tell their
@@ -90,7 +84,7 @@ def _path_gain(graphs: Sequence[Graph], q: float, whole: bool) -> float:
     lengths = [g._edges.lengths for g in own if g._edges is not None and len(g) > 1]
     if not any(map(len, lengths)) or all(graph._has_preset_labels for graph in own):
         return 1
-    matrices = ((g if whole else sample(g, _MOST_NODES)).structure for g in own if len(g) > 1)
+    matrices = (sample(g, _MOST_NODES).structure for g in own if len(g) > 1)
     with np.errstate(all="ignore"):
         paths = np.mean([np.sum(each**q) / (each.size - len(each)) for each in matrices])
         return max(1, _rounded(float(paths / np.mean(np.concatenate(lengths) ** q))))
@@ -110,31 +104,28 @@ def _edge_feature_scale(graphs: Sequence[Graph]) -> float:
     return _rounded(math.sqrt(sum(map(len, rows))) / size) if size > 0 else 1
 
 
-def balanced(
-    options: Options, graphs: Sequence[Graph], feature_cost: FloatArray | None, whole: bool = False
-) -> Options:
+def balanced(options: Options, graphs: Sequence[Graph], feature_cost: FloatArray | None) -> Options:
     """With alpha, and with the length scale that it may need."""
     may_scale = options.length_scale == "auto"
     options = replace(options, length_scale=1) if may_scale else options
     if options.alpha != "auto":
         return options
-    sizes = term_sizes(options, graphs, feature_cost, whole)
+    sizes = term_sizes(options, graphs, feature_cost)
     if sizes is None:
         return replace(options, alpha=1)
     scale = _core.balancing_length_scale(sizes, replace(options, alpha=None).native())
     if may_scale and scale != 1:
-        return balanced(rescaled(options, scale, graphs), graphs, feature_cost, whole)
+        return balanced(rescaled(options, scale, graphs), graphs, feature_cost)
     return replace(options, alpha=_core.balancing_alpha(sizes))
 
 
 def term_sizes(
-    options: Options, graphs: Sequence[Graph], feature_cost: FloatArray | None, whole: bool = False
+    options: Options, graphs: Sequence[Graph], feature_cost: FloatArray | None
 ) -> _core.TermSizes | None:
     return _core.term_sizes(
         natives(options, graphs),
         replace(options, alpha=None).native(),
         feature_cost=as_feature_cost(None) if feature_cost is None else feature_cost,
-        whole=whole,
     )
 
 

@@ -13,7 +13,7 @@ from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned_pair
 from gromov._solve.keywords import CostKeywords, FgwKeywords, GwKeywords
 from gromov._solve.landmarks import Landmarks, native_landmarks
-from gromov._solve.options import Options, is_multiscale
+from gromov._solve.options import Options
 from gromov._solve.result import Result, traced
 from gromov._solve.signatures import formula
 
@@ -25,7 +25,6 @@ def fused_gromov_wasserstein(
     *,
     feature_cost: ArrayLike | None = None,
     landmarks: Landmarks | None = None,
-    method: str = "dense",
     init: ArrayLike | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
@@ -46,10 +45,6 @@ def fused_gromov_wasserstein(
             The plan puts no mass where it is infinite, whatever alpha is.
         landmarks: Pairs (node of g, node of h), by name, that are known to correspond. The lighter
             node of each gets no other partner, and the search keeps to plans that agree with them.
-        method: "dense" works on the full matrices. "multiscale" builds none, for large graphs
-            of distances: it matches parts of them and refines that plan to all nodes. Its cost
-            may be an estimate; see `Result.standard_error`. It takes none of feature_cost, init,
-            semirelaxed, loss and regularization.
         init: A plan, dense or sparse, from which the first descent starts.
     """
     given = Options(**keywords)
@@ -57,24 +52,18 @@ def fused_gromov_wasserstein(
     known = native_landmarks(landmarks, g, h)
     shape = len(g), len(h)
     threads = as_jobs(n_jobs)
-    standard_error, native_options = None, options.native()
+    native_options = options.native()
     native_options.trace = bool(trace)
     with progress_callback(progress, "Comparing graphs") as report:
-        if not is_multiscale(method, feature_cost=feature_cost, init=init):
-            native = _core.fused_gromov_wasserstein(
-                *graphs,
-                native_options,
-                feature_cost=cost,
-                init=_as_init(init, shape),
-                landmarks=known,
-                n_jobs=threads,
-                progress=report,
-            )
-        else:
-            native = _core.multiscale_fused_gromov_wasserstein(
-                *graphs, native_options, landmarks=known, n_jobs=threads, progress=report
-            )
-            standard_error = native.standard_error
+        native = _core.fused_gromov_wasserstein(
+            *graphs,
+            native_options,
+            feature_cost=cost,
+            init=_as_init(init, shape),
+            landmarks=known,
+            n_jobs=threads,
+            progress=report,
+        )
     alpha = options.alpha_used(g, feature_cost)
     # A problem that was solved in other units can only be repeated by "auto".
     used = (given if unit.alpha else options).keywords(fused_gromov_wasserstein)
@@ -92,10 +81,10 @@ def fused_gromov_wasserstein(
         plan=_sparse_plan(native, shape),
         converged=native.converged,
         iterations=native.iterations,
-        standard_error=standard_error and unit.cost(standard_error),
+        standard_error=native.standard_error and unit.cost(native.standard_error),
         optimal=native.optimal,
         alpha=unit.alpha or alpha,
-        options=used | {"method": method},
+        options=used | {"method": native.method.name},
         trace=traced(native.trace, unit.factor) if trace else None,
     )
 
@@ -106,7 +95,6 @@ def gromov_wasserstein(
     h: Graph,
     *,
     landmarks: Landmarks | None = None,
-    method: str = "dense",
     init: ArrayLike | None = None,
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
@@ -117,7 +105,7 @@ def gromov_wasserstein(
 
     This is `fused_gromov_wasserstein` with alpha=1, which ignores features and labels.
     """
-    own: Any = {"landmarks": landmarks, "method": method, "init": init, "progress": progress}
+    own: Any = {"landmarks": landmarks, "init": init, "progress": progress}
     return fused_gromov_wasserstein(g, h, alpha=1, n_jobs=n_jobs, trace=trace, **own, **keywords)
 
 

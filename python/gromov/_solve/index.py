@@ -17,7 +17,7 @@ from gromov._solve.posed import natives
 from gromov._solve.queries import Queries, as_queries
 from gromov._solve.signatures import job
 
-# In version 1, what the options leave open has the formulas' defaults.
+# In version 1, what the options leave open has the formulas' defaults, and all is dense.
 _PICKLE_VERSION = 2
 
 
@@ -109,7 +109,8 @@ class Index:
             raise ValueError(
                 f"this index was stored in format {version}; upgrade gromov to read it"
             )
-        graphs, options = state["graphs"], Options(**state["options"])
+        earlier = {"method": "dense"} if version == 1 else {}
+        graphs, options = state["graphs"], Options(**earlier | state["options"])
         options = options.settled(aligned(options, graphs))
         Index.__init__(self, graphs, **options.keywords(Index), n_jobs=state["n_jobs"])
         self.add(state["added"])

@@ -150,7 +150,17 @@ class SearchKeywords(TypedDict, total=False):
     max_iterations: Annotated[int, Option(10_000, as_integer)]
 
 
-class PairSearchKeywords(SearchKeywords, total=False):
+class MethodKeywords(TypedDict, total=False):
+    """
+    method: "dense" works on the full matrices. "multiscale" builds none: it matches parts of the
+        graphs and refines that plan to all nodes, and for a large plan its cost is an estimate.
+        "auto" chooses for each pair, by its size, its structures and the memory.
+    """
+
+    method: Annotated[str, Option("auto", _core.Method)]
+
+
+class PairSearchKeywords(SearchKeywords, MethodKeywords, total=False):
     """
     tolerance: A descent may stop once a step gains less than this share of the cost. It is at
         least 0 and below 1, and None is 1e-9. With None, soft plans go on until they stop
@@ -187,6 +197,10 @@ class ModelKeywords(StructureKeywords, DataKeywords, SearchKeywords):
 
 class AverageKeywords(BalanceKeywords, ModelKeywords):
     """Those of averaging, which has a tolerance of its own."""
+
+
+class BarycenterKeywords(AverageKeywords, MethodKeywords):
+    """Those of one average, whose graphs may be large."""
 
 
 class MatchKeywords(CostKeywords, PairSearchKeywords):

@@ -15,7 +15,7 @@ from gromov._solve.choices import chosen, chosen_structure
 from gromov._solve.display import Displayed
 from gromov._solve.keywords import MatchKeywords
 from gromov._solve.landmarks import Landmarks, native_landmarks
-from gromov._solve.options import Options, as_feature_cost, is_multiscale
+from gromov._solve.options import Options, as_feature_cost
 from gromov._solve.posed import natives, with_structure
 from gromov._solve.result import TracedStart, traced
 from gromov._solve.signatures import job
@@ -57,7 +57,6 @@ def match(
     structure: str | None = "auto",
     feature_cost: ArrayLike | None = None,
     landmarks: Landmarks | None = None,
-    method: str = "dense",
     n_jobs: int = -1,
     progress: bool | ProgressCallback = False,
     trace: bool = False,
@@ -80,40 +79,29 @@ def match(
     """
     options = Options(**keywords)
     native_graph(g, "g"), native_graph(h, "h")
-    is_large = is_multiscale(method, feature_cost=feature_cost)
     given_cost = as_feature_cost(feature_cost)
     pair = aligned(options if feature_cost is None else replace(options, alpha=1), [g, h])
     if structure == "auto":
-        structure = None if is_large else chosen_structure(g, h)
+        structure = chosen_structure(g, h)
     if structure is not None:
         pair = [with_structure(x, structure, name) for x, name in zip(pair, "gh", strict=True)]
     of_edges = {graph._source.structure if graph._edges else None for graph in pair}
-    options = chosen(options, pair, feature_cost=given_cost, is_large=is_large)
+    options = chosen(options, pair, feature_cost=given_cost)
     first, second = natives(options, pair)
     known = native_landmarks(landmarks, g, h)
-    standard_error, native_options = None, options.native()
+    native_options = options.native()
     native_options.trace = bool(trace)
-    starts: list[_core.TracedStart] = []
     with progress_callback(progress, "Matching nodes") as report:
-        if is_large:
-            partners, cost, distance, optimal, standard_error = _core.multiscale_match(
-                first,
-                second,
-                options.native(),
-                landmarks=known,
-                n_jobs=as_jobs(n_jobs),
-                progress=report,
-            )
-        else:
-            partners, cost, distance, optimal, starts = _core.match(
-                first,
-                second,
-                native_options,
-                feature_cost=given_cost,
-                landmarks=known,
-                n_jobs=as_jobs(n_jobs),
-                progress=report,
-            )
+        native = _core.match(
+            first,
+            second,
+            native_options,
+            feature_cost=given_cost,
+            landmarks=known,
+            n_jobs=as_jobs(n_jobs),
+            progress=report,
+        )
+    partners = native.partners
     taken = set(partners)
     return MatchResult(
         pairs=[(g.node_names[i], h.node_names[j]) for i, j in enumerate(partners) if j >= 0],
@@ -121,15 +109,15 @@ def match(
             [g.node_names[i] for i, j in enumerate(partners) if j < 0],
             [name for j, name in enumerate(h.node_names) if j not in taken],
         ),
-        cost=cost,
-        distance=distance,
-        optimal=optimal,
+        cost=native.cost,
+        distance=native.distance,
+        optimal=native.optimal,
         alpha=options.alpha_used(g),
-        standard_error=standard_error,
+        standard_error=native.standard_error,
         options={
             "structure": of_edges.pop() if len(of_edges) == 1 else None,
             **options.keywords(match),
-            "method": method,
+            "method": native.method.name,
         },
-        trace=traced(starts) if trace else None,
+        trace=traced(native.trace) if trace else None,
     )

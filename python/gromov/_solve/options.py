@@ -59,7 +59,7 @@ class Options(_Fields):
         for name, value in vars(self).items():
             if value is None or name in _OF_GRAPHS:  # The extension has the same defaults.
                 continue
-            if value == "auto" and name != "feature_metric":
+            if value == "auto" and name not in ("feature_metric", "method"):
                 raise ValueError(f"{name} must be a number here; take it from a result's options")
             kind = OPTIONS[name].kind
             owner = variant if name in _OF_VARIANT else native
@@ -89,6 +89,10 @@ class Options(_Fields):
             label_weights=self.label_weights if fgw.feature_metric.name == "hamming" else None,
         )
 
+    def is_dense(self, graphs: Sequence[Graph]) -> bool:
+        """Whether every pair of these graphs is sure to get the dense method."""
+        return self._tile_options(graphs, None).fgw.method == _core.Method.dense
+
     def without_auto(self) -> Self:
         """With the formulas' defaults in place of each "auto"."""
         defaults: dict[str, Any] = {k: OPTIONS[k].default for k in self._open()}
@@ -102,7 +106,8 @@ class Options(_Fields):
     def keywords(self, function: Callable[..., Any]) -> dict[str, Any]:
         """Those that a function takes, for the `options` of its result."""
         taken = _parameters(function)
-        unused = ("feature_metric", "feature_power") if self.alpha == 1 else ()
+        unused: tuple[str, ...] = ("feature_metric", "feature_power") if self.alpha == 1 else ()
+        unused += ("method",) * (self.method == "auto")  # Each pair of a list chooses its own.
         return {k: value for k, value in vars(self).items() if k in taken and k not in unused}
 
     def _open(self) -> list[str]:
@@ -138,16 +143,6 @@ _OF_VARIANT = {name for name in OPTIONS if hasattr(_core.Variant, name)}
 @cache
 def _parameters(function: Callable[..., Any]) -> frozenset[str]:
     return frozenset(inspect.signature(function).parameters)
-
-
-def is_multiscale(method: str, **dense_only: Any) -> bool:
-    """Refuses an unknown method, and "multiscale" with any of `dense_only` that is not None."""
-    if method not in ("dense", "multiscale"):
-        raise ValueError(f"method must be one of 'dense', 'multiscale', not {method!r}")
-    for name, value in dense_only.items():
-        if method == "multiscale" and value is not None:
-            raise ValueError(f"the multiscale method takes no {name}")
-    return method == "multiscale"
 
 
 def as_feature_cost(feature_cost: Any) -> FloatArray:

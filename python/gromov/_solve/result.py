@@ -38,7 +38,7 @@ class Result(Displayed):
         iterations: Simplex pivots for a linear problem, and descent steps otherwise.
         potentials: For a linear problem, the dual solution (u, v): u[i] + v[j] ≤ cost[i, j], with
             equality where the plan moves mass. Otherwise None.
-        standard_error: Of `cost`, where method="multiscale" estimated it. Otherwise None.
+        standard_error: Of `cost`, where the multiscale method estimated it. Otherwise None.
         optimal: True only where `cost` is proven to be the minimum. False proves nothing.
         alpha: The weight that the structure had in (Fused) Gromov-Wasserstein. Otherwise None.
         options: There, the keywords of `fused_gromov_wasserstein` that repeat this result.

@@ -102,6 +102,13 @@ class Job:
     def columns(self) -> list[Graph]:
         return self.graphs if self.others is None else self.others
 
+    def stored_options(self) -> dict[str, Any]:
+        """A store that names no method is dense, as all were before there was a choice."""
+        stored = self.options.stored() | {"method": self.options.method}
+        if self.options.is_dense([*self.graphs, *(self.others or ())]):
+            del stored["method"]
+        return stored
+
     def grid(self, tile_shape: Shape | None = None) -> Grid:
         shape = len(self.graphs), len(self.columns)
         return Grid(shape, tile_shape or _tile_shape(self), self.is_symmetric)

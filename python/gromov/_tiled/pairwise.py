@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -30,8 +30,7 @@ class StoredResult(PairwiseResult):
     _path: Path
     _description: dict[str, Any]
 
-    def __init__(self, path: Path, description: dict[str, Any]) -> None:
-        options = Options(**description["options"]).keywords(pairwise)
+    def __init__(self, path: Path, description: dict[str, Any], options: dict[str, Any]) -> None:
         vars(self).update(
             _path=path, _description=description, alpha=options["alpha"], options=options
         )
@@ -104,7 +103,7 @@ def pairwise(
         if path is not None:
             description = describe(job)
             run_into_store(job, path, description, client, threads, report)
-            return StoredResult(path, description)
+            return StoredResult(path, description, options.keywords(pairwise))
         if client is not None:
             matrices = run_in_memory(job, client, report)
         else:
@@ -125,5 +124,8 @@ def _job(
         stored = read_attributes(store).get("options", {})
         # If its options do not fit these graphs, the store itself says how the inputs differ.
         with suppress(ValueError):
-            return Job.checked(graphs, columns, options.continuing(stored))
+            job = Job.checked(graphs, columns, options.continuing(stored))
+            if "method" not in stored and job.stored_options().get("method") == "auto":
+                return replace(job, options=replace(job.options, method="dense"))
+            return job
     return Job.checked(graphs, columns, options)

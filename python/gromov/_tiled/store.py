@@ -33,7 +33,7 @@ _ELSEWHERE = "choose another path, or delete it to start again"
 def describe(job: Job) -> dict[str, Any]:
     """The attributes that say which matrix a store holds."""
     return {
-        "options": job.options.stored(),
+        "options": job.stored_options(),
         "graphs": _describe_list(job.graphs),
         "others": None if job.others is None else _describe_list(job.others),
     }

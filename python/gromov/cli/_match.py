@@ -27,8 +27,8 @@ def match(
     reading: Reading,
     fgw: Comparison,
     method: Annotated[
-        Literal["fgw", "multiscale"],
-        typer.Option(help="multiscale is fgw for huge graphs.", rich_help_panel="Distance"),
+        Literal["fgw", "dense", "multiscale"],
+        typer.Option(help="fgw chooses between the other two.", rich_help_panel="Distance"),
     ] = "fgw",
     names: Names = None,
     landmarks: Annotated[
@@ -58,7 +58,7 @@ def match(
         result = gromov.match(
             g,
             h,
-            method="dense" if method == "fgw" else method,
+            method="auto" if method == "fgw" else method,
             landmarks=known,
             **fgw.keywords,
             n_jobs=n_jobs,

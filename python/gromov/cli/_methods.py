@@ -10,7 +10,7 @@ import typer
 
 import gromov
 from gromov._base.convert import FloatArray
-from gromov._solve.keywords import FgwKeywords, GwKeywords, MatchKeywords
+from gromov._solve.keywords import FgwKeywords, GwKeywords
 from gromov._solve.options import Options
 from gromov.cli._options import Comparison
 from gromov.cli._output import show_progress
@@ -27,9 +27,8 @@ MarginalPenalty = Annotated[
     _variant(help="The price of leaving the weights; twice for one per graph. inf keeps them."),
 ]
 _OPTIONS_OF = {
-    "fgw": (*FgwKeywords.__annotations__,),
+    **dict.fromkeys(("fgw", "dense", "multiscale"), (*FgwKeywords.__annotations__,)),
     "gw": (*GwKeywords.__annotations__,),
-    "multiscale": (*MatchKeywords.__annotations__, "mass", "marginal_penalty"),
     "wasserstein": ("p",),
     "sliced-wasserstein": ("p", "projections", "seed"),
     "sliced-gw": ("projections", "rotation_invariant", "seed"),
@@ -41,9 +40,11 @@ class Method(Comparison):
     """A distance with its options. An option of another distance is an error."""
 
     method: Annotated[
-        Literal["fgw", "gw", "multiscale", "wasserstein", "sliced-wasserstein", "sliced-gw"],
+        Literal[
+            "fgw", "gw", "dense", "multiscale", "wasserstein", "sliced-wasserstein", "sliced-gw"
+        ],
         typer.Option(
-            help="multiscale is fgw for one huge pair. The last three compare coordinates.",
+            help="fgw chooses between dense and multiscale. The last three compare coordinates.",
             rich_help_panel="Distance",
         ),
     ] = "fgw"
@@ -71,15 +72,19 @@ class Method(Comparison):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        taken = {*_OPTIONS_OF[self.method]} - {"method"}
-        return with_one_penalty({k: value for k, value in super().keywords.items() if k in taken})
+        given = super().keywords | {"method": "auto" if "gw" in self.method else self.method}
+        return with_one_penalty({k: v for k, v in given.items() if k in _OPTIONS_OF[self.method]})
+
+    @property
+    def compares_graphs(self) -> bool:
+        return "effort" in _OPTIONS_OF[self.method]
 
     @property
     def is_sliced(self) -> bool:
         return self.method.startswith("sliced")
 
     def read(self, reading: Reading, paths: Sequence[Path]) -> gromov.Dataset:
-        if self.method in ("fgw", "gw", "multiscale"):
+        if self.compares_graphs:
             return reading.read(paths)
         if reading.structure not in (None, "euclidean"):
             raise ValueError(f"--method {self.method} needs the structure euclidean")
@@ -89,12 +94,10 @@ class Method(Comparison):
 
     def between(self, g: gromov.Graph, h: gromov.Graph, n_jobs: int) -> Any:
         keywords: dict[str, Any] = {"n_jobs": n_jobs, "progress": show_progress(), **self.keywords}
-        if self.method == "fgw":
-            return gromov.fused_gromov_wasserstein(g, h, **keywords)
         if self.method == "gw":
             return gromov.gromov_wasserstein(g, h, **keywords)
-        if self.method == "multiscale":
-            return gromov.fused_gromov_wasserstein(g, h, method="multiscale", **keywords)
+        if self.compares_graphs:
+            return gromov.fused_gromov_wasserstein(g, h, **keywords)
         clouds = _points(g), _points(h), g.weights, h.weights
         if self.method == "wasserstein":
             return gromov.wasserstein(*clouds, **self.keywords)
@@ -104,7 +107,7 @@ class Method(Comparison):
 
     def pairwise(self, rows: gromov.Dataset, columns: gromov.Dataset | None, **run: Any) -> Any:
         keywords: dict[str, Any] = {"progress": show_progress(), **run, **self.keywords}
-        if self.method in ("fgw", "gw"):
+        if self.compares_graphs:
             keywords |= {"alpha": 1} if self.method == "gw" else {}
             return gromov.pairwise(rows, columns, **keywords)
         if keywords.pop("rotation_invariant", False) or not self.is_sliced:

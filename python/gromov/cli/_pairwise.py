@@ -53,7 +53,7 @@ def pairwise(
         raise ValueError("a picture needs the distances within one dataset, so not --others")
     store = output if output and output.suffix.lower() == ".zarr" else None
     is_tiled = store is not None or scheduler is not None
-    if is_tiled and method.method not in ("fgw", "gw"):
+    if is_tiled and not method.compares_graphs:
         raise ValueError(f"{'a .zarr store' if store else '--scheduler'} needs --method fgw or gw")
     inputs = [*paths, *(others or [])]
     require_outside(store, inputs)

@@ -164,7 +164,9 @@ def _average(
     dtype = float_type(Cs[0])
     weights = unif(as_integer(N, "N", 1)) if p is None else as_weights(p, "p")
     require_unit_mass(p, "p")
-    result = barycenter(graphs, N, alpha=alpha, graph_weights=lambdas, weights=weights, **options)
+    result = barycenter(
+        graphs, N, alpha=alpha, graph_weights=lambdas, weights=weights, method="dense", **options
+    )
     history = result.history * len(graphs)  # POT sums over the graphs.
     falls = 1 - history[1:] / history[:-1]
     if verbose:

@@ -104,7 +104,7 @@ class SolvedPair:
             print(f"loss {self.cost:.6e} after {self._result.iterations} iterations")
 
     def _solve(self, g: Graph, h: Graph, **keywords: Any) -> Result:
-        return _gromov_wasserstein.fused_gromov_wasserstein(g, h, **keywords)
+        return _gromov_wasserstein.fused_gromov_wasserstein(g, h, method="dense", **keywords)
 
     def plan(self) -> Any:
         return (self._scale * self._result.plan).toarray().astype(self._dtype, copy=False)

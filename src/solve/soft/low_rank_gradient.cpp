@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "base/interleaved_sum.h"
-#include "base/orthonormalise.h"
 #include "base/transpose.h"
+#include "geometry/dense.h"
+#include "geometry/subspace.h"
 #include "transport/dense_plans.h"
 
 namespace gromov {
@@ -48,20 +49,19 @@ bool LowRankGradient::factorise(ConstView structure, Factors& factors) {
   if (variance <= 1e-8 * squares) return false;
 
   // Two rounds of subspace iteration, from rows at even steps.
+  DenseGeometry geometry(structure, structure, problem_->threads());
+  const std::vector<double> ones(size, 1);
+  Subspace subspace;
   const auto loss_at = [&](int rank) {
-    Grid& image = factors.image;
-    image.assign_zeros(rank, size);
+    Grid& images = subspace.images;
+    images.assign_zeros(rank, size);
     for (int r = 0; r < rank; ++r)
-      std::copy_n(structure[r * (size - 1) / (rank - 1)], size, image[r]);
-    for (int round = 0; round < 2; ++round) {
-      orthonormalise(image, [size](const double* a, const double* b) {
-        return interleaved_sum(size, [=](int k) { return a[k] * b[k]; });
-      });
-      if (image.rows() == 0) return 1.0;
-      assign_transposed(factors.basis, image.view());
-      assign_product(image, factors.basis.view(), structure);
-    }
-    return std::max(1e-12, (squares - inner_product(image, image, {})) / variance);
+      std::copy_n(structure[r * (size - 1) / (rank - 1)], size, images[r]);
+    for (int round = 0; round < 2; ++round) subspace.iterate(geometry, ones, 1);
+    if (images.rows() == 0) return 1.0;
+    assign_transposed(factors.basis, subspace.vectors.view());
+    factors.image.assign(images);
+    return std::max(1e-12, (squares - inner_product(images, images, {})) / variance);
   };
   double loss = loss_at(kLowRank);
   const int high_rank = std::min(kHighRank, padded(size / 16));

@@ -1,0 +1,166 @@
+#include "solve/method.h"
+
+#include <algorithm>
+#include <limits>
+#include <new>
+
+#include "base/checks.h"
+#include "geometry/factors.h"
+#include "problem/edge_checks.h"
+#include "problem/feature_space.h"
+#include "solve/constraints/forbidden_pairs.h"
+#include "solve/levels/budget.h"
+#include "solve/prepared_pair.h"
+
+namespace gromov {
+namespace {
+
+using multiscale::Request;
+
+/// No variant leaves the dense method up to here, unless it is told to.
+constexpr Index kSmallSize = 250;
+constexpr Index kMotifSize = 128;
+/// Pairs that the multiscale method would solve worse stay dense up to here, which takes 5 GiB.
+constexpr Index kMostDenseSize = 10'000;
+/// Low rank holds at least this much of distances in clouds, meshes, trees and neighbour graphs,
+/// and less of the steps in social and protein networks.
+constexpr double kSmoothShare = 0.85;
+/// With more edges a node than this, dense products are the faster way to compare edge data.
+constexpr Index kMostEdgesPerNode = 32;
+
+/// Whether coarse parts can stand for its nodes.
+bool is_smooth(const OrderedGraph& graph, const Request& request) {
+  if (graph.size() <= dense_size(request.objective, request.search)) return true;
+  const auto edges = std::ssize(graph.graph.edge_data().edges);
+  if (has_edge_term(request.objective, graph.graph) && edges > kMostEdgesPerNode * graph.size()) {
+    return false;
+  }
+  return factors_of(*graph.geometry, graph.weights, 48, 16, Random(0), request.threads).share >=
+         kSmoothShare;
+}
+
+/// Whether the dense method is out of the question.
+bool needs_levels(const Graph& g, const Graph& h, const Request& request) {
+  if (request.search.method == Method::multiscale ||
+      std::max(g.size(), h.size()) > kMostDenseSize) {
+    return true;
+  }
+  try {
+    require_memory_to_solve({&g, 1}, {&h, 1}, request.objective, 1);
+  } catch (const std::bad_alloc&) {
+    return true;
+  }
+  return false;
+}
+
+bool is_better_dense(const Graph& g, const Graph& h, const Objective& objective, Index most) {
+  using enum Marginals::Kind;
+  const Index smaller = std::min(g.size(), h.size());
+  const Index larger = std::max(g.size(), h.size());
+  if (smaller * larger <= most * most && larger <= kAffordableRows) return true;
+  // Only the dense method tries each place for a motif, and searches under the true divergence.
+  const bool may_be_motif =
+      objective.marginals.kind == free_columns || objective.marginals.kind == matching;
+  return (may_be_motif && smaller <= kMotifSize) || objective.node.kind == NodeCost::kl ||
+         objective.alpha == 0 || has_sparse_structure(g);
+}
+
+std::optional<FgwResult> solve_if_large(const Graph& g, const Graph& h, const PairData& pair,
+                                        const Request& request) {
+  const Objective& objective = request.objective;
+  const char* obstacle = multiscale_obstacle(g, h, objective, pair);
+  if (obstacle != nullptr && request.search.method == Method::multiscale) {
+    refuse("the multiscale method takes no ", obstacle);
+  }
+  const Index most = dense_size(objective, request.search);
+  if (obstacle != nullptr || std::max(g.size(), h.size()) <= most) return {};
+
+  const bool is_needed = needs_levels(g, h, request);
+  if (!is_needed && is_better_dense(g, h, objective, most)) return {};
+
+  check_landmarks(g, h, request.landmarks);
+  multiscale::require_memory_for_levels(g, h, request);
+  std::array<std::optional<OrderedGraph>, 2> ordered;
+  request.threads.worth(1000.0 * static_cast<double>(g.size())).for_each(2, [&](int side, int) {
+    ordered[side] = multiscale::ordered_for(side == 0 ? g : h, objective, request.threads);
+  });
+  const auto& [rows, columns] = ordered;
+  if (!rows || !columns) return {};
+  if (!is_needed && !(is_smooth(*rows, request) && is_smooth(*columns, request))) return {};
+  return multiscale::solve(*rows, *columns, request);
+}
+
+}  // namespace
+
+const char* multiscale_obstacle(const Graph& g, const Graph& h, const Objective& objective,
+                                const PairData& pair) {
+  if (pair.feature_cost.size() > 0) return "feature_cost";
+  if (!pair.init.empty()) return "init";
+  if (!objective.structure.compares_differences()) return "loss 'kl'";
+  if (has_sparse_structure(g) != has_sparse_structure(h))
+    return "adjacency against another structure";
+  return nullptr;
+}
+
+FgwOptions always_dense(FgwOptions options, const char* function) {
+  require(options.method != Method::multiscale, function, " has only the dense method");
+  options.method = Method::dense;
+  return options;
+}
+
+Index dense_size(const Objective& objective, const SearchOptions& search) {
+  require(search.method != Method::multiscale || objective.structure.compares_differences(),
+          "the multiscale method takes no loss 'kl'");
+  if (search.method == Method::dense || !objective.structure.compares_differences()) {
+    return std::numeric_limits<Index>::max();
+  }
+  // About where the dense method takes twice the time; see benchmarks/method.py.
+  using enum Marginals::Kind;
+  const Marginals::Kind kind = objective.marginals.kind;
+  Index size = objective.node.kind == NodeCost::none ? 1200 : 640;
+  if (kind == partial) size = 500;
+  if (kind == free_columns || kind == penalised) size = kSmallSize;
+  // Levels keep the sums of the unregularised plan, which is right only where those are fixed.
+  if (objective.regularization > 0) size = kind == fixed ? 600 : 1200;
+  if (search.method == Method::automatic) return size;
+  return std::min<Index>(size, multiscale::budget_for(search.effort).dense_nodes);
+}
+
+std::optional<FgwResult> solve_if_large(const Graph& g, const Graph& h, const FgwOptions& options,
+                                        const PairData& pair, bool is_matching, Threads threads) {
+  // This spares small pairs a second check of their options.
+  if (options.method != Method::multiscale && std::max(g.size(), h.size()) <= kSmallSize) return {};
+  const SearchOptions search = resolve_search(options);
+  Objective objective = resolve_objective(options, g, h, without_infinities(pair.feature_cost));
+  if (is_matching) objective.marginals = {Marginals::Kind::matching};
+  return solve_if_large(g, h, pair, {objective, search, threads, pair.landmarks});
+}
+
+Solution solve_unprepared(const Graph& g, const Graph& h, const Objective& objective,
+                          const SearchOptions& search, int workers) {
+  const std::optional<FgwResult> large = solve_if_large(g, h, {}, {objective, search, {}});
+  if (large)
+    return {.cost = large->cost,
+            .plan = {},
+            .converged = large->converged,
+            .distance = large->distance};
+  require_memory_to_solve({&g, 1}, {&h, 1}, objective, workers);
+  const PreparedPair pair = prepare_pair(g, h, objective, {}, search.summaries(objective), {});
+  const Solution found = solve_pair(pair, search, {});
+  return {.cost = found.cost, .plan = {}, .converged = found.converged, .distance = found.distance};
+}
+
+std::optional<Graph> coarser_if_large(const Graph& graph, Index size, const Objective& objective,
+                                      const SearchOptions& search, Threads threads) {
+  const bool has_fine_detail = has_sparse_structure(graph) || has_edge_term(objective, graph);
+  require(!has_fine_detail || search.method != Method::multiscale,
+          "the multiscale method averages neither edge data nor the structure 'adjacency'");
+  if (has_fine_detail || (graph.weights().array() > 0).count() <= size) return {};
+  const Request request{objective, search, threads};
+  multiscale::require_memory_for_levels(graph, graph, request);
+  const OrderedGraph ordered = multiscale::ordered_for(graph, objective, threads);
+  if (!needs_levels(graph, graph, request) && !is_smooth(ordered, request)) return {};
+  return multiscale::coarser(ordered, static_cast<int>(size), request);
+}
+
+}  // namespace gromov
