@@ -30,9 +30,8 @@ struct Walk {
   }
 };
 
-/// What an effort adds to the rounded plan of the schedule of starts. On QAPLIB the mean gap
-/// is 4.2% without a walk, 2.8% with 20 moves for each row and 1.5% with 50. Longer walks gain less
-/// than more of them.
+/// What an effort adds to the plan that it rounds. On QAPLIB the mean gap is 4.2% without a walk,
+/// 2.8% with 20 moves for each row and 1.5% with 50. Longer walks gain less than more of them.
 struct Stage {
   Effort effort;
   int least_anchors;
@@ -82,6 +81,7 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
   MatchingSearch search(problem, limits.max_iterations);
   Grid cost;
   Anchors anchors;
+  const bool is_anchored = columns > rows || rows <= kAnchoredSize;
   const auto walk = [&](Walk length, Random& random) {
     const double before = search.best_cost();
     search.walk(length.patience(rows, columns), random);
@@ -100,13 +100,12 @@ Solution match_pair(const PreparedPair& pair, const SearchOptions& limits, Threa
     const bool is_random = effort == Effort::thorough;
     Random random(is_random ? limits.seed : 0);
     anchors.assign(problem, limits.reads_profiles(problem));
-    const bool is_anchored = columns > rows || rows <= kAnchoredSize;
-    const int count =
-        is_anchored ? std::clamp(8 * (columns - rows), least_anchors, most_anchors) : 0;
-    for (int k = 0; k < count && search.best_cost() > 0 && !anchors.empty(); ++k) {
-      const auto [row, column] =
+    const int count = std::clamp(8 * (columns - rows), least_anchors, most_anchors);
+    for (int k = 0; is_anchored && k < count && search.best_cost() > 0; ++k) {
+      const std::optional<Anchor> anchor =
           is_random ? Anchor{random.below(rows), random.below(columns)} : anchors.take_best();
-      problem.anchored_cost(row, column, cost);
+      if (!anchor) break;
+      problem.anchored_cost(anchor->row, anchor->column, cost);
       search.search_from(cost);
       trace.add("anchor", search.cost(), search.steps());
       if (is_random) walk(from_anchor, random);

@@ -1,8 +1,5 @@
 #include "solve/search_options.h"
 
-#include <algorithm>
-#include <array>
-
 #include "base/checks.h"
 #include "problem/problem.h"
 
@@ -26,10 +23,10 @@ Summaries SearchOptions::summaries(const Objective& objective) const {
 
 bool SearchOptions::reads_profiles(const Problem& problem) const {
   const int limit = summaries(problem.objective()).profiles_up_to;
-  return std::ranges::all_of(std::array{&problem.g(), &problem.h()},
-                             [&](const PreparedGraph* graph) {
-                               return graph->size() <= limit && graph->profiles.rows() > 0;
-                             });
+  const auto has = [&](const PreparedGraph& g) {
+    return g.size() <= limit && g.profiles.rows() > 0;
+  };
+  return has(problem.g()) && has(problem.h());
 }
 
 SearchOptions resolve_search(const FgwOptions& options) {
@@ -38,7 +35,8 @@ SearchOptions resolve_search(const FgwOptions& options) {
   const double tolerance = options.tolerance.value_or(0);
   require(tolerance >= 0 && tolerance < 1, "tolerance must be at least 0 and below 1, not ",
           tolerance);
-  return {options.effort, options.seed, options.max_iterations, options.tolerance, options.method, options.trace};
+  return {options.effort,    options.seed,   options.max_iterations,
+          options.tolerance, options.method, options.trace};
 }
 
 }  // namespace gromov

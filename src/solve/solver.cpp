@@ -63,12 +63,10 @@ const Solution& Solver::solve_in_order(const PreparedGraph& g, const PreparedGra
 }
 
 void Solver::solve_magnified(const MagnifiedPair& pair, const Plan& init) {
-  Solver solver(problem_.threads());
-  const Solution& found = solver.solve_in_order(pair.g, pair.h, problem_.objective(), search_,
-                                                in_prepared_numbering(init, pair.g, pair.h), {});
-  best_ = found;
-  best_.trace = {};
-  best_.trace.add("magnified: ", found.trace);
+  best_ = Solver(problem_.threads())
+              .solve_in_order(pair.g, pair.h, problem_.objective(), search_,
+                              in_prepared_numbering(init, pair.g, pair.h), {});
+  for (TracedStart& start : best_.trace.starts) start.name.insert(0, "magnified: ");
   best_.plan = in_original_numbering(best_.plan, pair.g, pair.h);
   for (Plan& plan : best_.earlier_plans) plan = in_original_numbering(plan, pair.g, pair.h);
   best_.cost = problem_.accurate_value(best_.plan);

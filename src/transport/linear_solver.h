@@ -17,10 +17,7 @@ class LinearSolver {
 
   /// See FirstBasis.
   void restart_in_order() { restart(first_basis_.in_order(supplies_)); }
-  void restart_greedily(ConstView cost, std::span<const double> column_offsets = {}) {
-    restart(column_offsets.empty() ? first_basis_.greedy(supplies_, cost)
-                                   : first_basis_.greedy(supplies_, cost, column_offsets));
-  }
+  void restart_greedily(ConstView cost) { restart(first_basis_.greedy(supplies_, cost)); }
 
   /// A vertex that is optimal, or nearly so while !is_exact().
   const Plan& solve(ConstView cost);

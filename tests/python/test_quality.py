@@ -46,9 +46,9 @@ def test_7_points_reach_the_best_permutation():
 
 
 def test_a_seed_fixes_the_result_and_another_can_change_it():
-    g, h = (Graph(noise + noise.T) for noise in np.random.default_rng(0).random((2, 40, 40)))
+    g, *others = (Graph(noise + noise.T) for noise in np.random.default_rng(0).random((5, 40, 40)))
 
     def costs(seed):
-        return gromov_wasserstein(g, h, effort="thorough", seed=seed).cost
+        return [gromov_wasserstein(g, h, effort="thorough", seed=seed).cost for h in others]
 
     assert costs(1) == costs(1) != costs(2)

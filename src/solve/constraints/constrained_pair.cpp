@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
 #include <utility>
 
-#include "base/cancellation.h"
 #include "base/checks.h"
 #include "base/memory.h"
 #include "base/power.h"
@@ -41,15 +39,6 @@ std::array<double, 2> extremes_of(const Grid& structure) {
     extremes = {std::min(extremes[0], *least), std::max(extremes[1], *most)};
   }
   return extremes;
-}
-
-/// Without alpha. Nothing unless the cost compares edge data.
-std::optional<EdgeTerm> edge_term_of(const PreparedPair& pair) {
-  if (!pair.rows.edges && !pair.columns.edges) return {};
-  std::optional<EdgeTerm> term(std::in_place);
-  term->assign({pair.rows.edges.get(), pair.rows.weights},
-               {pair.columns.edges.get(), pair.columns.weights}, pair.objective.beta);
-  return term;
 }
 
 }  // namespace
@@ -94,39 +83,21 @@ void ConstrainedPair::place_landmarks(std::span<const Landmark> landmarks) {
   if (pair_.swapped) transpose(landmarks_);
   landmarks_ = in_prepared_numbering(landmarks_, pair_.rows, pair_.columns);
   landmarks_.erase(std::unique(landmarks_.begin(), landmarks_.end()), landmarks_.end());
+  for (PlanEntry& entry : landmarks_) entry.mass /= static_cast<double>(landmarks_.size());
 }
 
-/// The structure term's gradient at a plan that has all its mass on the landmarks, as feature cost.
-Matrix ConstrainedPair::landmark_guide() const {
-  const PreparedGraph& g = pair_.rows;
-  const PreparedGraph& h = pair_.columns;
-  const int sides = g.is_symmetric() && h.is_symmetric() ? 1 : 2;
-  Matrix guide = Matrix::Zero(g.size(), h.size());
-  pair_.objective.structure.visit([&](auto loss) {
-    for (const PlanEntry& landmark : landmarks_) {
-      checkpoint();
-      for (int side = 0; side < sides; ++side) {
-        const double* c = g.side(side)[landmark.row];
-        const double* d = h.side(side)[landmark.column];
-        const double* c_factor = g.factor_side(side)[landmark.row];
-        const double* d_factor = h.factor_side(side)[landmark.column];
-        for (int i = 0; i < g.size(); ++i) {
-          for (int j = 0; j < h.size(); ++j)
-            guide(i, j) += loss(c[i], d[j], c_factor[i], d_factor[j]);
-        }
-      }
-    }
+/// The gradient at a plan that has all its mass on the landmarks, as feature cost.
+Matrix ConstrainedPair::guided_cost() const {
+  Objective objective = pair_.objective;
+  objective.marginals = {Marginals::Kind::matching};  // With fixed ones, some terms are left out.
+  Problem problem(threads_);
+  problem.assign(pair_.rows, pair_.columns, objective, view_of(cost_));
+  Grid gradient;
+  gradient.assign(problem.linear());
+  problem.add_gradient(landmarks_, gradient);
+  return Matrix::NullaryExpr(cost_.rows(), cost_.cols(), [&](Index i, Index j) {
+    return std::max(gradient[static_cast<int>(i)][j], 0.0) / (1 - objective.alpha);
   });
-  if (std::optional<EdgeTerm> edges = edge_term_of(pair_)) {
-    Grid gradient;
-    gradient.assign_zeros(g.size(), h.size());
-    edges->add_gradient(landmarks_, /*with_norms=*/true, gradient);
-    for (int i = 0; i < g.size(); ++i) {
-      for (int j = 0; j < h.size(); ++j) guide(i, j) += gradient[i][j] * sides / 2;
-    }
-  }
-  const double alpha = pair_.objective.alpha;
-  return guide * (2 * alpha / (1 - alpha) / sides / static_cast<double>(landmarks_.size()));
 }
 
 /// A few times the most by which two entries of a gradient can differ, as feature cost.
@@ -140,59 +111,57 @@ double ConstrainedPair::first_penalty() const {
                    objective.structure.visit([&](auto loss) { return loss.slopes(a, b).value; }));
     }
   }
-  if (const auto edges = edge_term_of(pair_)) largest_loss += edges->largest_cost();
+  if (pair_.rows.edges || pair_.columns.edges) {
+    EdgeTerm edges;
+    edges.assign({pair_.rows.edges.get(), pair_.rows.weights},
+                 {pair_.columns.edges.get(), pair_.columns.weights}, objective.beta);
+    largest_loss += edges.largest_cost();
+  }
   const double beside_nodes =
       2 * objective.alpha * largest_loss + kEntropicUnits * objective.regularization;
   const double range = cost_.maxCoeff() + beside_nodes / (1 - objective.alpha);
   return range > 0 ? 2 * range : 1;
 }
 
-void ConstrainedPair::set_cost(const Matrix& allowed_cost, double penalty) {
+Solution ConstrainedPair::run(const SearchOptions& options, const Matrix& allowed_cost,
+                              double penalty, const Plan& start) {
   require(std::isfinite(penalty), "the costs are too large to forbid pairs; scale them down");
   pair_.given_cost = forbidden_.select(penalty, allowed_cost);
+  Solution solution = search_(pair_, options, threads_, start);
+  iterations_ += solution.iterations;
+  trace_.add(&allowed_cost == &cost_ ? "" : "guided: ", solution.trace);
+  return solution;
 }
 
 Solution ConstrainedPair::solve(Search search, const Plan& init) {
+  search_ = search;
   const bool is_guided = !landmarks_.empty() && pair_.objective.alpha > 0;
-  const Matrix guided_cost = is_guided ? Matrix(cost_ + landmark_guide()) : Matrix();
+  const Matrix guide = is_guided ? guided_cost() : Matrix();
   const SearchOptions descent = options_.at(Effort::fast);
   Solution best;
-  std::int64_t iterations = 0;
   const auto keep_if_better = [&](Solution found) {
-    iterations += found.iterations;
     if (best.plan.empty() || found.optimal || found.cost < best.cost) best = std::move(found);
   };
-  if (is_guided && !init.empty()) keep_if_better(solve_within_constraints(search, descent, init));
+  if (is_guided && !init.empty()) keep_if_better(solve_within_constraints(descent, init));
   // Each effort is run in turn, so that more of it never gives a higher cost.
   for (const Effort effort : {Effort::fast, Effort::balanced, Effort::thorough}) {
     if (effort > options_.effort || best.optimal) break;
-    if (!is_guided) {
-      keep_if_better(solve_within_constraints(search, options_.at(effort), init));
-      continue;
-    }
-    set_cost(guided_cost, 2 * first_penalty());
-    Solution guided = search(pair_, options_.at(effort), threads_, {});
-    iterations += guided.iterations;
-    trace_.add("guided: ", guided.trace);
-    keep_if_better(solve_within_constraints(search, descent, std::move(guided.plan)));
+    const SearchOptions options = options_.at(effort);
+    Plan start = is_guided ? run(options, guide, 2 * first_penalty(), {}).plan : Plan(init);
+    keep_if_better(solve_within_constraints(is_guided ? descent : options, std::move(start)));
   }
   best.cost *= cost_scale_;
   best.distance = root(best.cost, pair_.objective.structure.q);
-  best.iterations = iterations;
+  best.iterations = std::exchange(iterations_, 0);
   best.trace = std::exchange(trace_, {});
   for (TracedStart& start : best.trace.starts) start.cost *= cost_scale_;
   return best;
 }
 
-Solution ConstrainedPair::solve_within_constraints(Search search, SearchOptions options,
-                                                   Plan start) {
+Solution ConstrainedPair::solve_within_constraints(SearchOptions options, Plan start) {
   double penalty = first_penalty();
-  std::int64_t iterations = 0;
   for (int raises = 0; raises <= kMostRaises; ++raises, penalty *= kRaise) {
-    set_cost(cost_, penalty);
-    Solution solution = search(pair_, options, threads_, start);
-    solution.iterations = iterations += solution.iterations;
-    trace_.add("", solution.trace);
+    Solution solution = run(options, cost_, penalty, start);
     double stray = 0;
     double total = 0;
     for (const auto [row, column, mass] : solution.plan) {

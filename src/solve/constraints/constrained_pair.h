@@ -32,10 +32,11 @@ class ConstrainedPair {
 
  private:
   void place_landmarks(std::span<const Landmark> landmarks);
-  Matrix landmark_guide() const;
+  Matrix guided_cost() const;
   double first_penalty() const;
-  void set_cost(const Matrix& allowed_cost, double penalty);
-  Solution solve_within_constraints(Search search, SearchOptions options, Plan start);
+  Solution run(const SearchOptions& options, const Matrix& allowed_cost, double penalty,
+               const Plan& start);
+  Solution solve_within_constraints(SearchOptions options, Plan start);
   void drop_strays(Solution& solution, double stray_cost);
 
   SearchOptions options_;
@@ -45,6 +46,8 @@ class ConstrainedPair {
   Matrix cost_;            ///< The true feature cost, and 0 at forbidden pairs.
   MatrixOf<bool> forbidden_;
   Plan landmarks_;
+  Search search_ = nullptr;
+  std::int64_t iterations_ = 0;
   Trace trace_;
 };
 

@@ -17,10 +17,13 @@ void Descent::assign(Problem& problem, const SearchOptions& search, Pace& pace) 
   pace_ = &pace;
   problem_ = &problem;
   search_ = search;
-  linear_step_ = &linear_steps_.assign(problem);
+  const Marginals::Kind kind = problem.objective().marginals.kind;
+  linear_step_ = &fixed_;
+  if (kind == Marginals::Kind::partial) linear_step_ = &partial_;
+  if (kind == Marginals::Kind::free_columns) linear_step_ = &free_columns_;
+  linear_step_->assign(problem);
   add_plans_.reshape(problem.g().size(), problem.h().size());
-  TransportStep& transport = linear_steps_.fixed();
-  has_whole_numbers_ = linear_step_ == &transport && whole_.assign(problem, transport.solver());
+  has_whole_numbers_ = linear_step_ == &fixed_ && whole_.assign(problem, fixed_.solver());
   iterations_ = 0;
 }
 
@@ -28,15 +31,15 @@ void Descent::start_from_product() {
   problem_->product_cost(scratch());
   // The nodes are sorted by mean distance, which solves this step but for the features.
   if (problem_->objective().node.kind == NodeCost::euclidean) {
-    linear_step_->restart_greedily(scratch(), {});
+    linear_step_->restart_greedily(scratch());
   } else {
     linear_step_->restart_in_order();
   }
   take_first_step();
 }
 
-void Descent::start_from_scratch_cost(std::span<const double> column_offsets) {
-  linear_step_->restart_greedily(scratch(), column_offsets);
+void Descent::start_from_scratch_cost() {
+  linear_step_->restart_greedily(scratch());
   take_first_step();
 }
 
@@ -61,7 +64,7 @@ double Descent::exact_scratch_cost() {
 
 void Descent::start_from_plan(const Plan& plan) {
   set_plan(plan);
-  linear_step_->restart_greedily(gradient_, {});
+  linear_step_->restart_greedily(gradient_);
   iterations_left_ = search_.max_iterations;
 }
 
@@ -84,7 +87,11 @@ bool Descent::race(double rival, double share) {
     const double gain = is_with_whole_ ? whole_step() : step();
     if (gain <= std::max(tolerance(), share * (value_ - rival))) break;
   }
-  if (is_with_whole_) take_over_from_whole();
+  if (std::exchange(is_with_whole_, false)) {
+    whole_.finish(gradient_);
+    mixture_.assign(whole_.plan());
+    is_value_accurate_ = whole_.is_accurate();
+  }
   mixture_.collapse(add_plans_);
   return iterations_left_ > 0;
 }
@@ -104,13 +111,6 @@ double Descent::whole_step() {
   }
   set_plan(whole_.plan());  // The best point may lie between the two vertices.
   return step();
-}
-
-void Descent::take_over_from_whole() {
-  whole_.finish(gradient_);
-  mixture_.assign(whole_.plan());
-  is_with_whole_ = false;
-  is_value_accurate_ = whole_.is_accurate();
 }
 
 /// Returns the gain, or what a full step at that rate would have gained.

@@ -25,8 +25,8 @@ class Descent {
   /// Starts at the vertex that the product of the weights points to.
   void start_from_product();
 
-  /// Starts at the optimal plan for the cost in scratch(). `column_offsets` are as in FirstBasis.
-  void start_from_scratch_cost(std::span<const double> column_offsets = {});
+  /// Starts at the optimal plan for the cost in scratch().
+  void start_from_scratch_cost();
 
   void start_from_plan(const Plan& plan);
 
@@ -64,13 +64,14 @@ class Descent {
   void take_first_step();
   double step();
   double whole_step();
-  void take_over_from_whole();
 
   Problem* problem_ = nullptr;
   SearchOptions search_;
   Pace* pace_ = nullptr;
-  LinearSteps linear_steps_;
-  LinearStep* linear_step_ = nullptr;
+  TransportStep fixed_;
+  PartialStep partial_;
+  FreeColumnStep free_columns_;
+  LinearStep* linear_step_ = nullptr;  ///< The one of those that the marginals need.
   PlanSum add_plans_;
   Mixture mixture_;            ///< Has one part, except during run().
   bool is_at_vertex_ = false;  ///< Whether the plan is the linear step's last vertex.

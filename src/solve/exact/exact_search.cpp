@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "problem/edge_term.h"
 
@@ -79,17 +78,16 @@ void ExactSearch::finish(const Start& start, Solution& best) {
 bool ExactSearch::is_of(unsigned kinds) {
   using enum schedule::Kind;
   if (kinds == any) return true;
-  if (kind_ == 0) kind_ = measure_kind();
   const Solution& best = *search_.best;
+  if (kind_ == 0) kind_ = measure_kind();
   if (best.plan.empty()) return (kinds & kind_) != 0;
   // Less than a fifth of the two structures' variance is unmatched.
   if ((kind_ & network) != 0 && search_.low_rank.is_large() &&
       best.cost < search_.low_rank.unit() / 10) {
     kind_ ^= network | copies;
   }
-  if ((kind_ & steep) != 0 && !std::exchange(has_tested_nodes_, true) && node_term_decides()) {
-    kind_ ^= steep | settled;
-  }
+  if ((kind_ & steep) != 0 && (kind_ & settled) != 0)
+    kind_ ^= node_term_decides() ? steep : settled;
   if ((kinds & kind_) != 0) return true;
   const EdgeTerm* term = search_.problem->edge_term();
   return (kinds & edges) != 0 && term != nullptr && term->value(best.plan) > best.cost / 4;
@@ -97,7 +95,6 @@ bool ExactSearch::is_of(unsigned kinds) {
 
 unsigned ExactSearch::measure_kind() {
   using enum schedule::Kind;
-  has_tested_nodes_ = false;
   const PreparedGraph& g = search_.problem->g();
   const PreparedGraph& h = search_.problem->h();
   const Objective& objective = search_.problem->objective();
@@ -113,7 +110,8 @@ unsigned ExactSearch::measure_kind() {
   const bool is_linked = share < (is_small ? kLeastShare : kMostHubShare) &&
                          search_.links[0].assign(g) && search_.links[1].assign(h);
   if (is_linked && share < kLeastShare) return network;
-  const unsigned kind = search_.low_rank.is_steep() ? steep : share < kLeastShare ? rough : smooth;
+  unsigned kind = share < kLeastShare ? rough : smooth;
+  if (search_.low_rank.is_steep()) kind = steep | settled;  // The first plan will tell which.
   return is_linked ? kind | hubs : kind;
 }
 

@@ -19,7 +19,6 @@ class ExactSearch {
 
   Search search_;
   unsigned kind_ = 0;  ///< 0 until it is first needed.
-  bool has_tested_nodes_ = false;
 };
 
 }  // namespace gromov

@@ -61,13 +61,4 @@ const Plan& FreeColumnStep::solve(const Grid& cost) {
   return vertex_;
 }
 
-LinearStep& LinearSteps::assign(const Problem& problem) {
-  const Marginals::Kind kind = problem.objective().marginals.kind;
-  LinearStep* step = &fixed_;
-  if (kind == Marginals::Kind::partial) step = &partial_;
-  if (kind == Marginals::Kind::free_columns) step = &free_columns_;
-  step->assign(problem);
-  return *step;
-}
-
 }  // namespace gromov

@@ -16,9 +16,9 @@ class LinearStep {
   /// The problem outlives its use. A restart follows.
   virtual void assign(const Problem& problem) = 0;
 
-  /// See FirstBasis. The offsets are a hint, and may be empty.
+  /// See FirstBasis.
   virtual void restart_in_order() = 0;
-  virtual void restart_greedily(const Grid& cost, std::span<const double> column_offsets) = 0;
+  virtual void restart_greedily(const Grid& cost) = 0;
 
   /// Optimal, or nearly so while !is_exact(). Valid until the next call.
   virtual const Plan& solve(const Grid& cost) = 0;
@@ -34,9 +34,7 @@ class TransportStep : public LinearStep {
  public:
   void assign(const Problem& problem) override;
   void restart_in_order() override { solver_.restart_in_order(); }
-  void restart_greedily(const Grid& cost, std::span<const double> column_offsets) override {
-    solver_.restart_greedily(cost.view(), column_offsets);
-  }
+  void restart_greedily(const Grid& cost) override { solver_.restart_greedily(cost.view()); }
   const Plan& solve(const Grid& cost) override { return solver_.solve(cost.view()); }
   bool read_change(Plan& change) const override { return solver_.read_change(change); }
   void make_exact() override { solver_.make_exact(); }
@@ -53,9 +51,7 @@ class TransportStep : public LinearStep {
 class PartialStep final : public TransportStep {
  public:
   void assign(const Problem& problem) override;
-  void restart_greedily(const Grid& cost, std::span<const double>) override {
-    solver_.restart_greedily(extended(cost));
-  }
+  void restart_greedily(const Grid& cost) override { solver_.restart_greedily(extended(cost)); }
   const Plan& solve(const Grid& cost) override;
   bool read_change(Plan&) const override { return false; }
 
@@ -73,7 +69,7 @@ class FreeColumnStep final : public LinearStep {
  public:
   void assign(const Problem& problem) override;
   void restart_in_order() override {}
-  void restart_greedily(const Grid&, std::span<const double>) override {}
+  void restart_greedily(const Grid&) override {}
   const Plan& solve(const Grid& cost) override;
   void make_exact() override {}
   bool is_exact() const override { return true; }
@@ -82,20 +78,6 @@ class FreeColumnStep final : public LinearStep {
   const Problem* problem_ = nullptr;
   std::vector<double> zeros_;
   Plan vertex_;
-};
-
-/// One step of each kind, so that a solver keeps their memory from one problem to the next.
-class LinearSteps {
- public:
-  /// The step for the problem's marginals, assigned to it.
-  LinearStep& assign(const Problem& problem);
-
-  TransportStep& fixed() { return fixed_; }
-
- private:
-  TransportStep fixed_;
-  PartialStep partial_;
-  FreeColumnStep free_columns_;
 };
 
 }  // namespace gromov

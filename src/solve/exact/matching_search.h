@@ -25,10 +25,8 @@ class MatchingSearch {
   /// Entry i is that of row i.
   const Plan& best() const { return best_; }
   double best_cost() const { return best_cost_; }
-  /// Of the last matching.
-  double cost() const { return cost_; }
-  /// Rounds and moves so far.
-  std::int64_t steps() const { return steps_; }
+  double cost() const { return cost_; }          ///< Of the last matching.
+  std::int64_t steps() const { return steps_; }  ///< Rounds and moves so far.
 
  private:
   /// The row goes to the column, whose owner, if it has one, takes the row's.

@@ -11,6 +11,8 @@ namespace {
 /// than kLeastCatchUp of its gap.
 constexpr double kPolishReach = 0.02;
 constexpr double kLeastCatchUp = 0.2;
+/// Descents agree if their costs differ by less than this share.
+constexpr double kSameCost = 1e-3;
 
 }  // namespace
 
@@ -32,30 +34,18 @@ void Refiner::finish_first() {
   agreeing_ = 1;
 }
 
-void Refiner::finish() {
-  is_descent_at_best_ = false;
-  const double before = best_->cost;
-  bool converged = descent_.run();
-  if (converged && is_new_fixed_point()) converged = local_search_.improve(*problem_, descent_);
-  keep_if_better(converged);
-  count_agreement(before);
-}
+void Refiner::finish_if_promising() { finish_within((1 + kPolishReach) * best_->cost); }
 
-void Refiner::finish_if_promising() {
+void Refiner::finish_within(double reach) {
   is_descent_at_best_ = false;
   const double before = best_->cost;
-  const double reach = (1 + kPolishReach) * before;
   const bool converged = descent_.race(reach, kLeastCatchUp);
   if (descent_.value() <= reach && is_new_fixed_point()) {
     is_best_polished_ |= descent_.value() <= before + descent_.tolerance();
     keep_if_better(converged && local_search_.improve(*problem_, descent_));
   }
-  count_agreement(before);
-}
-
-void Refiner::count_agreement(double before) {
-  if (best_->cost < 0.999 * before) agreeing_ = 0;
-  if (descent_.value() <= 1.001 * before) ++agreeing_;
+  if (best_->cost < (1 - kSameCost) * before) agreeing_ = 0;
+  if (descent_.value() <= (1 + kSameCost) * before) ++agreeing_;
 }
 
 bool Refiner::return_to_best() {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/infinity.h"
 #include "solve/exact/descent.h"
 #include "solve/exact/local_search.h"
 #include "solve/solution.h"
@@ -20,7 +21,7 @@ class Refiner {
   /// One descent, whose end is the best plan so far.
   void finish_first();
   /// A descent and a local search.
-  void finish();
+  void finish() { finish_within(kInfinity); }
   /// The same, but given up once it seems unable to beat the best plan.
   void finish_if_promising();
   /// A local search alone.
@@ -34,7 +35,7 @@ class Refiner {
   bool is_proven_optimal(bool reads_profiles);
 
  private:
-  void count_agreement(double before);
+  void finish_within(double reach);
   bool is_new_fixed_point();
   void keep_if_better(bool converged);
 

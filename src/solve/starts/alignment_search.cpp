@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -69,8 +68,6 @@ class AlignmentSearch {
   /// The results are distinct, and ranked by their free energy.
   int size() const { return static_cast<int>(ranked_.size()); }
   Alignment alignment(int rank) const;
-  /// Added to the columns of the gradient there, they leave each row's partners cheapest.
-  std::span<const double> column_offsets(int rank);
 
  private:
   struct Batch {
@@ -94,7 +91,11 @@ class AlignmentSearch {
     float momentum;  ///< Turning an alignment takes many small steps in one direction.
   };
 
-  bool is_patient() const;
+  /// Between large graphs a descent costs so much more than the search that the search draws all
+  /// its starts, goes on to the end even with one result, and cools slowly. Sinkhorn's sweeps
+  /// converge poorly in the cold, and the energies then mislead: 1,000 Gaussian points end 1%
+  /// above, and 4% at a cooling of 0.75.
+  bool is_patient() const { return pair_->is_large(); }
   int cool_starts(const Budget& budget, Random& random);
   void draw_start(int number, Random& random);
   void cool(int begin, int end, const Cooling& cooling);
@@ -110,14 +111,7 @@ class AlignmentSearch {
   std::vector<Batch> regrouped_;
   std::vector<Workspace> workspaces_;
   std::vector<Place> ranked_;
-  std::vector<double> offsets_;
 };
-
-/// Between large graphs a descent costs so much more than the search that the search draws all its
-/// starts, goes on to the end even with one result, and cools slowly. Sinkhorn's sweeps converge
-/// poorly in the cold, and the energies then mislead: 1,000 Gaussian points end 1% above, and 4% at
-/// a cooling of 0.75.
-bool AlignmentSearch::is_patient() const { return pair_->is_large(); }
 
 void AlignmentSearch::run(LowRankPair& pair, const Budget& budget, Random& random) {
   pair_ = &pair;
@@ -316,29 +310,12 @@ Alignment AlignmentSearch::alignment(int rank) const {
   return alignment;
 }
 
-std::span<const double> AlignmentSearch::column_offsets(int rank) {
-  const auto [batch, lane] = ranked_[rank];
-  offsets_.clear();
-  for (const int part : pair_->copy(1, level_).part_of) {
-    const double potential = batches_[batch].potentials[part].value[lane];
-    offsets_.push_back(-pair_->column_means(level_)[part] - pair_->unit() * potential);
-  }
-  return offsets_;
-}
-
 /// Coarse copies have at most this many parts, which keeps a batch within 8 MiB.
 constexpr int kMostParts = 512;
 /// How far above the best alignment the others may lie, as a share of the cost.
 constexpr double kAlignedMargin = 0.07;
-/// An alignment whose cosine with a visited one is above this leads to the same plan again.
-constexpr double kVisitedCosine = 0.998;
 /// After so many attempts, the search is repeated with other turns.
 constexpr int kAttemptsPerSearch = 6;
-
-struct Aligned {
-  AlignmentSearch results;
-  std::vector<Alignment> visited;  ///< Those at which descents have ended.
-};
 
 AlignmentSearch::Budget budget_of(const Search& search) {
   const int size = search.size();
@@ -352,41 +329,27 @@ AlignmentSearch::Budget budget_of(const Search& search) {
   return {1, std::clamp(size / 25, 4, 24), kMostParts, margin};
 }
 
-void start_at(Search& search, AlignmentSearch& results, int rank) {
+bool begin_at_rank(Search& search, int rank) {
+  const auto& results = search.kept<AlignmentSearch>();
+  if (rank >= results.size()) return false;
   search.low_rank.write_gradient(results.alignment(rank), search.descent().scratch());
-  search.descent().start_from_scratch_cost(results.column_offsets(rank));
+  search.descent().start_from_scratch_cost();
+  return true;
 }
 
 bool begin_aligned(Search& search, int attempt) {
   if (search.low_rank.is_steep()) return false;
-  auto& [results, visited] = search.kept<Aligned>();
   const int rank = attempt % kAttemptsPerSearch;
-  if (rank == 0) results.run(search.low_rank, budget_of(search), search.random);
+  if (rank == 0)
+    search.kept<AlignmentSearch>().run(search.low_rank, budget_of(search), search.random);
   search.is_aligned = true;
-  if (rank >= results.size()) return false;
-  // Descents into one basin end in different details, which pays only where they are cheap.
-  if (search.effort == Effort::balanced && search.size() >= SearchOptions::kSketchedSize) {
-    if (rank == 0) visited.clear();
-    visited.push_back(search.low_rank.alignment_of(search.descent().plan()));
-    const auto product = [](const Alignment& a, const Alignment& b) {
-      return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-    };
-    const Alignment own = results.alignment(rank);
-    for (const Alignment& other : visited) {
-      const double most = kVisitedCosine * std::sqrt(product(own, own) * product(other, other));
-      if (product(own, other) > most) return false;
-    }
-  }
-  start_at(search, results, rank);
-  return true;
+  return begin_at_rank(search, rank);
 }
 
+/// A large pair with a given first plan has no alignments yet.
 bool begin_mirrored(Search& search, int attempt) {
   if (!search.is_aligned) return begin_aligned(search, attempt);
-  AlignmentSearch& results = search.kept<Aligned>().results;
-  if (!results.mirror_best()) return false;
-  start_at(search, results, 0);
-  return true;
+  return search.kept<AlignmentSearch>().mirror_best() && begin_at_rank(search, 0);
 }
 
 }  // namespace

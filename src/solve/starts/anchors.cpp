@@ -1,16 +1,14 @@
 #include "solve/starts/anchors.h"
 
 #include <algorithm>
-#include <limits>
-#include <optional>
+#include <utility>
 
+#include "base/infinity.h"
 #include "base/power.h"
 #include "solve/starts/start.h"
 
 namespace gromov {
 namespace {
-
-constexpr double kRuledOut = std::numeric_limits<double>::infinity();
 
 /// The likeliest that is left, or at `thorough` a random one.
 std::optional<Anchor> next_anchor(Search& search, int attempt) {
@@ -24,7 +22,7 @@ std::optional<Anchor> next_anchor(Search& search, int attempt) {
     anchors.rule_out(search.best->plan);
   }
   anchors.rule_out(search.descent().plan());
-  return anchors.empty() ? std::optional<Anchor>() : anchors.take_best();
+  return anchors.take_best();
 }
 
 bool begin_anchored(Search& search, int attempt) {
@@ -80,15 +78,13 @@ void Anchors::rule_out(const Plan& plan) {
   for (const PlanEntry& entry : plan) {
     if (entry.row == row_ && entry.mass > heaviest.mass) heaviest = entry;
   }
-  cost_[heaviest.column] = kRuledOut;
+  cost_[heaviest.column] = kInfinity;
 }
 
-bool Anchors::empty() const { return std::ranges::min(cost_) == kRuledOut; }
-
-Anchor Anchors::take_best() {
+std::optional<Anchor> Anchors::take_best() {
   const auto best = std::ranges::min_element(cost_);
-  *best = kRuledOut;
-  return {row_, static_cast<int>(best - cost_.begin())};
+  if (std::exchange(*best, kInfinity) == kInfinity) return {};
+  return Anchor{row_, static_cast<int>(best - cost_.begin())};
 }
 
 }  // namespace gromov

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "problem/problem.h"
@@ -23,8 +24,8 @@ class Anchors {
   /// Rules out the column to which this plan sends most of the row.
   void rule_out(const Plan& plan);
 
-  bool empty() const;
-  Anchor take_best();
+  /// Nothing once all columns are ruled out.
+  std::optional<Anchor> take_best();
 
  private:
   int row_ = 0;

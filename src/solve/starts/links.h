@@ -21,7 +21,8 @@ struct Links {
   Lists sides[2];
   double unit = 0;  ///< The root of the mean square of the differences.
   /// A row for each of: the logarithm of a node's degree, that of its neighbours' mean degree, and
-  /// its clustering coefficient. Each has mean 0 and variance 1.
+  /// its clustering coefficient. Each has mean 0 and variance 1. With degrees alone, copies of
+  /// the yeast network without 3% of its edges end up to 13% above the true map's cost, not 1%.
   FloatGrid statistics;
 
   /// Returns whether the structure is a sparse network.

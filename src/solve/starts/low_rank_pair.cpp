@@ -17,6 +17,7 @@ constexpr double kEnoughShare = 0.8;
 /// best known cost twice as often as eight.
 constexpr double kEnoughShareIfLarge = 0.995;
 
+/// A linear part of more than this many units is steep.
 constexpr double kMostSpread = 3;
 
 /// These keep single precision away from the ends of its range.
@@ -39,8 +40,7 @@ void LowRankPair::assign(const Problem& problem) {
   for (Level& level : levels_) level.is_set = false;
   is_steep_ = true;
   if (spectrum(0).rank() == 0 || spectrum(1).rank() == 0 || unit_ < 1e-290) return;
-  set_level(0);
-  is_steep_ = !(levels_[0].spread <= kMostSpread);
+  is_steep_ = !(set_level(0) <= kMostSpread);
 }
 
 double LowRankPair::share() const {
@@ -90,18 +90,19 @@ void LowRankPair::average_node_term(int level) {
     double* sums = sums_[rows.part_of[i]];
     for (int j = 0; j < h.size(); ++j) sums[columns.part_of[j]] += share * shares_[j] * linear[j];
   }
-  double* column_means = levels_[level].column_means.data();
   for (int i = 0; i < rows.size(); ++i) {
     double* sums = sums_[i];
     const double mean =
         interleaved_sum(columns.size(), [&](int j) { return columns.weights[j] * sums[j]; });
-    for (int j = 0; j < columns.size(); ++j) column_means[j] += rows.weights[i] * (sums[j] -= mean);
+    for (int j = 0; j < columns.size(); ++j)
+      column_means_[j] += rows.weights[i] * (sums[j] -= mean);
   }
 }
 
 /// The linear part is the node term, and the product of the nodes' offsets. Constants of rows and
-/// of columns change no plan and would cost digits, so they are taken out.
-void LowRankPair::set_level(int level) {
+/// of columns change no plan and would cost digits, so they are taken out. Returns the root of
+/// its mean square.
+double LowRankPair::set_level(int level) {
   const CoarseCopy& rows = copy(0, level);
   const CoarseCopy& columns = copy(1, level);
   Level& own = levels_[level];
@@ -112,7 +113,7 @@ void LowRankPair::set_level(int level) {
     }
   }
   sums_.assign_zeros(rows.size(), columns.size());
-  own.column_means.assign(columns.size(), 0);
+  column_means_.assign(columns.size(), 0);
   if (problem_->objective().node.kind != NodeCost::none) average_node_term(level);
 
   own.linear.reshape(rows.size(), columns.size());
@@ -122,7 +123,7 @@ void LowRankPair::set_level(int level) {
     const double pull = 4 * problem_->objective().alpha * rows.offsets[i];
     double* costs = sums_[i];
     for (int j = 0; j < columns.size(); ++j) {
-      const double cost = (costs[j] - own.column_means[j] - pull * columns.offsets[j]) * scale;
+      const double cost = (costs[j] - column_means_[j] - pull * columns.offsets[j]) * scale;
       costs[j] = std::min(std::max(cost, -kLargestCost), kLargestCost);
       own.linear[i][j] = static_cast<float>(costs[j]);
     }
@@ -130,20 +131,8 @@ void LowRankPair::set_level(int level) {
                 return columns.weights[j] * costs[j] * costs[j];
               });
   }
-  own.spread = std::sqrt(square);
   own.is_set = true;
-}
-
-Alignment LowRankPair::alignment_of(const Plan& plan) const {
-  Alignment alignment{};
-  for (const auto [row, column, mass] : plan) {
-    const float* y = nodes(1).coordinates[column];
-    for (int r = 0; r < rank_; ++r) {
-      const float moved = static_cast<float>(mass) * nodes(0).coordinates[row][r];
-      for (int s = 0; s < rank_; ++s) alignment[r * rank_ + s] += moved * y[s];
-    }
-  }
-  return alignment;
+  return std::sqrt(square);
 }
 
 void LowRankPair::write_gradient(const Alignment& alignment, Grid& gradient) {

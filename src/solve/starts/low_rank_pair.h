@@ -41,11 +41,6 @@ class LowRankPair {
   /// Valid until the next assign().
   LowRankProblem at_level(int level);
 
-  /// What was taken out of each column of that level's linear part, in the problem's own units.
-  const std::vector<double>& column_means(int level) const { return levels_[level].column_means; }
-
-  Alignment alignment_of(const Plan& plan) const;
-
   /// The gradient at plans with this alignment, between all nodes.
   void write_gradient(const Alignment& alignment, Grid& gradient);
 
@@ -53,15 +48,13 @@ class LowRankPair {
   struct Level {
     bool is_set = false;
     FloatGrid linear;
-    double spread = 0;  ///< The root of the mean square of `linear`.
-    std::vector<double> column_means;
     std::vector<float> weights[2];
   };
 
   const CoarseCopy& nodes(int side) const { return sketches_[side]->copies.back(); }
   float sign(int side, int r) const;
   void average_node_term(int level);
-  void set_level(int level);
+  double set_level(int level);
 
   const Problem* problem_ = nullptr;
   const Sketch* sketches_[2] = {};
@@ -71,6 +64,7 @@ class LowRankPair {
   std::vector<Level> levels_;
   Grid sums_;
   std::vector<double> shares_;
+  std::vector<double> column_means_;
   Grid factors_[2];
 };
 

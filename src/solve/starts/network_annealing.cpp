@@ -72,7 +72,8 @@ void NetworkAnnealing::run(Search& search, int rounds, Grid& cost) {
   plan_.reshape(rows, columns);
   scores_.assign_zeros(rows, columns);
   for (int i = 0; i < rows; ++i) {
-    for (int j = 0; j < columns; ++j) scores_[i][j] = static_cast<float>(kNoise * search.random.uniform());
+    for (int j = 0; j < columns; ++j)
+      scores_[i][j] = static_cast<float>(kNoise * search.random.uniform());
   }
 
   const Threads threads = problem_->threads().worth(8.0 * rows * columns);

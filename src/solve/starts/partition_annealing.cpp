@@ -29,7 +29,6 @@ class PartitionAnnealing {
   const Plan& run(const Problem& problem, Random& random);
 
  private:
-  void assign(const Problem& problem);
   void add_mass(int row, int column, double mass);
   void compute_slopes(int row);
   double self_loss(int row, int column, int other) const;
@@ -50,7 +49,7 @@ class PartitionAnnealing {
   Plan entries_;
 };
 
-void PartitionAnnealing::assign(const Problem& problem) {
+const Plan& PartitionAnnealing::run(const Problem& problem, Random& random) {
   problem_ = &problem;
   const PreparedGraph& g = problem.g();
   const int columns = problem.h().size();
@@ -69,12 +68,7 @@ void PartitionAnnealing::assign(const Problem& problem) {
       }
     });
   }
-}
 
-const Plan& PartitionAnnealing::run(const Problem& problem, Random& random) {
-  assign(problem);
-  const PreparedGraph& g = problem.g();
-  const int columns = problem.h().size();
   std::vector<int> column_of(g.size());
   for (int row = 0; row < g.size(); ++row) {
     add_mass(row, column_of[row] = random.below(columns), g.weights[row]);

@@ -34,7 +34,7 @@ using enum Effort;
 inline constexpr int all = Summaries::kAnySize;
 
 /// Which starts run, in this order. `fast` takes only the first that gives a plan, and each effort
-/// goes on from the one below. docs/benchmarks-quality.md shows what each start gains.
+/// goes on from the one below. `python -m benchmarks starts` shows what each start gains.
 // clang-format off
 inline constexpr Row kRows[] = {
   // effort  start      attempts agreeing  size     kinds
@@ -46,7 +46,8 @@ inline constexpr Row kRows[] = {
   {balanced, &kPartition,    3,  all,     0, all,   parts},
   {balanced, &kPartition,    5,    3,     0, 200,   parts},
   {balanced, &kAnnealing,    1,  all,     0, all,   network | copies | hubs},
-  {balanced, &kAlignment,    3,  all,     0, 600,   smooth | rough | network},
+  {balanced, &kAlignment,    3,  all,     0,  63,   smooth | rough | network},
+  {balanced, &kAlignment,    3,    2,    64, 600,   smooth | rough | network},
   {balanced, &kMirror,       1,  all,   201, all,   smooth | rough},
   {balanced, &kLocalSearch,  1,  all,     0, all,   any},
   {balanced, &kProduct,      1,  all,   201, all,   network},

@@ -20,8 +20,8 @@ struct Search {
   Pace* pace = nullptr;
   const Solution* best = nullptr;  ///< Its plan is empty during the first start.
   Refiner refiner;
-  LowRankPair low_rank;  ///< Set for the kinds of problems that have sketches,
-  Links links[2];        ///< and these for networks.
+  LowRankPair low_rank;     ///< Set for the kinds of problems that have sketches,
+  Links links[2];           ///< and these for networks.
   bool is_aligned = false;  ///< Whether alignments have been searched for.
   std::map<std::type_index, std::shared_ptr<void>> memory;
 
