@@ -25,7 +25,7 @@ Draw = Callable[[Generator], Pair]
 
 
 class Input(NamedTuple):
-    count: int
+    pairs: int
     draw: Draw
     options: dict[str, Any] = {}  # noqa: RUF012
     solve: Callable[..., Any] = gromov.fused_gromov_wasserstein
@@ -147,7 +147,7 @@ def synapses(rng: Generator) -> Pair:
 
 
 def departments(rng: Generator) -> Pair:
-    return [Graph(_part(_email()[0], 300, rng)), Graph(np.eye(rng.integers(4, 30)))]
+    return [Graph(_part(_email()[0], 300, rng)), Graph(np.eye(int(rng.integers(4, 30))))]
 
 
 def onto_few(rng: Generator) -> Pair:
