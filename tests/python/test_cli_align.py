@@ -94,17 +94,18 @@ def test_slices_are_laid_on_each_other_by_their_common_genes(run):
 
 
 def test_the_result_is_that_of_python(run, no_picture):
-    save_counts("a", turned(SPOTS, 1) + RNG.normal(0, 0.1, SPOTS.shape), COUNTS + 1)
+    save_counts("a", turned(SPOTS, 1) + RNG.normal(0, 0.1, SPOTS.shape), COUNTS)
     save_counts("b", SPOTS)
     assert "no picture" in run("a.csv a_coordinates.csv b.csv b_coordinates.csv")
-    g, h = gromov.read(
-        ["a.csv", "a_coordinates.csv", "b.csv", "b_coordinates.csv"], format="counts"
-    )
-    result = gromov.fused_gromov_wasserstein(g, h, alpha="auto")
-    (pair,) = summary()["pairs"]
-    assert (pair["cost"], pair["alpha"]) == pytest.approx((result.cost, result.alpha))
+    found = gromov.align("a.csv", "a_coordinates.csv", "b.csv", "b_coordinates.csv")
+    assert coordinates("a").tolist() == found.points.tolist()
+    assert [float(row["confidence"]) for row in table("partners", "a")] == found.confidence.tolist()
+    assert summary()["options"] == found.options
+    assert summary()["pairs"][0].items() >= found.scores.items()
     for graph in "ab":
-        assert sum(float(r["cost_share"]) for r in table("partners", graph)) == pytest.approx(1)
+        assert sum(float(r["cost_share"] or 0) for r in table("partners", graph)) == pytest.approx(
+            1
+        )
 
 
 def test_too_many_genes_are_narrowed_to_the_most_variable(run, no_picture, monkeypatch):
@@ -143,19 +144,31 @@ def test_nodes_without_mass_get_nothing(run):
 def test_soft_variants(run, no_picture, option):
     save("a.csv", SPOTS[:12])
     save("b.csv", SPOTS[5:20])
-    run(f"a.csv b.csv {option}")
+    run(f"a.csv b.csv --motion rigid {option}")
     name, value = option[2:].replace("-", "_").split()
     result = gromov.gromov_wasserstein(*gromov.read(["a.csv", "b.csv"]), **{name: float(value)})
     assert summary()["pairs"][0]["cost"] == pytest.approx(result.cost)
 
 
-def test_a_mirror_image_is_mirrored_only_on_request(run, no_picture):
+def test_a_mirror_image_is_mirrored_unless_that_is_forbidden(run, no_picture):
     save("a.csv", SPOTS * [1, -1])
     save("b.csv", SPOTS)
-    assert "--reflection" in run("a.csv b.csv")
-    assert np.linalg.det(summary()["motions"][0]["rotation"]) == pytest.approx(1)
-    run("a.csv b.csv --reflection")
+    run("a.csv b.csv")
     assert coordinates("a") == pytest.approx(SPOTS)
+    assert "mirror image" in run("a.csv b.csv --no-reflection --q 2.5")
+    assert np.linalg.det(summary()["motions"][0]["rotation"]) > 0
+
+
+@pytest.mark.parametrize("option", ["", "--mass 0.7", "--marginal-penalty 1"])
+def test_another_unit_gives_the_same_alignment(run, no_picture, option):
+    save("b.csv", SPOTS)
+    found = []
+    for factor in (1, 50):
+        save("a.csv", factor * turned(SPOTS[:30], 1))
+        run(f"a.csv b.csv {option}")
+        found.append(([row["partner"] for row in table("partners")], coordinates("a")))
+    assert found[0][0] == found[1][0] and found[0][1] == pytest.approx(found[1][1])
+    assert found[1][1] == pytest.approx(SPOTS[:30], abs=0.5 if option else 1e-9)
 
 
 def test_large_graphs_take_the_multiscale_method(run):

@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from inspect import signature
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gromov._align import general
 from gromov._align.alignment import Alignment
 from gromov._align.kinds import KINDS, recognised
 from gromov._align.loading import is_path, load
@@ -17,6 +17,7 @@ from gromov._align.recipe import Job, note
 from gromov._align.specimen import Specimen
 from gromov._base.convert import as_flag, as_jobs, as_number
 from gromov._base.progress import ProgressCallback, progress_callback
+from gromov._graph.dataset import Dataset
 from gromov._graph.graph import Graph
 from gromov._solve.gromov_wasserstein import fused_gromov_wasserstein
 from gromov._solve.landmarks import Landmarks, landmark_positions
@@ -27,6 +28,7 @@ from gromov.io._read import as_choice, read
 
 MOTIONS = ("rigid", "similarity", "smooth", "none")
 _SEARCH = ("method", "effort", "seed", "max_iterations", "tolerance")
+_OPEN_BY_DEFAULT = ("alpha", "feature_metric", "structure", "method")
 
 
 def align(
@@ -51,7 +53,7 @@ def align(
 
     Args:
         a, b, more: Paths, Graphs, AnnData, arrays, data frames, NetworkX graphs, RDKit molecules
-            or trimeshes. A folder, a file or an AnnData that holds several is a stack.
+            or trimeshes. A list, a folder, a file or an AnnData that holds several is a stack.
         kind: "tissue", "cells", "protein", "mesh", "network", "molecule" or "points".
         landmarks: Pairs (node of a, node of b), by name, that are known to correspond, or the path
             of a table of them.
@@ -67,7 +69,7 @@ def align(
         options: Those of `read` and of `fused_gromov_wasserstein`. One that the kind's recipe has
             no use for, such as q, poses a problem of your own, which is solved as it stands.
     """
-    inputs = [a] if b is None and not more else [a, b, *more]
+    inputs = [a, b, *more] if b is not None or more else [*a] if _is_stack(a) else [a]
     attributes = list(dict.fromkeys([transfer] if isinstance(transfer, str) else transfer))
     chosen = _unless_auto(kind, lambda: as_choice(kind, KINDS, "kind"))
     reading, search, problem = _sorted(options)
@@ -103,7 +105,7 @@ def align(
     how = f", as posed by {listed(foreign)}" if foreign else ""
     note(f"aligning {listed([each.name for each in specimens])} as {job.kind}{how}")
     with progress_callback(progress, "Aligning") as report:
-        outcome = (general.by_plans if foreign else own.recipe)(replace(job, progress=report))
+        outcome = (own.posed if foreign else own.recipe)(replace(job, progress=report))
     for first, second, pair in zip(specimens, specimens[1:], outcome.pairs, strict=False):
         if not pair.scores["related"]:
             warnings.warn(
@@ -115,6 +117,11 @@ def align(
     used = {"kind": job.kind, **given, **problem, **search, **outcome.options}
     files: list[Any] = [*filter(is_path, [*inputs, landmarks, reading.get("node_table")])]
     return Alignment(job.specimens, outcome, used, attributes, [Path(f).absolute() for f in files])
+
+
+def _is_stack(value: Any) -> bool:
+    is_list = isinstance(value, list | tuple | Dataset) and len(value) > 0
+    return is_list and not any(isinstance(each, list | tuple | Number) for each in value)
 
 
 def _unless_auto(value: Any, converted: Any) -> Any:
@@ -135,7 +142,11 @@ def _sorted(options: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
             raise ValueError("align uses no targets; transfer names an attribute of the nodes")
         if name in ("path", "g", "h") or not (name in of_read or name in of_engine):
             raise TypeError(f"align() got an unexpected keyword argument {name!r}")
-    given = {k: v for k, v in options.items() if v is not None and _unless_auto(v, lambda: True)}
+    given = {
+        k: v
+        for k, v in options.items()
+        if v is not None and (k not in _OPEN_BY_DEFAULT or _unless_auto(v, lambda: True))
+    }
     return (
         {k: v for k, v in options.items() if k in of_read and (k in given or k == "preset")},
         {k: v for k, v in given.items() if k in _SEARCH},

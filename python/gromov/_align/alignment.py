@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from gromov._align import saving
 from gromov._align.aligned import moved_points, stack_of
+from gromov._align.consensus import consensus
 from gromov._align.recipe import Outcome, Pair
 from gromov._align.specimen import Specimen
 from gromov._base.convert import FloatArray, as_floats
 from gromov._base.markup import MOST_ROWS, card, first_rows, shown, table
+from gromov._graph.graph import Graph
 from gromov._solve.plan_uses import transfer
 from gromov.io._messages import listed
 from gromov.io._options import StrPath
@@ -113,6 +115,13 @@ class Alignment:
         for pair in reversed(self.pairs[self._position(of) :]):
             carried = transfer(pair.plan, carried)
         return carried
+
+    def consensus(self) -> Graph:
+        """The last input, with each node's features averaged over its counterparts in all inputs.
+
+        Tissue keeps its places. Other points become the mean of their counterparts.
+        """
+        return consensus(self._specimens, self.pairs, self.stack, self.options["kind"])
 
     def plot(self, values: str | ArrayLike | None = None) -> Any:
         """A Matplotlib figure of the inputs, with partners in one colour, and of all together.

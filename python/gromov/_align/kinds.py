@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gromov._align import cells, general, protein
+from gromov._align import cells, general, protein, tissue
 from gromov._align.recipe import Recipe
 from gromov._align.specimen import Specimen
 from gromov.io._messages import listed
@@ -19,17 +19,18 @@ class Kind:
     recipe: Recipe
     takes: Collection[str] = ()
     """The keywords of `Job.problem` that the recipe follows. A user who names another has posed a
-    problem of their own, which `general.by_plans` solves."""
+    problem of their own, which `posed` solves."""
+    posed: Recipe = general.by_plans
 
 
 KINDS = {
-    "tissue": Kind(general.by_plans),
+    "tissue": Kind(tissue.by_placing, posed=tissue.as_posed),
     "cells": Kind(cells.by_populations),
     "protein": Kind(protein.by_backbones),
     "mesh": Kind(general.by_plans),
     "network": Kind(general.by_matching, takes=_OF_MATCH),
     "molecule": Kind(general.by_matching, takes=_OF_MATCH),
-    "points": Kind(general.by_plans),
+    "points": Kind(tissue.by_placing, posed=tissue.as_posed),
 }
 
 

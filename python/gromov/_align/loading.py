@@ -27,6 +27,7 @@ from gromov.io.tables.kind import axis_columns
 from gromov.io.tables.points import names_classes, names_rows
 
 _MOST_NOTES = 5
+_FEWEST_GENES = 10
 
 
 def is_path(value: Any) -> bool:
@@ -99,8 +100,8 @@ def _of_object(value: Any, name: str, options: Options, kind: str | None) -> Ite
         record = replace(mesh_record(options, np.array(value.vertices, float), runs), origin=value)
         yield _of_record(record, record.graph(name, options))
     elif hasattr(value, "columns") and kind != "network":
-        record = _frame_record(value, options)
-        yield _of_record(record, record.graph(name, options))
+        record = _frame_record(value, options, kind)
+        yield _of_record(record, record.bare().graph(name, options))
     elif isinstance(value, Graph):
         yield _of_graph(value, name)
     elif hasattr(value, "is_multigraph"):
@@ -143,23 +144,28 @@ def _of_array(value: Any, name: str, kind: str | None) -> Specimen:
     return replace(specimen, kind=None) if is_matrix else specimen
 
 
-def _frame_record(frame: Any, options: Options) -> Record:
+def _frame_record(frame: Any, options: Options, kind: str | None) -> Record:
     """Its columns x, y and z are the coordinates, or else all of numbers that mean nothing else."""
     columns = dict(zip(made_distinct(frame.columns), (of for _, of in frame.items()), strict=True))
     titles = [*columns]
-    axes = options.coordinates or [titles[k] for k in axis_columns(titles)]
-    axes = axes or [
+    measured = [
         title
         for title, column in columns.items()
         if column.dtype.kind in "iuf"
         and not options.uses(title)
         and (column.dtype.kind == "f" or not (names_classes(title) or names_rows(title)))
     ]
+    axes = options.coordinates or [titles[k] for k in axis_columns(titles)] or measured
+    genes = [title for title in measured if title not in axes and options.features is None]
+    has_genes = len(genes) >= {"tissue": 1, None: _FEWEST_GENES}.get(kind, np.inf)
     if not axes:
         raise ValueError("it has no columns of numbers to use as coordinates")
     return Record(
         len(frame),
         points=as_rows(np.column_stack([look_up(columns, a, "column") for a in axes]), "points"),
+        measurements=Measurements(np.column_stack([columns[g] for g in genes]), tuple(genes))
+        if has_genes
+        else None,
         node_names=frame.index.tolist(),
         node_attributes={
             title: column.astype(object).where(column.notna(), None).tolist
@@ -210,7 +216,8 @@ def _kind(graph: Graph, has_features: bool) -> str:
     if graph.points is None:
         return "network"
     if graph._edges is not None:
-        return "mesh" if graph.points.shape[1] <= 3 else "network"
+        counts_steps = graph.points.shape[1] > 3 or (graph._edges.lengths == 1).all()
+        return "network" if counts_steps else "mesh"
     if graph.points.shape[1] > 3:
         return "cells"
     return "tissue" if has_features and graph.points.shape[1] > 1 else "points"

@@ -33,6 +33,11 @@ class Motion:
         moved = points @ self.matrix.T + self.translation
         return moved if self.bend is None else moved + self.bend(points)
 
+    def inverse(self) -> "Motion":
+        """Of one that does not bend."""
+        matrix = self.matrix.T / self.scale**2
+        return Motion(matrix, -matrix @ self.translation)
+
     def then(self, second: "Motion") -> "Motion":
         """This motion followed by another. Neither may bend."""
         assert self.bend is None and second.bend is None

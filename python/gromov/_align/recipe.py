@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,9 @@ class Pair:
     scores: dict[str, Any]
     result: Result | None = field(default=None, repr=False)
     costs: Callable[[], NodeCosts] | None = field(default=None, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"costs": self.costs and partial(copy, self.costs())}
 
     @cached_property
     def partners(self) -> NDArray[np.intp]:

@@ -15,7 +15,9 @@ import numpy as np
 
 from gromov._align.aligned import Aligned
 from gromov._align.recipe import main_partners, note
+from gromov._align.written_back import anndata_writers
 from gromov._base.atomic import atomic_path, blamed_on
+from gromov._base.measurements import made_distinct
 from gromov.io._outputs import require_no_input, write_rows
 from gromov.plot._alignment import Layer, draw_alignment
 from gromov.plot._style import matplotlib
@@ -37,6 +39,8 @@ def save(
         "alignment.png": partial(_write_picture, stack),
         **others,
     }
+    stems = made_distinct(file_stem(own.specimen.name) for own in stack)
+    writers |= {f"{stems[k]}_aligned.h5ad": write for k, write in anndata_writers(stack).items()}
     if find_spec("matplotlib") is None:
         message = "drawing no picture, which needs matplotlib (gromov's extra 'plot')"
         warnings.warn(message, stacklevel=3)
@@ -159,7 +163,7 @@ def draw(figure: Any, stack: Sequence[Aligned]) -> None:
             own.moved if own.embedding is None else own.embedding,
             own.values.get(attribute or ""),
             own.plan,
-            own.costs,
+            np.where(main_partners(own.plan) < 0, np.nan, own.confidence),
             is_chain=own.specimen.kind == "protein" and own.specimen.rows is None,
         )
         for own in stack

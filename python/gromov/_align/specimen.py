@@ -48,6 +48,9 @@ class Specimen:
     def __len__(self) -> int:
         return len(self.graph)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"attributes": {k: _listed(of) for k, of in self.attributes.items()}}
+
     def has(self, attribute: str) -> bool:
         return attribute.casefold() in map(str.casefold, self.attributes)
 

@@ -27,19 +27,19 @@ class Layer(NamedTuple):
         moved: Its coordinates, laid on the last graph's, if all are in one space.
         values: What to colour it by. By default, where its partners lie in the last graph.
         plan: To the next graph. That of the last is not used.
-        costs: Each node's share of the cost, or NaN.
+        confidence: Of each node, or NaN for one without a partner.
     """
 
     graph: Graph
     moved: FloatArray | None
     values: NDArray[Any] | None
     plan: scipy.sparse.csr_array
-    costs: FloatArray
+    confidence: FloatArray
     is_chain: bool
 
 
 def draw_alignment(figure: Any, layers: Sequence[Layer], attribute: str | None) -> None:
-    """A panel for each graph, with partners in one colour; then all together, and the cost."""
+    """A panel for each graph, with partners in one colour; all together; the confidence."""
     places, is_one_space = _places(layers), layers[0].moved is not None
     carried = _carried(layers, places[-1])
     shown = np.unique(np.linspace(0, len(layers) - 1, _MOST_GRAPHS).round().astype(int)).tolist()
@@ -48,16 +48,16 @@ def draw_alignment(figure: Any, layers: Sequence[Layer], attribute: str | None) 
     rows = math.ceil(count / columns)
     figure.set_size_inches(_PANEL_INCHES * columns + 1, _PANEL_INCHES * rows)
     axes = [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
-    *own, together, cost = axes
+    *own, together, sure = axes
     if attribute is None:
         colours = [_colours_of_places(each, places[-1]) for each in carried]
-        colours[-1][np.isnan(layers[-1].costs)] = _WITHOUT_MASS
+        colours[-1][np.isnan(layers[-1].confidence)] = _WITHOUT_MASS
         meaning = "Partners have the same colour"
     else:
         colours = _colours_of_values([np.asarray(layer.values) for layer in layers], own[-1])
         meaning = f"Colours show {literal(attribute)} of {literal(layers[-1].graph.name)}"
     left_out = f"; {len(shown)} of {len(layers)} graphs are drawn" * (len(shown) < len(layers))
-    has_grey = any(np.isnan(layer.costs).any() for layer in layers)
+    has_grey = any(np.isnan(layer.confidence).any() for layer in layers)
     figure.suptitle(meaning + "; grey nodes have no partner" * has_grey + left_out)
     for ax, k in zip(own, shown, strict=True):
         _draw(ax, places[k], colours[k], layers[k].is_chain)
@@ -69,7 +69,7 @@ def draw_alignment(figure: Any, layers: Sequence[Layer], attribute: str | None) 
     )
     last = literal(layers[-1].graph.name)
     together.set_title(f"laid on {last}" if is_one_space else f"moved to their partners in {last}")
-    _draw_costs(cost, layers[0], places[0])
+    _draw_confidence(sure, layers[0], places[0])
     for ax in axes:
         if is_one_space:  # One scale, so that sizes and places can be compared.
             ax.update_datalim(
@@ -144,14 +144,14 @@ def _colours_of_values(values: Sequence[NDArray[Any]], ax: Any) -> list[FloatArr
         add_legend(ax, colour_of)
         return [np.array([colour_of.get(v, _WITHOUT_MASS) for v in each]) for each in values]
     known = values[-1][np.isfinite(values[-1])]
-    scale = _scale(ax, "viridis", known.min(initial=np.inf), known.max(initial=-np.inf), "neither")
+    scale = _scale(ax, "viridis", known.min(initial=np.inf), known.max(initial=-np.inf))
     return [np.where(np.isnan(v)[:, None], _WITHOUT_MASS, scale.to_rgba(v)) for v in values]
 
 
-def _scale(ax: Any, colours: str, low: float, high: float, extend: str) -> Any:
+def _scale(ax: Any, colours: str, low: float, high: float) -> Any:
     limits = matplotlib("colors").Normalize(low, high)
     scale = matplotlib("cm").ScalarMappable(limits, colours)
-    ax.figure.colorbar(scale, ax=ax, shrink=0.6, extend=extend)
+    ax.figure.colorbar(scale, ax=ax, shrink=0.6)
     return scale
 
 
@@ -167,13 +167,11 @@ def _draw_together(ax: Any, layers: Sequence[Layer], places: Sequence[FloatArray
     _draw(ax, mixed, colours, is_chain=False, size=0.6)
 
 
-def _draw_costs(ax: Any, layer: Layer, places: FloatArray) -> None:
-    has_mass = ~np.isnan(layer.costs)
-    relative = np.nan_to_num(layer.costs) * has_mass.sum()
-    scale = _scale(ax, "plasma", 0, np.quantile(relative, 0.99) or 1, "max")
-    colours = np.where(has_mass[:, None], scale.to_rgba(relative), _WITHOUT_MASS)
+def _draw_confidence(ax: Any, layer: Layer, places: FloatArray) -> None:
+    colours = _scale(ax, "plasma", 0, 1).to_rgba(layer.confidence)
+    colours[np.isnan(layer.confidence)] = _WITHOUT_MASS
     _draw(ax, places, colours, layer.is_chain)
-    ax.set_title(f"cost in {literal(layer.graph.name)} (1 is the mean)")
+    ax.set_title(f"confidence in {literal(layer.graph.name)}")
 
 
 def _draw(
