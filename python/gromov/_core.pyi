@@ -388,6 +388,10 @@ def sliced_gradients(pairs: list[Sequence[Annotated[NDArray[numpy.float64], dict
 
 def align_backbones(x: tuple[Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Sequence[int], Sequence[int]], y: tuple[Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Sequence[int], Sequence[int]], *, landmarks: Sequence[tuple[int, int]], overlap: float, progress: Callable | None) -> tuple[list[int], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], float, float, bool]: ...
 
+def common_part(first: Sequence[Sequence[int]], second: Sequence[Sequence[int]], agreement: Annotated[NDArray[numpy.int64], dict(shape=(None, None), order='C')], *, start: Sequence[int], root: int) -> tuple[list[int], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C')], int, bool]: ...
+
+def surface_cells(points: Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], ends: Annotated[NDArray[numpy.int64], dict(shape=(None, None), order='C')], count: int) -> tuple[list[int], list[int]]: ...
+
 class Fixed(enum.Enum):
     structure = 1
 

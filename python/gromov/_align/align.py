@@ -25,6 +25,7 @@ from gromov.io._messages import errors_about, listed
 from gromov.io._options import StrPath
 from gromov.io._pair_tables import read_pairs
 from gromov.io._read import as_choice, read
+from gromov.io.meshes.record import CHANNELS
 
 MOTIONS = ("rigid", "similarity", "smooth", "none")
 _SEARCH = ("method", "effort", "seed", "max_iterations", "tolerance")
@@ -177,7 +178,7 @@ def _say_what_is_unused(
         for data in (each.graph.labels, each.graph.features, each.measurements)
     )
     shared = set.intersection(*({*each.attributes} for each in specimens))
-    unused = sorted(shared - {"area", reading.get("weights"), *transfer})
+    unused = sorted(shared - {"area", *CHANNELS, reading.get("weights"), *transfer})
     if unused and not has_data and not {"labels", "features"} & reading.keys():
         note(f"--labels or --features can add {listed(unused)}")
 

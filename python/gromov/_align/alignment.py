@@ -136,7 +136,8 @@ class Alignment:
             given = np.asarray(values)
             colours = {"values": given if given.dtype.kind == "f" else given.astype(object)}
         figure = matplotlib("pyplot").figure(layout="constrained")
-        saving.draw(figure, stack_of(self._specimens, self._outcome, colours))
+        draw = self._outcome.draw or saving.draw
+        draw(figure, stack_of(self._specimens, self._outcome, colours))
         return figure
 
     def save(self, folder: StrPath) -> list[Path]:
@@ -144,7 +145,7 @@ class Alignment:
         values = {name: self._values(name) for name in self._attributes}
         stack = stack_of(self._specimens, self._outcome, values)
         place = Path(folder).expanduser()
-        return saving.save(place, stack, self.options, self._outcome.files, self._inputs)
+        return saving.save(place, stack, self.options, self._outcome, self._inputs)
 
     def _values(self, name: str) -> NDArray[Any]:
         last = self._specimens[-1]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gromov._align import cells, general, protein, tissue
+from gromov._align import cells, general, mesh, molecule, protein, tissue
 from gromov._align.recipe import Recipe
 from gromov._align.specimen import Specimen
 from gromov.io._messages import listed
@@ -27,9 +27,9 @@ KINDS = {
     "tissue": Kind(tissue.by_placing, posed=tissue.as_posed),
     "cells": Kind(cells.by_populations),
     "protein": Kind(protein.by_backbones),
-    "mesh": Kind(general.by_plans),
+    "mesh": Kind(mesh.by_surfaces),
     "network": Kind(general.by_matching, takes=_OF_MATCH),
-    "molecule": Kind(general.by_matching, takes=_OF_MATCH),
+    "molecule": Kind(molecule.by_common_parts, takes=_OF_MATCH),
     "points": Kind(tissue.by_placing, posed=tissue.as_posed),
 }
 
@@ -40,6 +40,8 @@ def recognised(specimens: Sequence[Specimen]) -> str:
     kinds = {each.kind for each in specimens}
     if kinds == {"cells", "points"} and not any(each.graph._edges for each in specimens):
         return "cells"  # An assay may have only two or three components.
+    if kinds == {"mesh", "points"}:
+        return "mesh"  # A scan without faces.
     if len(kinds) == 1 and (kind := kinds.pop()):
         return kind
     looks = (

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from gromov._adapters.molecules import Molecule
+from gromov._adapters.standardize import parse_smiles
 from gromov._align.recipe import note
 from gromov._align.specimen import Specimen
 from gromov._base.convert import as_matrix, as_rows, type_name
@@ -22,7 +24,7 @@ from gromov.io._record import Record, look_up
 from gromov.io._together import read_together
 from gromov.io.cells.h5ad import anndata_records
 from gromov.io.meshes.polygons import Runs
-from gromov.io.meshes.record import mesh_record
+from gromov.io.meshes.record import CHANNELS, mesh_record
 from gromov.io.tables.kind import axis_columns
 from gromov.io.tables.points import names_classes, names_rows
 
@@ -32,6 +34,12 @@ _FEWEST_GENES = 10
 
 def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
+
+
+def _is_file(value: Any, kind: str | None) -> bool:
+    """Among molecules, text that names no file is SMILES."""
+    is_text = kind == "molecule" and isinstance(value, str)
+    return os.path.exists(os.path.expanduser(value)) if is_text else is_path(value)
 
 
 def load(
@@ -50,9 +58,9 @@ def load(
         names: Those of the specimens to keep, in their order.
         chains, tables_hold: As in `read_together`.
     """
-    options = replace(reading_options(reading), needs_no_places=True)
+    options = replace(reading_options(reading), needs_no_places=True, keeps_molecules=True)
     specimens: list[Specimen] = []
-    for are_paths, group in groupby(enumerate(inputs), lambda each: is_path(each[1])):
+    for are_paths, group in groupby(enumerate(inputs), lambda each: _is_file(each[1], kind)):
         given = dict(group)
         if are_paths:
             own = chains if len(chains) != len(inputs) else [chains[k] for k in given]
@@ -97,7 +105,8 @@ def _of_object(value: Any, name: str, options: Options, kind: str | None) -> Ite
     elif hasattr(value, "vertices"):
         faces = np.asarray(getattr(value, "faces", np.empty((0, 3))), np.int64)
         runs = Runs(faces.ravel(), np.full(len(faces), faces.shape[1]))
-        record = replace(mesh_record(options, np.array(value.vertices, float), runs), origin=value)
+        points, attributes = np.array(value.vertices, float), _vertex_attributes(value)
+        record = replace(mesh_record(options, points, runs, None, attributes), origin=value)
         yield _of_record(record, record.graph(name, options))
     elif hasattr(value, "columns") and kind != "network":
         record = _frame_record(value, options, kind)
@@ -111,7 +120,14 @@ def _of_object(value: Any, name: str, options: Options, kind: str | None) -> Ite
         yield replace(_of_graph(graph, name), attributes=attributes, origin=value)
     elif hasattr(value, "GetBonds"):
         graph = Graph.from_rdkit(value, preset=options.preset, **_given(options))
-        yield replace(_of_graph(graph, name), kind="molecule", origin=value)
+        places = Molecule(value).points
+        places = None if places is None else places[np.array(graph.node_names)]
+        yield replace(_of_graph(graph, name), kind="molecule", points=places, origin=value)
+    elif isinstance(value, str):
+        with errors_about("there is no such file"):
+            molecule = parse_smiles(value.strip())
+        graph = Graph.from_smiles(value, preset=options.preset, **_given(options))
+        yield replace(_of_graph(graph, name), kind="molecule", origin=molecule)
     elif hasattr(value, "num_nodes"):
         yield _of_graph(Graph.from_pyg(value), name)
     elif scipy.sparse.issparse(value) or hasattr(value, "__array__") or isinstance(value, list):
@@ -121,6 +137,16 @@ def _of_object(value: Any, name: str, options: Options, kind: str | None) -> Ite
             f"{name} must be a path, a Graph, an AnnData, an array, a data frame, a NetworkX "
             f"graph, an RDKit molecule or a trimesh, not {type_name(value)}"
         )
+
+
+def _vertex_attributes(mesh: Any) -> dict[str, Any]:
+    """Those of a trimesh, with its colours under the names that PLY gives them."""
+    attributes = {
+        str(k): np.asarray(of) for k, of in getattr(mesh, "vertex_attributes", {}).items()
+    }
+    if getattr(getattr(mesh, "visual", None), "kind", None) == "vertex":
+        attributes |= zip(CHANNELS, np.asarray(mesh.visual.vertex_colors).T, strict=False)
+    return {name: of for name, of in attributes.items() if of.shape == (len(mesh.vertices),)}
 
 
 def _given(options: Options, *more: str) -> dict[str, Any]:
@@ -202,6 +228,7 @@ def _of_record(record: Record, graph: Graph) -> Specimen:
         graph=graph,
         kind=kind,
         points=record.points if has_points else None,
+        faces=record.faces,
         measurements=record.measurements,
         attributes=record.node_attributes,
         categorical=record.categorical,

@@ -107,6 +107,8 @@ class Outcome:
         options: Keywords of `align` that repeat it, beside the kind and the search.
         embedding: Coordinates of each specimen in one shared space, where there is no motion.
         files: What `save` writes besides its own: by the name of each file, its writer.
+        files_of: The same from the stack of `Aligned`, for files that hold transferred values.
+        draw: Draws that stack on a figure, in place of the usual picture.
     """
 
     pairs: Sequence[Pair]
@@ -114,6 +116,8 @@ class Outcome:
     options: Mapping[str, Any] = field(default_factory=dict)
     embedding: Sequence[FloatArray] | None = None
     files: Mapping[str, Callable[[Path], object]] = field(default_factory=dict)
+    files_of: Callable[[Any], Mapping[str, Callable[[Path], object]]] | None = None
+    draw: Callable[[Any, Any], None] | None = None
 
 
 Recipe = Callable[[Job], Outcome]

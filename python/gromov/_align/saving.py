@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from gromov._align.aligned import Aligned
-from gromov._align.recipe import main_partners, note
+from gromov._align.recipe import Outcome, main_partners, note
 from gromov._align.written_back import anndata_writers
 from gromov._base.atomic import atomic_path, blamed_on
 from gromov._base.measurements import made_distinct
@@ -29,15 +29,16 @@ def save(
     folder: Path,
     stack: Sequence[Aligned],
     options: Mapping[str, Any],
-    others: Mapping[str, Callable[[Path], object]],
+    outcome: Outcome,
     inputs: Sequence[Path],
 ) -> list[Path]:
     writers: dict[str, Callable[[Path], object]] = {
         "plan.csv": partial(write_rows, rows=_plan_rows(stack)),
         "partners.csv": partial(write_rows, rows=_partner_rows(stack)),
         "summary.json": partial(_write_summary, stack, options),
-        "alignment.png": partial(_write_picture, stack),
-        **others,
+        "alignment.png": partial(_write_picture, outcome.draw or draw, stack),
+        **outcome.files,
+        **(outcome.files_of(stack) if outcome.files_of else {}),
     }
     stems = made_distinct(file_stem(own.specimen.name) for own in stack)
     writers |= {f"{stems[k]}_aligned.h5ad": write for k, write in anndata_writers(stack).items()}
@@ -171,9 +172,9 @@ def draw(figure: Any, stack: Sequence[Aligned]) -> None:
     draw_alignment(figure, layers, attribute)
 
 
-def _write_picture(stack: Sequence[Aligned], path: Path) -> None:
+def _write_picture(drawing: Callable[..., None], stack: Sequence[Aligned], path: Path) -> None:
     figure = matplotlib("figure").Figure(layout="constrained")
-    draw(figure, stack)
+    drawing(figure, stack)
     figure.savefig(path, dpi=130)
 
 

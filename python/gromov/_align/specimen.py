@@ -24,6 +24,7 @@ class Specimen:
         graph: As `read` gives it, but without `measurements`. See `genes.with_common_genes`.
         kind: What it looks like on its own, or None if that is open.
         points: Its coordinates, in any number of dimensions.
+        faces: The triangles of a mesh.
         measurements: Its genes or the like, perhaps sparse. Cells without `points` have these, and
             their `graph` has all nodes in one place.
         attributes: What it says of its nodes besides, as lists or as functions that return those.
@@ -35,6 +36,7 @@ class Specimen:
     graph: Graph
     kind: str | None
     points: FloatArray | None = None
+    faces: NDArray[np.int64] | None = None
     measurements: Measurements | None = None
     attributes: Mapping[str, Any] = field(default_factory=dict)
     categorical: Collection[str] = ()
@@ -88,6 +90,7 @@ class Specimen:
             self,
             graph=graph._replace(node_names=[names[k] for k in kept]),
             points=None if self.points is None else self.points[kept],
+            faces=None,
             measurements=genes and replace(genes, matrix=genes.matrix[kept]),
             attributes={name: _among(of, kept) for name, of in self.attributes.items()},
             rows=kept if self.rows is None else self.rows[kept],

@@ -33,6 +33,8 @@ class Options:
     """The chains of a protein that are kept."""
     needs_no_places: bool | None = None
     """Whether cells without coordinates are kept, as their measurements alone."""
+    keeps_molecules: bool | None = None
+    """Whether a molecule's record keeps RDKit's as its origin, which takes much memory."""
     companion: Member | None = None
     """The table of nodes, or of coordinates, that goes with the file being read."""
 

@@ -59,6 +59,8 @@ class Record:
     """The area or the length that belongs to each node, which takes the place of those weights."""
     strength: str = "weight"
     """The edge attribute that holds strengths, if there is one of that name."""
+    faces: NDArray[np.int64] | None = None
+    """The triangles of a mesh, wound as in the file."""
     keeps_points: bool = False
     """Whether a graph of its edges carries its coordinates too."""
     is_open: bool = False

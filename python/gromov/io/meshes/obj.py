@@ -6,6 +6,7 @@ lines, fails where faces mix the forms v/vt and v//vn, and cuts a concave face i
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from gromov.io._members import Member
 from gromov.io._options import Options
 from gromov.io._record import Record
 from gromov.io.meshes.polygons import Runs
-from gromov.io.meshes.record import mesh_record
+from gromov.io.meshes.record import CHANNELS, mesh_record
 
 # Comments, and the names of objects, groups and materials.
 _IGNORED = r"#.*|^[ \t]*(?:[og]|usemtl|mtllib)[ \t].*"
@@ -24,11 +25,13 @@ def read_obj(member: Member, options: Options) -> Iterator[Record]:
     vertices: list[tuple[float, float, float]] = []
     elements: dict[str, list[list[int]]] = {"f": [], "l": [], "p": []}
     strangers: list[str] = []
+    colours: list[list[str]] = []
     for number, (keyword, *words) in _statements(member.text(ignoring=_IGNORED)):
         try:
             if keyword == "v":
                 x, y, z = map(float, words[:3])
                 vertices.append((x, y, z))
+                colours += [words[3:6]] * (len(words) >= 6)
             elif keyword in elements:
                 elements[keyword].append([_vertex(word, len(vertices)) for word in words])
             elif keyword in ("curv", "surf", "call") or not re.fullmatch(r"[a-z]\w*", keyword):
@@ -40,6 +43,9 @@ def read_obj(member: Member, options: Options) -> Iterator[Record]:
             ) from None
     lines = Runs.of([*elements["l"], *([k] for points in elements["p"] for k in points)])
     record = mesh_record(options, np.reshape(vertices, (-1, 3)), Runs.of(elements["f"]), lines)
+    if len(colours) == len(vertices):
+        with suppress(ValueError):  # What follows the coordinates need not be a colour.
+            record.node_attributes |= zip(CHANNELS, np.array(colours, float).T, strict=True)
     if strangers:
         record.doubts.append(f"only v, f, l and p are read, and not {strangers[0]}")
     yield record

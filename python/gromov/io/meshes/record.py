@@ -13,6 +13,8 @@ from gromov.io._options import Options
 from gromov.io._record import Record, distances_along
 from gromov.io.meshes.polygons import Runs, triangles_of
 
+CHANNELS = ("red", "green", "blue")
+
 
 def mesh_record(
     options: Options,
@@ -43,6 +45,7 @@ def mesh_record(
     record.ends = np.column_stack(np.divmod(np.unique((low * size + high)[low < high]), size))
     record.edge_attributes = {"length": distances_along(vertices, record.ends)}
     record.defaults, record.keeps_points = Options(length="length"), True
+    record.faces = triangles
 
     copies = np.bincount(first)[first]
     # Lines are a network, in which a node may stand alone.

@@ -37,5 +37,6 @@ def molecule_record(
         if options.preset
         else Options(labels=["element"]),
         is_molecule=True,
+        origin=given if options.keeps_molecules else None,
         has_lost_fragments=kept.has_lost_fragments,
     )
