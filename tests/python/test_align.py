@@ -68,6 +68,13 @@ def test_a_noisy_copy_gets_the_partners_of_an_assignment():
     assert np.mean(gromov.align(x[:, ::-1] * 9, y).partners == best) > 0.95
 
 
+def test_a_copy_with_labels_keeps_its_own_points():
+    labels = POINTS[:, 0] > 2
+    a, b = Graph.from_points(MOVED, labels=labels[ORDER]), Graph.from_points(POINTS, labels=labels)
+    found = gromov.align(a, b)
+    assert (found.partners == ORDER).all() and found.scores["rmsd"] < 1e-9
+
+
 def test_unlike_shapes_are_reported():
     rng = np.random.default_rng(0)
     angles = rng.uniform(0, 7, 80)

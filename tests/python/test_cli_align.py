@@ -153,7 +153,7 @@ def test_soft_variants(run, no_picture, option):
 def test_a_mirror_image_is_mirrored_unless_that_is_forbidden(run, no_picture):
     save("a.csv", SPOTS * [1, -1])
     save("b.csv", SPOTS)
-    run("a.csv b.csv")
+    assert "options: --kind points --motion rigid --reflection" in run("a.csv b.csv")
     assert coordinates("a") == pytest.approx(SPOTS)
     assert "mirror image" in run("a.csv b.csv --no-reflection --q 2.5")
     assert np.linalg.det(summary()["motions"][0]["rotation"]) > 0

@@ -135,8 +135,10 @@ def near(placing: Placing, motion: Motion) -> Link:
 
 def _best(job: Job, placing: Placing) -> Link:
     best, *rivals = placing.candidates(job)
-    if not placing.a.has_values:
-        starts = [each.motion for each in (best, *rivals)]
-        if exact := exact_motion(placing.a, placing.b, starts, placing.scale):
-            return Link(placing, replace(best, motion=exact), [])
+    # Two lattices coincide in many ways, so with values only the best placement may be a copy.
+    starts = [each.motion for each in ([best] if placing.a.has_values else [best, *rivals])]
+    if exact := exact_motion(placing.a, placing.b, starts, placing.scale):
+        link = Link(placing, replace(best, motion=exact), [])
+        if not placing.a.has_values or link.neighbourhoods(link.straight).is_exact:
+            return link
     return Link(placing, placing.settled(best.motion), rivals)

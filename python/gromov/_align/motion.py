@@ -1,5 +1,6 @@
 """How one input's coordinates are laid on another's."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ class Motion:
 
     @property
     def scale(self) -> float:
-        return float(np.linalg.norm(self.matrix) / np.sqrt(len(self.matrix)))
+        return math.hypot(*self.matrix[0])
 
     @property
     def is_mirrored(self) -> bool:
@@ -35,7 +36,7 @@ class Motion:
 
     def inverse(self) -> "Motion":
         """Of one that does not bend."""
-        matrix = self.matrix.T / self.scale**2
+        matrix = self.matrix.T / self.scale / self.scale
         return Motion(matrix, -matrix @ self.translation)
 
     def then(self, second: "Motion") -> "Motion":

@@ -62,15 +62,16 @@ class Neighbourhoods:
         (distances, near), inside = self._near, self.gaps < _REACH
         if not inside.any():
             return None
+        apart, limit = distances, _COPY_DISTANCE * self.b.slice.spacing * self.b.scale
         if self.a.slice.has_values:
             rows = np.repeat(np.arange(len(near)), near.shape[1])
             x, y = self.a.slice.values, self.b.slice.values
             offset = np.median(y[near[inside, 0]] - x[inside], axis=0)
             unlike = _squares(x + offset, y, rows, near.ravel()).reshape(near.shape)
-            limit = _COPY_DIFFERENCE * float(np.median(unlike[inside]))
-            apart = unlike + 1e-3 * limit * (distances / self._spacing) ** 2
-        else:
-            apart, limit = distances, _COPY_DISTANCE * self.b.slice.spacing * self.b.scale
+            same = _COPY_DIFFERENCE * float(np.median(unlike[inside]))
+            # Values that many neighbours share, such as labels, do not tell who is who.
+            if np.median(np.sort(unlike[inside], axis=1)[:, 1]) > max(same, 1e-6):
+                apart, limit = unlike, same
         least = apart.min(axis=1)
         if not np.median(least[inside]) < limit:
             return None

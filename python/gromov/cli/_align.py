@@ -108,6 +108,10 @@ def align(
             **named,
         )
         written = alignment.save(output)
+    chosen = {key: alignment.options[key] for key in ("kind", "motion")}
+    flags = [f"--{key} {value}" for key, value in chosen.items() if value != "auto"]
+    flags += ["--reflection"] * (alignment.options["reflection"] is True)
+    note(f"options: {' '.join(flags)}")
     summaries = [*map(pair_summary, alignment.names, alignment.names[1:], alignment.pairs)]
     warn_unless_converged([summary.pop("converged") for summary in summaries])
     for k, summary in enumerate(summaries):
