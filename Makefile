@@ -11,6 +11,7 @@ export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python
 # Without this, ccache keeps nothing that uses a precompiled header.
 export CCACHE_SLOPPINESS := pch_defines,time_macros
+export CCACHE_BASEDIR := $(CURDIR)
 
 .PHONY: build stubs demo test test-cpp test-python sanitize test-libcxx test-aarch64 same-bits \
   format lint tidy benchmark

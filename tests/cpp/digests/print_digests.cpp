@@ -260,6 +260,11 @@ void print_multiscale() {
   print("multiscale copies",
         multiscale_fused_gromov_wasserstein(bare_cloud(500, 1), bare_cloud(510, 1), options));
   print("multiscale match", multiscale_match(molecule(400, 1), molecule(350, 2), options));
+  for (const Variant& variant : {Variant{.semirelaxed = true}, Variant{.regularization = 0.05}}) {
+    const FgwOptions own{.effort = Effort::fast, .max_iterations = 2, .variant = variant};
+    print("multiscale variant",
+          multiscale_fused_gromov_wasserstein(cloud(200, 1), cloud(150, 2), own));
+  }
 }
 
 }  // namespace
