@@ -132,14 +132,15 @@ def test_methods(run, method, expected):
         assert matrix[0, 1] == pytest.approx(result.distance, rel=1e-9)
 
 
-def test_multiscale_reports_its_error_and_takes_one_pair(run):
-    clouds = np.random.default_rng(0).exponential(size=(2, 2600, 2))
+def test_a_large_pair_reports_its_error(run):
+    clouds = np.random.default_rng(0).exponential(size=(2, 6100, 2))
     np.save("large.npy", clouds)
     graphs = map(gromov.Graph.from_points, clouds)
-    result = gromov.gromov_wasserstein(*graphs, method="multiscale", effort="fast")
-    report = json.loads(run("distance large.npy --json --method multiscale --effort fast").out)
+    result = gromov.gromov_wasserstein(*graphs, effort="fast")
+    report = json.loads(run("distance large.npy --json --effort fast").out)
     assert (report["cost"], report["standard_error"]) == (result.cost, result.standard_error)
-    assert "one pair at a time" in run("pairwise large.npy --method multiscale", 1).err
+    matrix = matrix_of(run("pairwise large.npy --method multiscale --effort fast").out)
+    assert matrix[0, 1] == pytest.approx(result.distance, rel=1e-9)
 
 
 def test_multiscale_takes_a_mass_and_gives_a_match(run):

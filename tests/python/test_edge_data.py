@@ -183,8 +183,6 @@ def test_beta_0_gives_the_bits_of_graphs_without_edge_data():
     assert gromov.fused_gromov_wasserstein(g, bare[1], beta=0).cost == expected
     with pytest.raises(ValueError, match="h has no edge labels or edge features, but g has"):
         gromov.fused_gromov_wasserstein(g, bare[1])
-    with pytest.raises(ValueError, match="multiscale method cannot compare edge"):
-        gromov.fused_gromov_wasserstein(g, h, method="multiscale")
 
 
 def test_a_graph_without_edges_fits_any_edge_data():

@@ -24,8 +24,8 @@ def clouds(size, count=2):
     "call",
     [
         lambda: clouds(900_000, 1)[0].structure,
-        lambda: gromov_wasserstein(*clouds(900_000)),
-        lambda: pairwise(clouds(900_000)),
+        lambda: gromov_wasserstein(*clouds(900_000), method="dense"),
+        lambda: pairwise(clouds(900_000), method="dense"),
         lambda: pairwise([Graph([[0]])] * 600_000),
         lambda: wasserstein(points(900_000), points(900_000)),
     ],
@@ -43,7 +43,7 @@ import resource, numpy as np, gromov
 held = np.empty(2**27)
 used = int(open("/proc/self/statm").read().split()[{field}]) * resource.getpagesize()
 resource.setrlimit(resource.{limit}, (used + 2**28, used + 2**28))
-gromov.gromov_wasserstein(*map(gromov.Graph.from_points, np.random.rand(2, 4000, 3)))
+gromov.gromov_wasserstein(*map(gromov.Graph.from_points, np.random.rand(2, 4000, 3)), method="dense")
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "MemoryError: comparing graphs of 4000 and 4000 nodes needs" in run.stderr
@@ -55,7 +55,7 @@ def test_match_is_refused_for_its_own_matrices():
 import resource, numpy as np, gromov
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, 2 * [used + int(8.1 * 8 * 2500**2)])
-gromov.match(*map(gromov.Graph.from_points, np.random.rand(2, 2500, 3)), n_jobs=1)
+gromov.match(*map(gromov.Graph.from_points, np.random.rand(2, 2500, 3)), method="dense", n_jobs=1)
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "MemoryError: matching graphs of 2500 and 2500 nodes needs" in run.stderr
@@ -66,7 +66,7 @@ def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
 
     def needed(**variant):
         with pytest.raises(MemoryError) as refusal:
-            pairwise(clouds(900_000), out=tmp_path / "costs.zarr", **variant)
+            pairwise(clouds(900_000), out=tmp_path / "costs.zarr", method="dense", **variant)
         return float(re.search(r"needs ([\d.]+) GiB", str(refusal.value))[1])
 
     assert needed(regularization=1) > 1.2 * needed()
@@ -77,12 +77,14 @@ def test_tiles_are_refused_for_the_memory_of_their_variant(tmp_path):
     "call",
     [
         lambda: wasserstein(points(9000), points(9000, 1) ** 3),
-        lambda: gromov_wasserstein(*clouds(3000)),
+        lambda: gromov_wasserstein(*clouds(3000), method="dense"),
         lambda: gromov_wasserstein(*clouds(800), q=1.5),
         lambda: lower_bound(*clouds(1500)),
         lambda: match(*clouds(1000), effort="thorough"),
         lambda: pairwise(clouds(30, 2000), n_jobs=1),
-        lambda: pairwise(clouds(1500, 4), n_jobs=2),
+        lambda: pairwise(clouds(1500, 4), method="dense", n_jobs=2),
+        lambda: pairwise(clouds(20_000, 3), n_jobs=2),
+        lambda: gromov_wasserstein(*clouds(20_000), regularization=0.1, effort="fast"),
         lambda: nearest(None, clouds(100, 200), 50),
     ],
 )

@@ -105,7 +105,7 @@ def test_bad_input_leaves_no_store(out):
     with pytest.raises(ValueError, match="n_jobs"):
         pairwise(graphs, out=out, n_jobs=0)
     with pytest.raises(MemoryError, match="GiB"):
-        pairwise([Graph.from_edges([], size=10**6)] * 2, out=out)
+        pairwise([Graph.from_edges([], size=10**6)] * 2, out=out, method="dense")
     with pytest.raises(ValueError, match="there is no folder"):
         pairwise(graphs, out=out / "deeper.zarr")
     with pytest.raises(TypeError, match="out must be the path"):
