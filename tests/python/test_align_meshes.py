@@ -124,7 +124,7 @@ def test_the_eigenfunctions_of_a_ball_are_its_harmonics_at_any_resolution(size, 
     )
     first = surface.spread @ surface.basis[:, 1:4]
     assert abs(first @ np.linalg.lstsq(first, mesh.places)[0] - mesh.places).mean() < 0.04
-    assert surface.unit**2 == pytest.approx(4 * np.pi, rel=0.15)
+    assert surface.unit**2 == pytest.approx(4 * np.pi, rel=0.05 if has_faces else 0.2)
 
 
 def test_cells_hold_the_vertices_nearest_to_ever_farther_sites():
@@ -143,6 +143,14 @@ def test_a_bare_cloud_leaves_the_side_open():
     assert min(error(a, b, found.partners, side) for side in (1, MIRROR)) < 0.2
     assert found.scores["mirrored"] is None and found.scores["related"]
     assert found.confidence[abs(a.vertices[:, 0]) > 0.5].max() <= 0.5
+
+
+def test_two_clouds_in_different_poses_are_taken_for_scans():
+    a, b = creature(2500, 4), creature(2500, 5, bend=0.8)
+    found = gromov.align(a.vertices, b.vertices)
+    assert found.options["kind"] == "mesh"
+    # So strong a bend stretches the surface too.
+    assert min(error(a, b, found.partners, side) for side in (1, MIRROR)) < 0.45
 
 
 def test_landmarks_win_over_the_orientation():

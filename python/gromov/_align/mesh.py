@@ -24,6 +24,7 @@ from gromov._solve.plan_uses import superpose
 
 # Meshes whose sizes differ by less than this factor are taken to have the same unit.
 _SAME_UNIT = 1.1
+_FEWEST_IN_SCAN = 500
 # Damaged poses of one body had a fit of at least 0.84 and a distance of at most 0.22, and a cat
 # fits a man by 0.73.
 _RELATED_FIT, _RELATED_DISTANCE = 0.78, 0.3
@@ -59,6 +60,35 @@ def by_surfaces(job: Job) -> Outcome:
         files_of=partial(mesh_outputs.ply_files, faces),
         draw=partial(mesh_outputs.draw, faces),
     )
+
+
+def as_scans(job: Job) -> Outcome | None:
+    """For clouds that no motion lays on each other, if they are poses of one surface."""
+    if job.overlap is not None or not all(map(_is_scan, job.specimens)):
+        return None
+    outcome = by_surfaces(job)
+    if not all(pair.scores["related"] for pair in outcome.pairs):
+        return None
+    note("took the clouds for scans of a surface that bends")
+    return replace(outcome, options={**outcome.options, "kind": "mesh"})
+
+
+def _is_scan(specimen: Specimen) -> bool:
+    """Whether it is a closed surface: most points have neighbours in a plane, and on all sides.
+
+    Any two open patches would fit each other.
+    """
+    points = np.asarray(specimen.points)
+    if points.shape[1] != 3 or len(points) < _FEWEST_IN_SCAN:
+        return False
+    points = np.random.default_rng(0).permutation(points)[:5000]
+    offsets = points[KDTree(points).query(points, 25)[1][:, 1:]] - points[:, None]
+    _, widths, axes = np.linalg.svd(offsets - offsets.mean(axis=1, keepdims=True), False)
+    x, y = np.einsum("nkd,nad->ank", offsets, axes[:, :2])
+    angles = np.sort(np.arctan2(y, x))
+    is_on_rim = np.diff(angles, append=angles[:, :1] + 2 * np.pi).max(axis=1) > 2.5
+    is_flat = widths[:, 2] < 0.3 * widths[:, 1]
+    return bool(is_flat.mean() > 0.25 and np.mean(is_on_rim & is_flat) < 0.005)
 
 
 def _in_space(specimen: Specimen) -> FloatArray:

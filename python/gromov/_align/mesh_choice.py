@@ -24,7 +24,7 @@ _NEAR = 0.05
 # Poses of one body fit by about 0.9. Forced to the wrong side, they fall below this.
 _POOR_FIT = 0.82
 # Two samplings of a sphere differ by up to this much.
-_LEAST_MISFIT = 0.035
+_LEAST_MISFIT = 0.02
 
 
 @dataclass(frozen=True, eq=False)

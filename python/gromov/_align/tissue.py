@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gromov._align import general
+from gromov._align import general, mesh
 from gromov._align.expression import components
 from gromov._align.link import Link, searched
 from gromov._align.motion import Motion
@@ -21,6 +21,7 @@ from gromov._solve.result import Result
 
 _FEWEST_POINTS = 12
 _UNRELATED_CONFIDENCE = 0.25
+_WHOLE = 0.9
 
 
 def by_placing(job: Job) -> Outcome:
@@ -36,7 +37,7 @@ def by_placing(job: Job) -> Outcome:
         ):
             onward[k] = k + 2, past
     if not slices[0].has_values and job.motion != "smooth" and not all(map(_fits, links)):
-        return _unlike_shapes(job)
+        return mesh.as_scans(job) or _unlike_shapes(job)
     used = [link for _, link in onward.values()]
     kind = _kind_of_motion(job, used)
     bends = kind == "smooth"
@@ -48,6 +49,9 @@ def by_placing(job: Job) -> Outcome:
         _pair(job, k, link, Neighbourhoods(laid[k], laid[k + 1], link.overlay(bends)))
         for k, link in enumerate(links)
     ]
+    is_partial = min(pair.scores["overlap"] for pair in pairs) < _WHOLE
+    if not slices[0].has_values and is_partial and (scans := mesh.as_scans(job)):
+        return scans
     motions = [own.in_units(m, slices[-1]) for own, m in zip(slices[:-1], motions, strict=False)]
     if kind == "rigid":
         motions = [*map(_unscaled, motions, slices)]
