@@ -131,7 +131,7 @@ def test_cells_hold_the_vertices_nearest_to_ever_farther_sites():
     mesh = creature(300, 0)
     ends = distinct_edges(sides(mesh.faces))
     sites, cells = _core.surface_cells(mesh.vertices, ends, 20)
-    graph = csr_array((lengths_of(mesh.vertices, ends), ends.T), (300, 300))
+    graph = csr_array((lengths_of(mesh.vertices, ends), ends.T.astype(np.int32)), (300, 300))
     paths = dijkstra(graph, directed=False, indices=sites)
     assert cells == paths.argmin(axis=0).tolist()
     assert sites[1:] == np.minimum.accumulate(paths).argmax(axis=1)[:-1].tolist()

@@ -131,7 +131,8 @@ def _agreed(ends: Indices, votes: FloatArray, size: int) -> tuple[NDArray[np.boo
 
     Only a tree of the strongest votes counts, so that a twisted band still gets an answer.
     """
-    summed = coo_array((votes, tuple(np.sort(ends, axis=1).T)), (size, size)).tocsr()
+    pairs = np.sort(ends, axis=1).astype(np.int32)  # The graphs of SciPy 1.14 take no other type.
+    summed = coo_array((votes, tuple(pairs.T)), (size, size)).tocsr()
     u, v = minimum_spanning_tree(-abs(summed)).nonzero()
     differ = size * (summed[np.minimum(u, v), np.maximum(u, v)] < 0) if len(u) else 0
     both = np.column_stack([np.r_[u, u + size], np.r_[v + differ, v + size - differ]])

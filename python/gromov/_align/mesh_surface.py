@@ -137,7 +137,7 @@ def _with_debris(skin: Skin, nearest: Indices, vertices: FloatArray, faces: Indi
 
 
 def _symmetric(ends: Indices, values: FloatArray, size: int) -> csr_array:
-    half = coo_array((values, tuple(ends.T)), (size, size))
+    half = coo_array((values, tuple(ends.T.astype(np.int32))), (size, size))
     return csr_array(half + half.T)
 
 
