@@ -2,11 +2,13 @@
 
 import zipfile
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks._measure import DATA
+from gromov import Graph
 from gromov._base.convert import FloatArray
 
 Ints = NDArray[np.int64]
@@ -66,3 +68,59 @@ def qaplib() -> dict[str, tuple[FloatArray, FloatArray, int]]:
         a, b = np.array(values, dtype=float).reshape(2, size, size)
         problems[name] = a, b, int(_numbers(archive, f"{name}.sln")[1])
     return problems
+
+
+class Case(NamedTuple):
+    """Two networks in shuffled orders.
+
+    Attributes:
+        truth: The pairs that are scored. `known` are not among them.
+    """
+
+    g: Graph
+    h: Graph
+    truth: Ints
+    known: Ints
+
+
+def _case(edges: list[Ints], features: list[Any], pairs: Ints, known: Ints, seed: int) -> Case:
+    """Where a network has no features, `features` has its size."""
+    rng, graphs, places = np.random.default_rng([seed, 1]), [], []
+    for ends, own in zip(edges, features, strict=True):
+        size = own if np.isscalar(own) else len(own)
+        places.append(rng.permutation(size))
+        data = None if np.isscalar(own) else own[np.argsort(places[-1])]
+        graphs.append(Graph.from_edges(places[-1][ends], size=size, features=data))
+    scored = pairs[~np.isin(pairs[:, 0], known[:, 0])]
+    truth, known = (np.c_[places[0][p[:, 0]], places[1][p[:, 1]]] for p in (scored, known))
+    return Case(graphs[0], graphs[1], truth, known)
+
+
+def attributed(name: str, seed: int, *, known: bool = False, swapped: float = 0) -> Case:
+    """Douban or ACM-DBLP, where this share of the second's nodes get a random node's features."""
+    with np.load(DATA / "networks" / f"{name}.npz") as file:
+        data = {key: file[key].astype(np.int64) for key in file}
+    rng, second = np.random.default_rng(seed), data["features2"]
+    is_swapped = rng.random((len(second), 1)) < swapped
+    second = np.where(is_swapped, rng.permutation(second), second)
+    edges, features = [data["edges1"], data["edges2"]], [data["features1"], second]
+    return _case(edges, features, data["pairs"], data["known"][: None if known else 0], seed)
+
+
+def generated(
+    size: int, seed: int, *, noise: float | None = None, known: float = 0, hubs: bool = False
+) -> Case:
+    """Two copies of a random network with five edges a node, each without a tenth of them.
+
+    Args:
+        noise: Each copy has the same eight standard normal features, plus this much of its own.
+        hubs: Whether the degrees follow a power law with the exponent 2.7.
+    """
+    rng = np.random.default_rng(seed)
+    edges = (size * rng.random((5 * size, 2)) ** (2.4 if hubs else 1)).astype(np.int64)
+    edges = np.unique(np.sort(edges[edges[:, 0] != edges[:, 1]]), axis=0)
+    copies = [edges[rng.random(len(edges)) >= 0.1] for _ in range(2)]
+    shared = rng.normal(size=(size, 8))
+    features = [size if noise is None else rng.normal(shared, noise) for _ in range(2)]
+    pairs = np.repeat(np.arange(size), 2).reshape(-1, 2)
+    return _case(copies, features, pairs, rng.permutation(pairs)[: int(known * size)], seed)

@@ -73,6 +73,7 @@ void bind_sample(nb::module_& module);
 void bind_weisfeiler_lehman(nb::module_& module);
 void bind_backbones(nb::module_& module);
 void bind_shapes(nb::module_& module);
+void bind_networks(nb::module_& module);
 void bind_barycenter(nb::module_& module);
 void bind_clustering(nb::module_& module);
 void bind_edit_distance(nb::module_& module);

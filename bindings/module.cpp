@@ -16,6 +16,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_gradients(module);
   bind_backbones(module);
   bind_shapes(module);
+  bind_networks(module);
   bind_barycenter(module);
   bind_clustering(module);
   bind_edit_distance(module);

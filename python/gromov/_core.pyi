@@ -392,6 +392,8 @@ def common_part(first: Sequence[Sequence[int]], second: Sequence[Sequence[int]],
 
 def surface_cells(points: Annotated[NDArray[numpy.float64], dict(shape=(None, None), order='C')], ends: Annotated[NDArray[numpy.int64], dict(shape=(None, None), order='C')], count: int) -> tuple[list[int], list[int]]: ...
 
+def align_networks(g: Graph, h: Graph, search: FgwOptions, *, landmarks: Sequence[Landmark], partners: Sequence[int], n_jobs: int, progress: Callable | None) -> tuple[list[int], list[float], float, float, bool]: ...
+
 class Fixed(enum.Enum):
     structure = 1
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "base/array_checks.h"
 #include "base/cancellation.h"
 #include "base/power.h"
+#include "base/random.h"
 #include "graph/graph_data.h"
 #include "graph/shortest_paths.h"
 #include "plans/rounding.h"
@@ -19,6 +21,9 @@ namespace {
 constexpr Index kLeastCountColumns = 32;
 /// Leaves room for counts that were scaled in single precision.
 constexpr double kCountRounding = 1e-6;
+/// In a larger graph, the mean number of steps is that from a sample of the nodes.
+constexpr Index kMostSmallWorldSources = 2500;
+constexpr int kSampledSources = 16;
 
 /// Each pair of neighbours once, at length 1.
 EdgeList steps_of(const EdgeList& list) {
@@ -31,6 +36,28 @@ EdgeList steps_of(const EdgeList& list) {
   EdgeList steps;
   for (const auto& [source, target] : pairs) steps.edges.push_back({source, target});
   return steps;
+}
+
+/// All nodes, or of a large graph some that are spread evenly over an order by their degrees and by
+/// the degrees around them, so that the numbering decides only between nodes that look alike.
+std::vector<int> sources_among(Index size, const EdgeList& steps) {
+  std::vector<int> nodes(size);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  if (size <= kMostSmallWorldSources) return nodes;
+  std::vector<std::uint64_t> keys(size);
+  for (int round = 0; round < 4; ++round) {
+    checkpoint();
+    std::vector<std::uint64_t> next = keys;
+    for (const auto& [source, target, length] : steps.edges) {
+      next[source] += extend_hash(keys[target], 0);
+      next[target] += extend_hash(keys[source], 0);
+    }
+    keys = std::move(next);
+  }
+  std::ranges::stable_sort(nodes, {}, [&](int node) { return keys[node]; });
+  for (int k = 0; k < kSampledSources; ++k) nodes[k] = nodes[k * size / kSampledSources];
+  nodes.resize(kSampledSources);
+  return nodes;
 }
 
 }  // namespace
@@ -82,7 +109,7 @@ bool is_small_world(const Graph& graph) {
   std::vector<double> distances;
   double sum = 0;
   double pairs = 0;
-  for (int source = 0; source < size; ++source) {
+  for (const int source : sources_among(size, steps)) {
     checkpoint();
     distances.assign(size, HUGE_VAL);
     search.lower_to_distances_from(source, distances);

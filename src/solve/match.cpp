@@ -11,6 +11,7 @@
 #include "solve/constraints/constrained_pair.h"
 #include "solve/exact/matching_search.h"
 #include "solve/method.h"
+#include "solve/networks/match_networks.h"
 #include "solve/prepared_pair.h"
 #include "solve/starts/anchors.h"
 
@@ -138,6 +139,7 @@ MatchResult match(const Graph& g, const Graph& h, const FgwOptions& options,
   const Threads threads = Threads::up_to(n_jobs);
   refuse_variants(options, "match");
   const PairData data{feature_cost, {}, {landmarks.begin(), landmarks.end()}};
+  if (auto sparse = match_if_networks(g, h, options, data, threads)) return std::move(*sparse);
   if (const auto large = solve_if_large(g, h, options, data, /*is_matching=*/true, threads)) {
     std::vector<int> partners(g.size(), -1);
     for (const PlanEntry& entry : large->plan) partners[entry.row] = entry.column;

@@ -123,7 +123,7 @@ def test_networks_get_the_matching_of_match_and_doubt_their_twins():
     pairs = gromov.match(Graph.from_networkx(a), Graph.from_networkx(b)).pairs
     assert found.partners.tolist() == [j for _, j in pairs] and found.points is None
     assert found.transfer("degree").tolist() == [degree for _, degree in a.degree]
-    assert found.confidence[:2].tolist() == [0.5, 0.5] and np.median(found.confidence) == 1
+    assert found.confidence[:2].tolist() == [0.5, 0.5] and np.median(found.confidence) > 0.99
     assert (gromov.align(a, b, **found.options).partners == found.partners).all()
     matrices = (nx.to_scipy_sparse_array(each) for each in (a, b))
     assert gromov.align(*matrices).scores["related"]

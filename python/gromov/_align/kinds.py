@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gromov._align import cells, general, mesh, molecule, protein, tissue
+from gromov._align import cells, general, mesh, molecule, network, protein, tissue
 from gromov._align.recipe import Recipe
 from gromov._align.specimen import Specimen
 from gromov.io._messages import listed
@@ -28,7 +28,7 @@ KINDS = {
     "cells": Kind(cells.by_populations),
     "protein": Kind(protein.by_backbones),
     "mesh": Kind(mesh.by_surfaces),
-    "network": Kind(general.by_matching, takes=_OF_MATCH),
+    "network": Kind(network.by_kept_edges, takes=_OF_MATCH),
     "molecule": Kind(molecule.by_common_parts, takes=_OF_MATCH),
     "points": Kind(tissue.by_placing, posed=tissue.as_posed),
 }
