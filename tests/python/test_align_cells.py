@@ -1,6 +1,7 @@
 """The recipe for two assays of cells, on generated populations and on real ones."""
 
 import csv
+import pickle
 import sys
 from functools import partial
 
@@ -45,10 +46,10 @@ def test_neither_order_nor_unit_matters(unequal):
     assert abs(again.plan[::-1] - found.plan).sum() < 1e-6
 
 
-def test_the_embedding_is_saved(unequal, tmp_path):
+def test_the_embedding_is_saved_also_from_a_pickle(unequal, tmp_path):
     require_extra("matplotlib")
     found = unequal[-1]
-    found.save(tmp_path)
+    pickle.loads(pickle.dumps(found)).save(tmp_path)
     with open(tmp_path / "embedding.csv", newline="") as file:
         _, *rows = csv.reader(file)
     assert np.array([row[2:] for row in rows], float) == pytest.approx(np.vstack(found.embedding))

@@ -1,6 +1,7 @@
 """The recipe for proteins, on generated chains and on real ones."""
 
 import json
+import pickle
 import zipfile
 from pathlib import Path
 
@@ -123,7 +124,7 @@ def test_a_circular_permutation_and_its_fasta():
     found = gromov.align("a.pdb", "b.pdb")
     assert found.scores["permuted"] and found.scores["identity"] == 1
     assert found.partners[order].tolist() == [*range(75)]
-    found.save("out")
+    pickle.loads(pickle.dumps(found)).save("out")
     text = "".join(LETTERS[kind] for kind in np.roll(kinds, -30))
     assert sequences() == {"a A:31-80,A:1-30": text, "b A:1-75": text[:75] + "-----"}
     assert (gromov.align(*gromov.read(["a.pdb", "b.pdb"])).partners == found.partners).all()

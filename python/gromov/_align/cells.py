@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, pairwise
+from pathlib import Path
 
 import numpy as np
 import scipy.sparse
@@ -80,8 +82,14 @@ def by_populations(job: Job) -> Outcome:
         pairs=[pair for pair, _ in steps],
         embedding=embedding,
         options={"motion": "none"},
-        files={"embedding.csv": lambda path: write_rows(path, _rows(job.specimens, embedding))},
+        files={"embedding.csv": partial(_write_embedding, job.specimens, embedding)},
     )
+
+
+def _write_embedding(
+    specimens: Sequence[Specimen], embedding: Sequence[FloatArray], path: Path
+) -> None:
+    write_rows(path, _rows(specimens, embedding))
 
 
 def _rows(specimens: Sequence[Specimen], embedding: Sequence[FloatArray]) -> Iterator[list[object]]:

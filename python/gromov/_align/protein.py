@@ -59,13 +59,13 @@ def by_backbones(job: Job) -> Outcome:
     laid = [_superposed(job, each, last) for each in moving]
     between = [_superposed(job, a, b)[0] for a, b in pairwise(moving)]
     motions = None if job.motion == "none" else [motion for _, motion in laid]
-    alignment = partial(fasta, job.specimens, [pair.partners for pair, _ in laid])
+    partners = [pair.partners for pair, _ in laid]
     return Outcome(
         pairs=[*between, laid[-1][0]],
         motions=motions,
         options={"motion": job.motion or "rigid", "reflection": False},
         files={
-            "alignment.fasta": lambda path: path.write_text(alignment(), encoding="utf-8"),
+            "alignment.fasta": partial(_write_fasta, job.specimens, partners),
             **_structure_files(moving, motions or ()),
         },
     )
@@ -135,6 +135,10 @@ def _structure_files(
         for stem, each, motion in zip(stems, specimens, motions, strict=False)
         if isinstance(each.origin, File)
     }
+
+
+def _write_fasta(specimens: Sequence[Specimen], partners: Sequence[Any], path: Path) -> None:
+    path.write_text(fasta(specimens, partners), encoding="utf-8")
 
 
 def _write_moved(file: File, motion: Motion, path: Path) -> None:
