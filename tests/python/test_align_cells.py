@@ -159,3 +159,24 @@ def test_a_pair_for_each_type_repairs_the_worst_thinning(real):
     firsts = [np.unique(each.types, return_index=True)[1] for each in (a, b)]
     found = align(a.points, b.points, landmarks=np.transpose(firsts))
     assert np.mean(found.transfer(b.types.astype(int)) == a.types) > 0.8
+
+
+def counts(types, genes, seed):
+    rates = 20 * np.repeat(CORNERS, len(genes) // 4, axis=1) + 1
+    values = np.random.default_rng(seed).poisson(rates[types])
+    return require_extra("pandas").DataFrame(values, columns=genes).rename(index=str)
+
+
+def test_anndata_is_saved_with_its_embedding_and_a_transferred_gene(tmp_path):
+    anndata, _ = require_extra("anndata"), require_extra("matplotlib")
+    types = np.repeat(range(4), [50, 30, 15, 8])
+    a, b = (
+        anndata.AnnData(counts(types, [f"{name}{k}" for k in range(40)], seed))
+        for seed, name in enumerate(["peak", "gene"])
+    )
+    found = align(a, b, transfer="gene0")
+    found.save(tmp_path)
+    saved = anndata.read_h5ad(tmp_path / "a_aligned.h5ad")
+    assert (saved.X == a.X).all() and (saved.obsm["X_aligned"] == found.embedding[0]).all()
+    assert saved.obs["transferred_gene0"].to_numpy() == pytest.approx(found.plan @ b.X[:, 0] * 103)
+    assert a.obs.columns.empty and not a.obsm

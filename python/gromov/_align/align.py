@@ -62,7 +62,7 @@ def align(
         motion: "rigid" turns and shifts, "similarity" scales too, "smooth" bends too, and "none"
             moves no coordinates.
         reflection: Whether the motion may mirror.
-        transfer: Node attributes of the last input, which `save` and `plot` carry to the others.
+        transfer: Attributes or genes of the last input, which `save` and `plot` carry over.
         names: The graphs to use, where the files hold more.
         chains: Those to keep of proteins, as in "A,B": for all files, or a list with one for each.
         neighbors, metric: Compare the steps in neighbour graphs, as in `Graph.from_points`.

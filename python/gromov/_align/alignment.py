@@ -148,10 +148,7 @@ class Alignment:
         return saving.save(place, stack, self.options, self._outcome, self._inputs)
 
     def _values(self, name: str) -> NDArray[Any]:
-        last = self._specimens[-1]
-        if not last.has(name) and last.measurements and name in last.measurements.columns:
-            return np.asarray(last.measurements.only([name]), np.float64).ravel()
-        return last.values(name)
+        return self._specimens[-1].values(name)
 
     def _position(self, of: int | str) -> int:
         places: Mapping[Any, int] = {

@@ -60,7 +60,11 @@ class Specimen:
         """Real numbers with NaN where one is missing, or labels with None.
 
         Numbers are real if one has a fraction or the file says so, unless they are categorical.
+        A name that no attribute has may be that of a gene.
         """
+        genes = self.measurements
+        if genes and attribute in genes.columns and not self.has(attribute):
+            return np.asarray(genes.only([attribute]), np.float64).ravel()
         with errors_about(self.name):
             values = _listed(look_up(self.attributes, attribute, "node attribute"))
             if any(np.ndim(value) for value in values[:1]):
