@@ -180,3 +180,14 @@ def test_anndata_is_saved_with_its_embedding_and_a_transferred_gene(tmp_path):
     assert (saved.X == a.X).all() and (saved.obsm["X_aligned"] == found.embedding[0]).all()
     assert saved.obs["transferred_gene0"].to_numpy() == pytest.approx(found.plan @ b.X[:, 0] * 103)
     assert a.obs.columns.empty and not a.obsm
+
+
+@pytest.mark.parametrize("form", ["frame", "file"])
+def test_genes_in_common_steer_tables_of_counts(form, tmp_path):
+    a, b = (np.repeat(range(4), sizes) for sizes in ([70, 40, 25, 15], [15, 25, 40, 70]))
+    genes = [f"{letter}{k}" for letter in "ABCD" for k in range(10)]
+    both = [counts(a, genes, 0), counts(b, genes, 1)]
+    for k, table in enumerate(both if form == "file" else ()):
+        both[k] = tmp_path / f"assay{k}.csv"
+        table.to_csv(both[k], index=False)
+    assert np.mean(align(*both).transfer(b) == a) > 0.9

@@ -106,7 +106,7 @@ def _types(a: Specimen, b: Specimen) -> list[NDArray[np.intp]]:
 
 def _features(a: Specimen, b: Specimen) -> list[Any]:
     """Genes count only by their names, since two tables may be equally wide by chance."""
-    tables = [each.measurements for each in (a, b)]
+    tables = [each.measurements or _named_counts(each) for each in (a, b)]
     if tables[0] is None or tables[1] is None:
         own, other = a.graph.features, b.graph.features
         if own is None or other is None or own.shape[1:] != other.shape[1:]:
@@ -118,6 +118,19 @@ def _features(a: Specimen, b: Specimen) -> list[Any]:
         return []
     note(f"steering by the {counted(len(genes), 'feature')} in common")
     return [_comparable(tables[0], genes), _comparable(tables[1], genes)]
+
+
+def _named_counts(specimen: Specimen) -> Measurements | None:
+    """Of a table that was read as points. Titles such as V1, V2 and so on name no genes."""
+    points, titles = specimen.points, specimen.axes
+    if points is None or specimen.graph.features is not None or len(titles) < _LEAST_GENES:
+        return None
+    stem = titles[0][:-1]
+    are_numbered = any(
+        all(title == f"{stem}{k}" for k, title in enumerate(titles, first)) for first in (0, 1)
+    )
+    are_counts = points.min() >= 0 and not (points % 1).any()
+    return Measurements(points, titles) if are_counts and not are_numbered else None
 
 
 def _comparable(table: Measurements, genes: Sequence[str]) -> Any:

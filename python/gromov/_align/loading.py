@@ -189,6 +189,7 @@ def _frame_record(frame: Any, options: Options, kind: str | None) -> Record:
     return Record(
         len(frame),
         points=as_rows(np.column_stack([look_up(columns, a, "column") for a in axes]), "points"),
+        axes=tuple(axes),
         measurements=Measurements(np.column_stack([columns[g] for g in genes]), tuple(genes))
         if has_genes
         else None,
@@ -228,6 +229,7 @@ def _of_record(record: Record, graph: Graph) -> Specimen:
         graph=graph,
         kind=kind,
         points=record.points if has_points else None,
+        axes=record.axes,
         faces=record.faces,
         measurements=record.measurements,
         attributes=record.node_attributes,

@@ -24,6 +24,7 @@ class Specimen:
         graph: As `read` gives it, but without `measurements`. See `genes.with_common_genes`.
         kind: What it looks like on its own, or None if that is open.
         points: Its coordinates, in any number of dimensions.
+        axes: The titles of those, if they come from a table.
         faces: The triangles of a mesh.
         measurements: Its genes or the like, perhaps sparse. Cells without `points` have these, and
             their `graph` has all nodes in one place.
@@ -36,6 +37,7 @@ class Specimen:
     graph: Graph
     kind: str | None
     points: FloatArray | None = None
+    axes: tuple[str, ...] = ()
     faces: NDArray[np.int64] | None = None
     measurements: Measurements | None = None
     attributes: Mapping[str, Any] = field(default_factory=dict)

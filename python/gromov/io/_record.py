@@ -71,6 +71,8 @@ class Record:
     """Stored arguments of the graph, for edge data that does not lie on `ends`."""
     columns: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     """Stored names of the columns of the labels, the features and the edge data."""
+    axes: tuple[str, ...] = ()
+    """The titles of a table's columns that hold `points`."""
     is_bare: bool = False
     """Whether its features were taken out."""
     is_molecule: bool = False

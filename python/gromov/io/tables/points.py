@@ -41,6 +41,7 @@ def point_record(table: Table, options: Options) -> Record:
     return Record(
         table.height,
         points=points,
+        axes=tuple(names[k] for k in columns),
         node_names=None if key is None else table.keys(key),
         node_attributes={**table.attributes(range(table.width) if options.coordinates else others)},
         notes=notes + table.skipped_note(),
