@@ -165,3 +165,19 @@ def test_starmap_layers(made, data_dir, monkeypatch, overlap, least):
     found = aligned(t)
     assert np.mean((found.transfer(t.b.layers) == t.a.layers)[t.inside]) >= least
     assert overlap == 1 or roc_auc_score(t.inside, found.confidence) >= 0.8
+
+
+@pytest.mark.parametrize("axes", ["xy", "XY"])
+def test_a_file_with_places_and_genes_is_tissue_as_its_frame_is(axes, tmp_path):
+    pandas, rng = require_extra("pandas"), np.random.default_rng(0)
+    hills, frames = rng.uniform(size=(12, 2)), []
+    for name in "ab":
+        spots = rng.uniform(size=(100, 2)).round(4)
+        counts = rng.poisson(1 + 30 * np.exp(-8 * ((spots[:, None] - hills) ** 2).sum(axis=2)))
+        frame = pandas.DataFrame(counts).add_prefix("gene").assign(region="cortex")
+        frame[[*axes]] = spots
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+        frames.append(frame)
+    found = gromov.align(tmp_path / "a.csv", tmp_path / "b.csv")
+    assert found.options["kind"] == "tissue"
+    assert found.points == pytest.approx(gromov.align(*frames).points, abs=1e-3)

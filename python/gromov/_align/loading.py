@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from gromov.io._messages import errors_about, listed
 from gromov.io._options import Options
 from gromov.io._read import reading_options
 from gromov.io._record import Record, look_up
+from gromov.io._table import is_number
 from gromov.io._together import read_together
 from gromov.io.cells.h5ad import anndata_records
 from gromov.io.meshes.polygons import Runs
@@ -65,7 +68,7 @@ def load(
         if are_paths:
             own = chains if len(chains) != len(inputs) else [chains[k] for k in given]
             paths = [Path(path).expanduser() for path in given.values()]
-            specimens += _of_files(paths, options, reading, bool(names), tables_hold, own)
+            specimens += _of_files(paths, options, reading, bool(names), tables_hold, own, kind)
         for k, value in () if are_paths else given.items():
             name = "ab"[k] if len(inputs) == 2 else f"input{k + 1}"
             with errors_about(name):
@@ -87,15 +90,37 @@ def _of_files(
     all_models: bool,
     tables_hold: str | None,
     chains: Sequence[Sequence[str]],
+    kind: str | None,
 ) -> list[Specimen]:
-    inputs, notes, choices = read_together(
-        paths, options, reading, all_models=all_models, tables_hold=tables_hold, chains=chains
-    )
+    read = partial(read_together, paths, keywords=reading, all_models=all_models, chains=chains)
+    inputs, notes, choices = read(options, tables_hold=tables_hold)
+    records = [record for _, record in inputs]
+    is_open = (kind, tables_hold, options.format, options.features) == (None,) * 4
+    if is_open and _have_genes_beside_places(records, options):
+        with suppress(ValueError):  # Columns with gaps are no counts.
+            placed = replace(options, coordinates=records[0].axes)
+            inputs, notes, choices = read(placed, tables_hold="counts")
     for line in [*(f"read {line}" for line in notes[:_MOST_NOTES]), *choices]:
         note(line)
     if notes[_MOST_NOTES:]:
         note(f"gromov info says how the other files were read ({len(notes) - _MOST_NOTES} ways)")
     return [_of_record(record, graph) for graph, record in inputs]
+
+
+def _have_genes_beside_places(records: Sequence[Record], options: Options) -> bool:
+    """Of tables that were read as points. The rule is that of a data frame."""
+    axes = records[0].axes
+    if not axis_columns([*axes]) or any(each.axes != axes or each.measurements for each in records):
+        return False
+    shared = set.intersection(*({*map(str.casefold, each.node_attributes)} for each in records))
+    genes = (
+        title
+        for title, values in records[0].node_attributes.items()
+        if title.casefold() in shared
+        and not (title in axes or options.uses(title) or names_classes(title) or names_rows(title))
+        and all(is_number(str(v)) for v in (values() if callable(values) else values))
+    )
+    return len([*islice(genes, _FEWEST_GENES)]) == _FEWEST_GENES
 
 
 def _of_object(value: Any, name: str, options: Options, kind: str | None) -> Iterator[Specimen]:
