@@ -143,6 +143,17 @@ def test_the_cost_is_near_that_of_the_dense_method(options):
     assert result.cost < 1.03 * dense.cost
 
 
+def test_an_unbalanced_plan_leaves_out_the_end_that_has_no_counterpart():
+    points = np.random.default_rng(3).exponential(size=(330, 2)) * [1, 2]
+    part = points[points[:, 1] < np.quantile(points[:, 1], 0.7)]
+    g, h = Graph.from_points(part), Graph.from_points(points)
+    large, dense = (
+        gromov.gromov_wasserstein(g, h, marginal_penalty=1, method=method)
+        for method in ("auto", "dense")
+    )
+    assert large.options["method"] == "multiscale" and large.cost < 1.3 * dense.cost
+
+
 @pytest.mark.parametrize("regularization", [1e-9, 0.1, 3, 1e4])
 def test_a_soft_plan_is_near_the_dense_one(regularization):
     g, h = sample(200, 0), sample(180, 1, weights=np.arange(180))

@@ -1,6 +1,8 @@
 #include "solve/levels/search.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "base/checks.h"
@@ -45,6 +47,32 @@ Matrix with_rotation(int axes, int rank, Random& random) {
   return cross;
 }
 
+/// A plan that leaves out one end of a side. Steps shift mass too slowly to get there from a whole
+/// plan, which has stretched the other graph over that end.
+Plan without_an_end(const Level& level, int side, Random& random) {
+  constexpr double kLeftOver = 0.05;
+  std::array masses{level.sides[0].masses, level.sides[1].masses};
+  const FloatGrid& basis = level.sides[side].basis;
+  std::vector<std::pair<double, int>> places;
+  std::array<double, kSignedAxes> direction{};
+  for (int axis = 0; axis < kSignedAxes; ++axis)
+    direction[axis] = (2 * random.uniform() - 1) / (axis + 1);
+  for (int part = 0; part < basis.rows(); ++part) {
+    places.emplace_back(
+        std::inner_product(direction.begin(), direction.end(), basis[part] + 1, 0.0), part);
+  }
+  std::ranges::sort(places);
+  const auto count = static_cast<int>((0.05 + 0.45 * random.uniform()) * basis.rows());
+  for (const auto& place : std::span(places).first(count)) masses[side][place.second] *= kLeftOver;
+  const double total = std::accumulate(masses[side].begin(), masses[side].end(), 0.0);
+  Plan plan;
+  for (int row = 0; row < std::ssize(masses[0]); ++row) {
+    for (int column = 0; column < std::ssize(masses[1]); ++column)
+      plan.push_back({row, column, masses[0][row] * masses[1][column] / total});
+  }
+  return plan;
+}
+
 std::int64_t work_at(int level_size) { return 4 * std::int64_t{std::max(level_size, 2000)}; }
 
 }  // namespace
@@ -78,7 +106,12 @@ Plan Search::start(int number, const Plan& any, const Level& level, Random& rand
   }
   LinearCost cost(model_, level);
   cost.assign(overlap, {});
-  return polish(any, 0, cost, level.size(), Strays::absorbed, random, {});
+  if (number < budget_.starts)
+    return polish(any, 0, cost, level.size(), Strays::absorbed, random, {});
+  int side = number / 2 % 2;
+  if (!std::isfinite(model_.penalties[side])) side = 1 - side;
+  return polish(without_an_end(level, side, random), 0, cost, level.size(), Strays::absorbed,
+                random, {});
 }
 
 Candidate Search::descend(Plan plan, const Level& level, Random& random, Threads threads,
@@ -139,7 +172,8 @@ void Search::keep_best(std::vector<Candidate>& candidates, const Level& level, i
 Candidate Search::run(const std::vector<Level>& levels, Random& random, Progress& progress) {
   nodes_ = levels.back().size();
   trace_.restart(options_.trace);
-  std::vector<Candidate> candidates(budget_.starts);
+  const bool may_leave_out = model_.is_penalised() && !model_.has_free_columns;
+  std::vector<Candidate> candidates(budget_.starts + (may_leave_out ? budget_.starts / 2 : 0));
   const Plan any = lift(only_plan(levels[0]), levels[0], levels[1], model_);
   for (std::size_t depth = 1; depth < levels.size(); ++depth) {
     const Level& level = levels[depth];
