@@ -30,9 +30,9 @@ Allowance allowance_for(const NetworkPair& pair, Effort effort) {
   // The proposals in a round, for each candidate of a row.
   const auto proposals = static_cast<double>(pair.rows.ends.size() + 1) *
                          static_cast<double>(pair.columns.ends.size() + 1) / pair.columns.size();
-  const double room = 1e7 / proposals;
-  return {static_cast<int>(scale * std::clamp(room, 8.0, 32.0)),
-          static_cast<int>(scale * std::clamp(room, 4.0, 16.0))};
+  const double room = 5e7 / proposals;
+  return {static_cast<int>(scale * std::clamp(room, 8.0, 64.0)),
+          static_cast<int>(scale * std::clamp(room / 4, 4.0, 16.0))};
 }
 
 /// Cools the beliefs, and goes on for as long as the matched part grows.
@@ -108,7 +108,7 @@ NetworkAlignment aligned(const NetworkPair& pair, const NetworkOptions& options,
   }
   Beliefs beliefs(pair, likeness, hints, width, threads);
   settle(beliefs, likeness, cooling_rounds, progress);
-  const std::vector<int> partners = is_given ? pair.given : rounded(pair, beliefs, likeness, hints);
+  const std::vector<int> partners = is_given ? pair.given : rounded(pair, beliefs, likeness);
 
   const Both<std::vector<int>> twins{twin_counts(pair.rows), twin_counts(pair.columns)};
   NetworkAlignment result;

@@ -44,9 +44,8 @@ Network linked(const Graph& graph, std::vector<int> original) {
   return network;
 }
 
-std::vector<float> weights_of_links(const Network& network, Threads threads) {
-  // With this power of the triangles at 0, ACM-DBLP has 73% right, and from 0.7 to 1 it has 77%.
-  constexpr float kDiscount = 0.75F;
+/// One over the triangles that a link lies in, with itself, to the power `discount`.
+std::vector<float> weights_of_links(const Network& network, float discount, Threads threads) {
   constexpr std::size_t kMostLooks = 32;
   std::vector<float> weights(network.ends.size());
   const auto cycles = 100 * static_cast<double>(weights.size());
@@ -63,7 +62,7 @@ std::vector<float> weights_of_links(const Network& network, Threads threads) {
           if (network.link_between(other, around[k]) != kNone) triangles += step;
         }
         weights[link] = weights[network.reverse[link]] =
-            odds_of(-kDiscount * bits_of(static_cast<float>(1 + triangles)));
+            odds_of(-discount * bits_of(static_cast<float>(1 + triangles)));
       }
     }
   });
@@ -192,7 +191,9 @@ NetworkPair::NetworkPair(const Graph& g, const Graph& h, const NetworkOptions& o
   rows.node_traits = std::move(traits[0]);
   columns.node_traits = std::move(traits[1]);
   add_link_traits(graphs, networks, options.uses_edge_data);
-  link_weights = weights_of_links(rows, threads);
+  // Without the discount, cliques overrule node data, and ACM-DBLP has 73% right in place of 77%.
+  // Where there is none to overrule, the full discount leaves the cliques of yeast unsettled.
+  link_weights = weights_of_links(rows, rows.node_traits.columns() > 0 ? 1 : 0.5F, threads);
 
   const Both<std::vector<int>> position{positions_in(rows.original),
                                         positions_in(columns.original)};

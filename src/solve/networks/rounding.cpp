@@ -70,17 +70,14 @@ class Rounding {
     }
   }
 
-  /// Moves a row to a column that keeps more links or is more like it, in exchange if that has an
+  /// Moves a row to a column that keeps more links, in exchange if that has an
   /// owner.
-  bool improve(int row, std::span<const Hint> hints) {
+  bool improve(int row) {
     const int own = partners_[row];
     const auto is_kept = [&](int neighbour) {
       return columns_->link_between(own, partners_[neighbour]) != kNone;
     };
-    const bool is_alike = likeness_->of_nodes(row, own) > likeness_->most_of_nodes() - kLeastGain;
-    if (known_[row] != kNone || (is_alike && std::ranges::all_of(rows_->neighbours(row), is_kept)))
-      return false;
-    for (const Hint& hint : hints) vote(hint.column, hint.chance);
+    if (known_[row] != kNone || std::ranges::all_of(rows_->neighbours(row), is_kept)) return false;
     for (const int link : rows_->links(row)) {
       const std::span<const int> around = columns_->neighbours(partners_[rows_->ends[link]]);
       if (std::ssize(around) > kMostLooks) continue;
@@ -153,8 +150,8 @@ class Rounding {
 
 }  // namespace
 
-std::vector<int> rounded(const NetworkPair& pair, const Beliefs& beliefs, const Likeness& likeness,
-                         const std::vector<std::vector<Hint>>& hints) {
+std::vector<int> rounded(const NetworkPair& pair, const Beliefs& beliefs,
+                         const Likeness& likeness) {
   Rounding rounding(pair, likeness);
   std::vector<std::pair<float, int>> order;
   for (int row = 0; row < pair.rows.size(); ++row) {
@@ -174,7 +171,7 @@ std::vector<int> rounded(const NetworkPair& pair, const Beliefs& beliefs, const 
     int moves = 0;
     for (int row = 0; row < pair.rows.size(); ++row) {
       checkpoint();
-      moves += rounding.improve(row, hints[row]) ? 1 : 0;
+      moves += rounding.improve(row) ? 1 : 0;
     }
     if (moves <= pair.rows.size() / 1000) break;
   }
