@@ -87,9 +87,9 @@ def _case(edges: list[Ints], features: list[Any], pairs: Ints, known: Ints, seed
     """Where a network has no features, `features` has its size."""
     rng, graphs, places = np.random.default_rng([seed, 1]), [], []
     for ends, own in zip(edges, features, strict=True):
-        size = own if np.isscalar(own) else len(own)
+        size = own if isinstance(own, int) else len(own)
         places.append(rng.permutation(size))
-        data = None if np.isscalar(own) else own[np.argsort(places[-1])]
+        data = None if isinstance(own, int) else own[np.argsort(places[-1])]
         graphs.append(Graph.from_edges(places[-1][ends], size=size, features=data))
     scored = pairs[~np.isin(pairs[:, 0], known[:, 0])]
     truth, known = (np.c_[places[0][p[:, 0]], places[1][p[:, 1]]] for p in (scored, known))

@@ -44,14 +44,14 @@ def of_synapses(seed: int) -> Case:
         network = nx.empty_graph(order.tolist(), nx.DiGraph)
         network.add_weighted_edges_from((a, b, int(count)) for a, b, count in side)
         graphs.append(gromov.Graph.from_networkx(network))
-    return Case(*graphs, np.argsort(orders).T, np.empty((0, 2), np.int64))
+    return Case(graphs[0], graphs[1], np.argsort(orders).T, np.empty((0, 2), np.int64))
 
 
 def without_features() -> Iterator[tuple[str, Maker]]:
     def of_matrices(make: Callable[..., tuple[np.ndarray, ...]], noise: int, seed: int) -> Case:
         a, b, truth = make(noise, seed)
-        graphs = map(gromov.Graph.from_adjacency, (a, b))
-        return Case(*graphs, np.c_[np.arange(len(a)), truth], np.empty((0, 2), np.int64))
+        g, h = map(gromov.Graph.from_adjacency, (a, b))
+        return Case(g, h, np.c_[np.arange(len(a)), truth], np.empty((0, 2), np.int64))
 
     yield "yeast, 15% more edges", partial(of_matrices, _networks.yeast, 15)
     yield "Arenas, 10% fewer edges", partial(of_matrices, _networks.arenas, 10)

@@ -79,6 +79,9 @@ def test_known_pairs_spread():
     assert found.scores["related"]
     first, second = ({*map(frozenset, e)} for e in (found.partners[g._edges.ends], h._edges.ends))
     assert found.scores["edges_kept"] == len(first & second) / min(len(first), len(second))
+    differing = np.bincount([node for edge in first ^ second for node in edge], minlength=len(h))
+    costs = found.pairs[0].costs().h
+    assert costs / costs.sum() == pytest.approx(differing / differing.sum())
 
 
 def test_a_wrong_landmark_is_kept_and_misleads_no_other_node():

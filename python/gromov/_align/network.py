@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
 from gromov import _core
@@ -14,6 +16,8 @@ from gromov._base.convert import FloatArray
 from gromov._graph.graph import Graph
 from gromov._solve.alignment import aligned
 from gromov._solve.options import Options
+from gromov._solve.plan_uses import NodeCosts, node_costs
+from gromov._solve.posed import with_structure
 
 # Up to these sizes the dense search of `match` takes seconds, and is tried too.
 _MOST_DENSE_NODES = 3000
@@ -48,26 +52,30 @@ def by_kept_edges(job: Job) -> Outcome:
 def _aligned(job: Job, a: Specimen, b: Specimen) -> Step:
     g, h = aligned(Options(label_scale=1), [a.graph, b.graph])
     _check_data(g, h)
-    best = _judged(job, g, h)
-    pair = Pair(plan=plan_of(best.partners, len(h)), confidence=best.confidence, scores={})
+    best, of_match = _judged(job, g, h), None
     if _is_worth_matching(job, g, h, best):
         dense = general.by_matching(replace(job, specimens=[a, b], overlap=None, motion="none"))
         rival = _judged(job, g, h, dense.pairs[0].partners.tolist())
         if best.evidence < rival.evidence + _CLEARLY_MORE * min(len(g), len(h)):
-            best, pair = rival, dense.pairs[0]
-    partners = _most_confident(best, job)
-    is_cut = partners is not best.partners
-    note(f"the pairs keep {best.edges_kept:.0%} of the edges")
-    if is_cut:
-        pair = Pair(plan=plan_of(partners, len(h)), confidence=best.confidence, scores={})
-        best = replace(best, edges_kept=_judged(job, g, h, partners.tolist()).edges_kept)
-    scores = {
-        "overlap": float(np.mean(partners >= 0)),
-        "related": best.related,
-        "edges_kept": best.edges_kept,
-    }
+            best, of_match = rival, dense.pairs[0]
+    partners, kept = _most_confident(best, job), best.edges_kept
+    if partners is not best.partners:
+        kept, of_match = _judged(job, g, h, partners.tolist()).edges_kept, None
+    note(f"the pairs keep {kept:.0%} of the edges")
+    overlap = float(np.mean(partners >= 0))
+    scores = {"overlap": overlap, "related": best.related, "edges_kept": kept}
     confidence = np.where(partners >= 0, best.confidence, 0)
-    return replace(pair, confidence=confidence, scores=scores), None, {}
+    if of_match is not None:
+        return replace(of_match, confidence=confidence, scores=scores), None, {}
+    plan = plan_of(partners, len(h))
+    costs = partial(_edge_costs, g, h, plan)
+    return Pair(plan=plan, confidence=confidence, scores=scores, costs=costs), None, {}
+
+
+def _edge_costs(g: Graph, h: Graph, plan: scipy.sparse.csr_array) -> NodeCosts:
+    """Each node's share of the edges on which the matched nodes disagree."""
+    g, h = (with_structure(each, "adjacency", "a network") for each in (g, h))
+    return node_costs(g, h, plan, alpha=1, beta=0)
 
 
 def _check_data(g: Graph, h: Graph) -> None:
@@ -86,7 +94,7 @@ def _judged(job: Job, g: Graph, h: Graph, given: Sequence[int] = ()) -> _Judged:
     """The given partners, or else those of the sparse search."""
     are_counts = _core.hold_counts([g._native, h._native])
     options = Options(**job.search, feature_metric="cosine" if are_counts else "auto")
-    partners, confidence, *scores = _core.align_networks(
+    partners, confidence, kept, evidence, related = _core.align_networks(
         g._native,
         h._native,
         options.native(),
@@ -95,7 +103,7 @@ def _judged(job: Job, g: Graph, h: Graph, given: Sequence[int] = ()) -> _Judged:
         n_jobs=job.n_jobs,
         progress=job.progress,
     )
-    return _Judged(np.array(partners, np.intp), np.array(confidence), *scores)
+    return _Judged(np.array(partners, np.intp), np.array(confidence), kept, evidence, related)
 
 
 def _is_worth_matching(job: Job, g: Graph, h: Graph, found: _Judged) -> bool:
