@@ -28,7 +28,7 @@ VARIANTS: dict[str, tuple[dict[str, Any], int, int]] = {
     "none": ({}, 640, 1200),
     "`mass=0.7`": ({"mass": 0.7}, 500, 500),
     "`semirelaxed`": ({"semirelaxed": True}, 250, 250),
-    "`marginal_penalty=0.1`": ({"marginal_penalty": 0.1}, 250, 250),
+    "`marginal_penalty=0.1`": ({"marginal_penalty": 0.1}, 400, 400),
     "`regularization=0.005`": ({"regularization": 0.005}, 600, 600),
     "edge data": ({}, 640, 1200),
 }

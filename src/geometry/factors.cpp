@@ -174,9 +174,9 @@ Factors factors_of(Geometry& geometry, const Vector& weights, int references, in
   }
 
   Factors result;
-  if (const double variance = axes.values.sum(); variance >= kLeastVariance) {
-    result.share = axes.values.tail(std::min(rows, rank - 1)).sum() / variance;
-  }
+  // Less variance than this, as beside a large offset, is mostly rounding.
+  const double total = axes.values.sum();
+  result.share = total > 1e-9 ? axes.values.tail(std::min(rows, rank - 1)).sum() / total : 0;
   FloatGrid& basis = result.basis;
   basis.reshape(marks.rows.columns(), rank);
   const FloatGrid factor = in_single_precision(map);

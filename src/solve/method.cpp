@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <set>
 
 #include "base/checks.h"
 #include "geometry/factors.h"
@@ -27,6 +28,31 @@ constexpr Index kMostDenseSize = 10'000;
 constexpr double kSmoothShare = 0.85;
 /// With more edges a node than this, dense products are the faster way to compare edge data.
 constexpr Index kMostEdgesPerNode = 32;
+
+/// The multiscale method compares more labels than this only roughly.
+constexpr std::size_t kMostLabels = 64;
+
+bool has_many_labels(const Graph& g, const Graph& h, const NodeTerm& term) {
+  if (term.kind != NodeCost::hamming && term.label_columns == 0) return false;
+  std::set<std::pair<Index, std::int64_t>> seen;
+  for (const LabelMatrix* labels : {&g.labels(), &h.labels()}) {
+    for (Index k = 0; k < labels->size() && seen.size() <= kMostLabels; ++k) {
+      seen.emplace(k % labels->cols(), labels->data()[k]);
+    }
+  }
+  return seen.size() > kMostLabels;
+}
+
+/// Whether a cost is more than the rounding of a copy, but too small beside the structure for
+/// single precision to have found, as where a far outlier dwarfs all else.
+bool is_unresolved(double cost, const OrderedGraph& graph, const Request& request) {
+  Matrix core = factors_of(*graph.geometry, graph.weights, 48, 16, Random(0), {}).core;
+  core(0, 0) = 0;
+  const Objective& objective = request.objective;
+  const double spread = objective.alpha * objective.structure.of_difference(core.norm());
+  return cost > 1e-20 * spread &&
+         cost < 1e-7 * objective.marginals.mass * objective.marginals.mass * spread;
+}
 
 /// Whether coarse parts can stand for its nodes.
 bool is_smooth(const OrderedGraph& graph, const Request& request) {
@@ -62,7 +88,7 @@ bool is_better_dense(const Graph& g, const Graph& h, const Objective& objective,
   const bool may_be_motif =
       objective.marginals.kind == free_columns || objective.marginals.kind == matching;
   return (may_be_motif && smaller <= kMotifSize) || objective.node.kind == NodeCost::kl ||
-         objective.alpha == 0 || has_sparse_structure(g);
+         objective.alpha == 0 || has_sparse_structure(g) || has_many_labels(g, h, objective.node);
 }
 
 std::optional<FgwResult> solve_if_large(const Graph& g, const Graph& h, const PairData& pair,
@@ -87,7 +113,12 @@ std::optional<FgwResult> solve_if_large(const Graph& g, const Graph& h, const Pa
   const auto& [rows, columns] = ordered;
   if (!rows || !columns) return {};
   if (!is_needed && !(is_smooth(*rows, request) && is_smooth(*columns, request))) return {};
-  return multiscale::solve(*rows, *columns, request);
+  FgwResult result = multiscale::solve(*rows, *columns, request);
+  const bool may_repeat = !is_needed && std::max(g.size(), h.size()) <= kAffordableRows;
+  if (may_repeat &&
+      (is_unresolved(result.cost, *rows, request) || is_unresolved(result.cost, *columns, request)))
+    return {};
+  return result;
 }
 
 }  // namespace
@@ -119,7 +150,8 @@ Index dense_size(const Objective& objective, const SearchOptions& search) {
   const Marginals::Kind kind = objective.marginals.kind;
   Index size = objective.node.kind == NodeCost::none ? 1200 : 640;
   if (kind == partial) size = 500;
-  if (kind == free_columns || kind == penalised) size = kSmallSize;
+  if (kind == penalised) size = 400;
+  if (kind == free_columns) size = kSmallSize;
   // Levels keep the sums of the unregularised plan, which is right only where those are fixed.
   if (objective.regularization > 0) size = kind == fixed ? 600 : 1200;
   if (search.method == Method::automatic) return size;

@@ -43,7 +43,8 @@ import resource, numpy as np, gromov
 held = np.empty(2**27)
 used = int(open("/proc/self/statm").read().split()[{field}]) * resource.getpagesize()
 resource.setrlimit(resource.{limit}, (used + 2**28, used + 2**28))
-gromov.gromov_wasserstein(*map(gromov.Graph.from_points, np.random.rand(2, 4000, 3)), method="dense")
+graphs = map(gromov.Graph.from_points, np.random.rand(2, 4000, 3))
+gromov.gromov_wasserstein(*graphs, method="dense")
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "MemoryError: comparing graphs of 4000 and 4000 nodes needs" in run.stderr

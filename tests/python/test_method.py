@@ -20,6 +20,10 @@ def sample(size, seed, **data):
     return Graph.from_points(points, features=np.sqrt(points), **data)
 
 
+def with_outlier(size, seed):
+    return Graph.from_points(np.r_[skewed_points(size, seed), [[1e5, 0, 0]]])
+
+
 def network(size, seed, **options):
     edges = np.random.default_rng(seed).integers(size, size=(4 * size, 2))
     return Graph.from_edges(edges, size=size, **options)
@@ -37,6 +41,13 @@ def sums(plan):
         (lambda: (sample(700, 0), sample(20, 1)), {}, "dense"),
         (lambda: (sample(700, 0), sample(690, 1)), {"alpha": 0}, "dense"),
         (lambda: (sample(700, 0), sample(690, 1)), {"feature_metric": "kl"}, "dense"),
+        (lambda: [cloud(700, k, labels=np.arange(700) // 2) for k in (0, 1)], {}, "dense"),
+        (lambda: [with_outlier(260, k) for k in (0, 1)], {"semirelaxed": True}, "dense"),
+        (
+            lambda: [Graph(cloud(260, k).structure + 1e8) for k in (0, 1)],
+            {"semirelaxed": True},
+            "dense",
+        ),
         (lambda: (mesh(300), mesh(290, 1)), {"semirelaxed": True}, "multiscale"),
         (lambda: (network(300, 0), network(290, 1)), {"semirelaxed": True}, "dense"),
         (lambda: (cloud(10), cloud(2600, 1)), {"semirelaxed": True}, "dense"),
@@ -149,9 +160,9 @@ def test_an_unbalanced_plan_leaves_out_the_end_that_has_no_counterpart():
     g, h = Graph.from_points(part), Graph.from_points(points)
     large, dense = (
         gromov.gromov_wasserstein(g, h, marginal_penalty=1, method=method)
-        for method in ("auto", "dense")
+        for method in ("multiscale", "dense")
     )
-    assert large.options["method"] == "multiscale" and large.cost < 1.3 * dense.cost
+    assert large.cost < 1.3 * dense.cost
 
 
 @pytest.mark.parametrize("regularization", [1e-9, 0.1, 3, 1e4])
