@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "geometry/geometry.h"
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 
 namespace gromov {
 

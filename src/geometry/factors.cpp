@@ -10,7 +10,7 @@
 #include "geometry/float_points.h"
 #include "kernels/coordinates.h"
 #include "kernels/dispatch.h"
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 
 namespace gromov {
 namespace {

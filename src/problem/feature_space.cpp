@@ -10,7 +10,7 @@
 #include "base/interleaved_sum.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 
 namespace gromov {
 namespace {

@@ -10,8 +10,8 @@
 #include "base/power.h"
 #include "kernels/dispatch.h"
 #include "kernels/gradient.h"
+#include "kernels/matrix_updates.h"
 #include "problem/feature_space.h"
-#include "problem/matrix_updates.h"
 
 namespace gromov {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/grid.h"
 #include "gromov/plan.h"
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 #include "problem/objective.h"
 #include "problem/power_table.h"
 #include "problem/prepared_graph.h"

@@ -8,7 +8,7 @@
 #include "gromov/pairwise.h"
 #include "gromov/transport.h"
 #include "kernels/dispatch.h"
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 #include "problem/power_table.h"
 #include "random_graphs.h"
 

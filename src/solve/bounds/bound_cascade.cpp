@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/power.h"
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 
 namespace gromov {
 namespace {

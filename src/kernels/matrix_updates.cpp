@@ -1,4 +1,4 @@
-#include "problem/matrix_updates.h"
+#include "kernels/matrix_updates.h"
 
 #include <algorithm>
 #include <array>
