@@ -54,6 +54,7 @@ Plan without_an_end(const Level& level, int side, Random& random) {
   std::array masses{level.sides[0].masses, level.sides[1].masses};
   const FloatGrid& basis = level.sides[side].basis;
   std::vector<std::pair<double, int>> places;
+  places.reserve(basis.rows());
   std::array<double, kSignedAxes> direction{};
   for (int axis = 0; axis < kSignedAxes; ++axis)
     direction[axis] = (2 * random.uniform() - 1) / (axis + 1);

@@ -153,7 +153,8 @@ std::vector<std::vector<Hint>> hints_for(const NetworkPair& pair, int count, std
       met.erase(std::unique(met.begin(), met.end()), met.end());
       std::size_t as_near = 0;
       hints[row].reserve(count);
-      for (const auto& [gap, tie, column] : met | std::views::take(count)) {
+      for (const auto& [gap, tie, column] :
+           std::span(met).first(std::min<std::size_t>(met.size(), count))) {
         while (as_near < met.size() && std::get<0>(met[as_near]) <= gap) ++as_near;
         hints[row].push_back({column, kNearestChance / static_cast<float>(as_near)});
       }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 #include <vector>
 
@@ -12,12 +11,24 @@ namespace gromov::networks {
 
 inline constexpr int kNone = -1;
 
+/// From one number to before another, as a range. Clang 14 cannot read libstdc++'s own.
+struct Numbers {
+  int from;
+  int to;
+
+  Numbers begin() const { return *this; }
+  int end() const { return to; }
+  int operator*() const { return from; }
+  void operator++() { ++from; }
+  bool operator!=(int last) const { return from != last; }
+};
+
 /// A graph of edges in an order that ignores the caller's numbering. Two neighbours have one link
 /// from each to the other, whichever way their edges point. Loops are left out.
 struct Network {
   int size() const { return static_cast<int>(original.size()); }
   int degree(int node) const { return first[node + 1] - first[node]; }
-  auto links(int node) const { return std::views::iota(first[node], first[node + 1]); }
+  Numbers links(int node) const { return {first[node], first[node + 1]}; }
   std::span<const int> neighbours(int node) const {
     return std::span(ends).subspan(first[node], degree(node));
   }
