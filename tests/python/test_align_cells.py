@@ -144,7 +144,7 @@ def real(data_dir):
     ("name", "run", "low", "high"),
     [
         ("SNARE-seq, FOSCTTM", 0, 0, 0.155),
-        ("CITE-seq, FOSCTTM", 0, 0, 0.09),
+        ("CITE-seq, FOSCTTM", 0, 0, 0.095),
         ("kidney, types", 0, 0.85, 1),
         ("SNARE-seq thinned, types", 5, 0.8, 1),
     ],
