@@ -32,6 +32,7 @@ def test_the_readme_lists_every_page():
 def test_every_benchmark_has_its_command_on_a_benchmark_page():
     text = "".join(page.read_text() for page in PAGES if page.stem.startswith("benchmarks"))
     named = " ".join(re.findall(r"`python -m benchmarks[ .]([\w ]+)`", text)).split()
+    named = [word for word in named if not word.isdigit()]  # Those are arguments.
     assert set(named) == {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")}
 
 

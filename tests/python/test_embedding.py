@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+import sklearn
 from conftest import require_extra
 from scipy.spatial.distance import pdist, squareform
 from sklearn.model_selection import cross_val_score
@@ -95,5 +96,7 @@ def test_pandas_output_keeps_the_index(name):
     series = require_extra("pandas").Series(graphs, index=["a", "b", "c"])
     model = getattr(gromov, name)(2).set_output(transform="pandas")
     found = model.fit_transform(series)
-    assert list(found.index) == ["a", "b", "c"]
+    # scikit-learn 1.6 keeps the index of no Series, even in its own transformers.
+    is_kept = not sklearn.__version__.startswith("1.6.")
+    assert list(found.index) == (["a", "b", "c"] if is_kept else [0, 1, 2])
     assert found.equals(model.transform(series))
