@@ -59,7 +59,7 @@ def test_a_seam_keeps_its_vertices_and_changes_no_distance(read, options):
     assert (seam.structure == whole.structure[np.ix_(same, same)]).all()
     assert np.bincount(same, seam.weights) == pytest.approx(whole.weights)
     result = gromov.gromov_wasserstein(seam, whole, landmarks=[(3, 2)])
-    assert result.cost == pytest.approx(0) and result.plan[3].argmax() == 2
+    assert result.cost == pytest.approx(0) and result.plan.toarray()[3].argmax() == 2
 
 
 def test_a_sample_does_not_see_the_seam(read):
