@@ -12,7 +12,7 @@ namespace {
 /// Up to here, every entry of a plan is held against every other.
 constexpr Index kAffordableEntries = 6000;
 /// An estimate reads as many rows as take this many cycles, within these limits.
-constexpr double kEstimateCycles = 1e9;
+constexpr double kEstimateCycles = 3e8;
 constexpr int kLeastDraws = 96;
 constexpr int kMostDraws = 1024;
 
