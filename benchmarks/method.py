@@ -98,7 +98,7 @@ def measure_alone(name: str, seed: int) -> tuple[float, float, float]:
     return seconds, peak, pair.error(plan)
 
 
-def options(seeds: Sequence[int] = range(3)) -> None:
+def options(seeds: Sequence[int] = range(2)) -> None:
     def rows() -> Rows:
         for name in (*VARIANTS, *JOBS):
             spawn = multiprocessing.get_context("spawn")
@@ -132,7 +132,8 @@ def steps() -> None:
     def rows() -> Rows:
         for name, (_, with_data, without) in VARIANTS.items():
             yield name, "tissue", *step(name, tissue_samples, with_data)
-            yield name, "clouds", *step(name, unrelated_clouds, without)
+            if name != "edge data":  # Too slow for the dense method.
+                yield name, "clouds", *step(name, unrelated_clouds, without)
 
     header = ["option", "input", "dense up to", "time there", "with one more node", "ratio"]
     print_table(header, rows())
