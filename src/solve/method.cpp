@@ -43,10 +43,15 @@ bool has_many_labels(const Graph& g, const Graph& h, const NodeTerm& term) {
   return seen.size() > kMostLabels;
 }
 
+/// A rough low rank of the structure, by which the choices below are made.
+Factors probe_of(const OrderedGraph& graph, Threads threads) {
+  return factors_of(*graph.geometry, graph.weights, 48, 16, Random(0), threads);
+}
+
 /// Whether a cost is more than the rounding of a copy, but too small beside the structure for
 /// single precision to have found, as where a far outlier dwarfs all else.
-bool is_unresolved(double cost, const OrderedGraph& graph, const Request& request) {
-  Matrix core = factors_of(*graph.geometry, graph.weights, 48, 16, Random(0), {}).core;
+bool is_unresolved(double cost, const Factors& probe, const Request& request) {
+  Matrix core = probe.core;
   core(0, 0) = 0;
   const Objective& objective = request.objective;
   const double spread = objective.alpha * objective.structure.of_difference(core.norm());
@@ -55,14 +60,13 @@ bool is_unresolved(double cost, const OrderedGraph& graph, const Request& reques
 }
 
 /// Whether coarse parts can stand for its nodes.
-bool is_smooth(const OrderedGraph& graph, const Request& request) {
+bool is_smooth(const OrderedGraph& graph, const Factors& probe, const Request& request) {
   if (graph.size() <= dense_size(request.objective, request.search)) return true;
   const auto edges = std::ssize(graph.graph.edge_data().edges);
   if (has_edge_term(request.objective, graph.graph) && edges > kMostEdgesPerNode * graph.size()) {
     return false;
   }
-  return factors_of(*graph.geometry, graph.weights, 48, 16, Random(0), request.threads).share >=
-         kSmoothShare;
+  return probe.share >= kSmoothShare;
 }
 
 /// Whether the dense method is out of the question.
@@ -112,12 +116,18 @@ std::optional<FgwResult> solve_if_large(const Graph& g, const Graph& h, const Pa
   });
   const auto& [rows, columns] = ordered;
   if (!rows || !columns) return {};
-  if (!is_needed && !(is_smooth(*rows, request) && is_smooth(*columns, request))) return {};
+  if (is_needed) return multiscale::solve(*rows, *columns, request);
+
+  const Factors of_rows = probe_of(*rows, request.threads);
+  if (!is_smooth(*rows, of_rows, request)) return {};
+  const Factors of_columns = probe_of(*columns, request.threads);
+  if (!is_smooth(*columns, of_columns, request)) return {};
   FgwResult result = multiscale::solve(*rows, *columns, request);
-  const bool may_repeat = !is_needed && std::max(g.size(), h.size()) <= kAffordableRows;
-  if (may_repeat &&
-      (is_unresolved(result.cost, *rows, request) || is_unresolved(result.cost, *columns, request)))
+  if (std::max(g.size(), h.size()) <= kAffordableRows &&
+      (is_unresolved(result.cost, of_rows, request) ||
+       is_unresolved(result.cost, of_columns, request))) {
     return {};
+  }
   return result;
 }
 
@@ -191,7 +201,9 @@ std::optional<Graph> coarser_if_large(const Graph& graph, Index size, const Obje
   const Request request{objective, search, threads};
   multiscale::require_memory_for_levels(graph, graph, request);
   const OrderedGraph ordered = multiscale::ordered_for(graph, objective, threads);
-  if (!needs_levels(graph, graph, request) && !is_smooth(ordered, request)) return {};
+  if (!needs_levels(graph, graph, request) &&
+      !is_smooth(ordered, probe_of(ordered, threads), request))
+    return {};
   return multiscale::coarser(ordered, static_cast<int>(size), request);
 }
 
