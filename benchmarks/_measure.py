@@ -113,6 +113,11 @@ def resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text("utf-8").split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def peak_mebibytes() -> float:
+    """The most that this Linux process has held so far."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
 def duration(seconds: float) -> str:
     unit, scale = next(
         (unit, scale)

@@ -4,13 +4,11 @@ Name tables as arguments to run only those. Times are CPU times of one thread.
 """
 
 import multiprocessing
-import re
 import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,7 @@ from scipy.spatial import KDTree
 
 import gromov
 from benchmarks._large_inputs import Pair, tissue_samples, unrelated_clouds
-from benchmarks._measure import ROOT, Rows, cpu_timed, duration, print_table
+from benchmarks._measure import ROOT, Rows, cpu_timed, duration, peak_mebibytes, print_table
 from gromov import Graph
 
 SIZES = (100, 300, 1000, 3000, 10_000, 30_000, 100_000)
@@ -93,7 +91,7 @@ def measure_alone(name: str, seed: int) -> tuple[float, float, float]:
     start = time.process_time()
     plan = JOBS[name](pair) if name in JOBS else solve(pair.g, pair.h, **VARIANTS[name][0]).plan
     seconds = time.process_time() - start
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    peak = peak_mebibytes()
     assert pair.error is not None
     return seconds, peak, pair.error(plan)
 

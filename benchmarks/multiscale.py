@@ -5,13 +5,11 @@ times of all threads, except in `wall_time`.
 """
 
 import multiprocessing
-import re
 import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,7 @@ import numpy as np
 import gromov
 from benchmarks import _large_inputs as inputs
 from benchmarks._large_inputs import Pair, Plan
-from benchmarks._measure import Rows, duration, print_table
+from benchmarks._measure import Rows, duration, peak_mebibytes, print_table
 
 SEEDS = range(20)
 INPUTS: dict[str, Callable[[int, int], Pair]] = {
@@ -111,7 +109,7 @@ def measure_alone(name: str, size: int) -> tuple[float, float, float, list[str]]
     start = time.perf_counter()
     seconds, result = solve(pair)
     wall = time.perf_counter() - start
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    peak = peak_mebibytes()
     cost = f"{result.cost:.3g} ± {(result.standard_error or 0) / result.cost:.0%}"
     return seconds, wall, peak, [cost, f"{error_of(pair, result):.2%}" if pair.error else ""]
 
