@@ -1,6 +1,7 @@
 """One pair against POT and SciPy on one thread, and on two threads against one."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -41,11 +42,14 @@ def clouds() -> Rows:
 
 def threads() -> Rows:
     pairs = [gaussian_pair(1500, seed) for seed in range(3)]
-    (one_time, one), (two_time, two) = timed_in_turns(
-        *(partial(our_costs, pairs, "balanced", n_jobs) for n_jobs in (1, 2)), seconds=8
-    )
+    solve = partial(our_costs, pairs, "balanced")
+    with ThreadPoolExecutor(2) as pool:
+        (one_time, one), (two_time, two), (both_time, _) = timed_in_turns(
+            partial(solve, 1), partial(solve, 2), lambda: list(pool.map(solve, (1, 1))), seconds=20
+        )
     times = [duration(seconds / len(pairs)) for seconds in (one_time, two_time)]
-    yield [*times, f"{one_time / two_time:.2f}×", "yes" if one == two else "no"]
+    gains = [f"{one_time / seconds:.2f}×" for seconds in (two_time, both_time / 2)]
+    yield [*times, *gains, "yes" if one == two else "no"]
 
 
 def scipy_cost(cost: FloatArray) -> float:
@@ -75,7 +79,8 @@ def transport() -> Rows:
 
 def main() -> None:
     print_table(HEADER, clouds())
-    print_table(["1,500 points, one thread", "two threads", "speed-up", "same bits"], threads())
+    gains = ["speed-up", "that of two separate solves"]
+    print_table(["1,500 points, one thread", "two threads", *gains, "same bits"], threads())
     print_table(
         ["points", "weights", "peer", "its time", "gromov", "speed-up", "cost / peer's"],
         transport(),

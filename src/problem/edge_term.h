@@ -48,13 +48,22 @@ class EdgeTerm {
     return cost_of(g().kinds.between[i][k], h().kinds.between[j][l]);
   }
 
+  /// Whether the data is symmetric and without loops. An exchange's curvature is then -4 overlap().
+  bool is_plain() const { return sides() == 1 && !g().has_loops && !h().has_loops; }
+  /// What cost() falls short of its two norms by. It is 0 unless both pairs have an edge.
+  double overlap(int i, int k, int j, int l) const {
+    const int a = g().kinds.between[i][k];
+    const int b = h().kinds.between[j][l];
+    return is_tabulated() ? overlaps_[a][b] : overlap_of(a, b);
+  }
+
   /// Calls work(curvature), where curvature(i, j, k, l) is the term at the change by which unit
   /// masses at (i, j) and (k, l) exchange their columns.
   template <class Work>
   void with_exchange_curvature(Work work) const {
     const View<const std::int32_t> a = g().kinds.between.view();
     const View<const std::int32_t> b = h().kinds.between.view();
-    if (is_tabulated() && sides() == 1 && !g().has_loops && !h().has_loops) {
+    if (is_tabulated() && is_plain()) {
       const ConstView overlaps = overlaps_.view();
       return work([=](int i, int j, int k, int l) { return -4 * overlaps[a[i][k]][b[j][l]]; });
     }

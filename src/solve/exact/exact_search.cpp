@@ -13,6 +13,10 @@ namespace {
 /// kMostHubShare; those in molecules and meshes do not.
 constexpr double kLeastShare = 0.6;
 constexpr double kMostHubShare = 0.9;
+/// The edge term's shares of the cost in the kinds `edges` and `bonded`. Between the two, anchors
+/// would double the time for molecules, and gain 0.5%.
+constexpr double kEdgesShare = 0.25;
+constexpr double kBondedShare = 0.6;
 /// A partition's visit to a row takes the square of this many operations.
 constexpr int kMostPartitionColumns = 256;
 
@@ -95,11 +99,16 @@ bool ExactSearch::is_of(unsigned kinds) {
       best.cost < search_.low_rank.unit() / 10) {
     kind_ ^= network | copies;
   }
-  if ((kind_ & steep) != 0 && (kind_ & settled) != 0)
-    kind_ ^= node_term_decides() ? steep : settled;
+  if (const unsigned otherwise = kind_ & (steep | smooth);
+      otherwise != 0 && (kind_ & settled) != 0) {
+    // Between near copies, a few wrong partners are much of the cost.
+    const bool is_close = otherwise == smooth && best.cost < search_.low_rank.unit() / 10;
+    kind_ ^= !is_close && node_term_decides() ? otherwise : settled;
+  }
   if ((kinds & kind_) != 0) return true;
   const EdgeTerm* term = search_.problem->edge_term();
-  return (kinds & edges) != 0 && term != nullptr && term->value(best.plan) > best.cost / 4;
+  if ((kinds & (edges | bonded)) == 0 || term == nullptr) return false;
+  return term->value(best.plan) > ((kinds & edges) != 0 ? kEdgesShare : kBondedShare) * best.cost;
 }
 
 unsigned ExactSearch::measure_kind() {
@@ -126,13 +135,16 @@ unsigned ExactSearch::measure_kind() {
                          search_.links[0].assign(g) && search_.links[1].assign(h);
   if (is_linked && share < kLeastShare) return network;
   unsigned kind = share < kLeastShare ? rough : smooth;
-  if (search_.low_rank.is_steep()) kind = steep | settled;  // The first plan will tell which.
+  if (search_.low_rank.is_steep()) kind = steep;
+  // The first plan will tell which of the two it is.
+  if (kind == steep || (kind == smooth && is_small && objective.node.compares_features()))
+    kind |= settled;
   return is_linked ? kind | hubs : kind;
 }
 
 /// Whether the node term alone forbids nearly every exchange between two entries of the best plan.
-/// Labels allow many, however much they weigh. Where features allow few, as in ENZYMES, further
-/// starts gain 0.01%.
+/// Labels allow many, however much they weigh. Where features allow few, as in ENZYMES and BZR,
+/// further starts gain 0.1% or less.
 bool ExactSearch::node_term_decides() const {
   constexpr int kDraws = 64;
   const Plan& plan = search_.best->plan;

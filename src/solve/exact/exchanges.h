@@ -13,9 +13,11 @@ inline bool is_like_distances(ConstView matrix, ConstView turned) {
   return matrix.data == turned.data;
 }
 
-/// Whether an exchange's curvature is -4 alpha cross_weight C_ik D_jl.
+/// Whether an exchange's curvature is -4 alpha cross_weight C_ik D_jl, less 4 times the overlap of
+/// any edges.
 inline bool has_plain_curvature(const Problem& problem) {
-  return problem.objective().structure.is_factored() && problem.edge_term() == nullptr &&
+  const EdgeTerm* edges = problem.edge_term();
+  return problem.objective().structure.is_factored() && (edges == nullptr || edges->is_plain()) &&
          is_like_distances(problem.g().side(0), problem.g().side(1)) &&
          is_like_distances(problem.h().factor_side(0), problem.h().factor_side(1));
 }

@@ -15,8 +15,8 @@ namespace {
 
 /// Bounds the work where gains trickle, as they can for plans inside the polytope.
 constexpr int kMaxRounds = 100;
-/// Between distances, the rounds after one that gains less than this share add up to as little.
-constexpr double kLeastRoundGain = 1e-3;
+/// Between distances, the rounds after one that gains less than this share gain 0.1% on average.
+constexpr double kLeastRoundGain = 5e-3;
 
 /// Plans with more entries than this many vertices have are not searched.
 constexpr int kMaxDensity = 4;
@@ -73,7 +73,8 @@ void LocalSearch::find_best_partners(const Descent& descent, Threads threads, au
 
 /// Finds the same swaps without trying every pair. A swap's slope has a part for each of its two
 /// rows, whatever the columns' prices. One of them is less than half of what the curvature can take
-/// back, and with good prices that holds for few columns of a row.
+/// back, and with good prices that holds for few columns of a row. Edge data adds the swaps along
+/// an edge.
 void LocalSearch::find_near_partners(const Problem& problem, Descent& descent) {
   const Plan& plan = descent.plan();
   const ConstView gradient = descent.gradient().view();
@@ -81,6 +82,7 @@ void LocalSearch::find_near_partners(const Problem& problem, Descent& descent) {
   const ConstView d = problem.h().factor_side(0);
   const double factor = 4 * problem.objective().alpha * problem.cross_weight();
   const auto entries = static_cast<int>(plan.size());
+  const EdgeTerm* edges = problem.edge_term();
   descent.read_prices(prices_);
   near_columns_.resize(gradient.columns);
   first_in_column_.assign(gradient.columns, -1);
@@ -91,19 +93,35 @@ void LocalSearch::find_near_partners(const Problem& problem, Descent& descent) {
   swaps_.assign(entries, {-descent.tolerance(), 0, 0});
   for (int own = 0; own < entries; ++own) {
     if (own % 256 == 255) checkpoint();
-    const auto [i, j, own_mass] = plan[own];
-    const int count = kernels<SimplexKernels>().list_columns_below(
-        gradient[i], prices_.data(), d[j], gradient.columns, gradient[i][j] + prices_[j],
-        own_mass * factor * reach_[i] / 2, near_columns_.data());
-    for (const int l : std::span(near_columns_).first(count)) {
+    const int i = plan[own].row;
+    const int j = plan[own].column;
+    const auto try_entries_in = [&](int l, auto curvature) {
       for (int other = first_in_column_[l]; other >= 0; other = next_in_column_[other]) {
         const int k = plan[other].row;
-        const double mass = std::min(own_mass, plan[other].mass);
+        const double mass = std::min(plan[own].mass, plan[other].mass);
         const double slope = (gradient[i][l] - gradient[i][j]) + (gradient[k][j] - gradient[k][l]);
-        const double change = mass * (slope - mass * factor * c[i][k] * d[j][l]);
+        const double change = mass * (slope + curvature(mass, k, l));
         Swap& best = swaps_[std::max(own, other)];
         if (change < best.change) best = {change, std::max(own, other), std::min(own, other)};
       }
+    };
+    const auto of_structure = [&](double mass, int k, int l) {
+      return -mass * factor * c[i][k] * d[j][l];
+    };
+    const auto with_edges = [&](double mass, int k, int l) {
+      return of_structure(mass, k, l) - 4 * mass * edges->overlap(i, k, j, l);
+    };
+    const int count = kernels<SimplexKernels>().list_columns_below(
+        gradient[i], prices_.data(), d[j], gradient.columns, gradient[i][j] + prices_[j],
+        plan[own].mass * factor * reach_[i] / 2, near_columns_.data());
+    const auto near = std::span(near_columns_).first(count);
+    if (edges == nullptr) {
+      for (const int l : near) try_entries_in(l, of_structure);
+      continue;
+    }
+    for (const int l : near) try_entries_in(l, with_edges);
+    for (const Arcs::Arc arc : edges->h().forward.from(j)) {
+      if (arc.node < j) try_entries_in(arc.node, with_edges);
     }
   }
   std::erase_if(swaps_, [](const Swap& swap) { return swap.first == swap.second; });

@@ -4,20 +4,21 @@
 
 namespace gromov::schedule {
 
-/// What the search measures in a problem. It is of one kind, and may also be of the last two.
+/// What the search measures in a problem. It is of one kind, and may also be of the last three.
 enum Kind : unsigned {
   smooth = 1U << 0,   ///< A few eigenvectors hold most of both structures, as with distances.
   rough = 1U << 1,    ///< They do not.
   network = 1U << 2,  ///< They do not, and both structures are sparse.
   copies = 1U << 3,   ///< Large networks that the best plan so far shows to be nearly the same.
   steep = 1U << 4,    ///< The node term far outweighs the structure.
-  settled = 1U << 5,  ///< It even settles nearly every partner.
+  settled = 1U << 5,  ///< The node term settles nearly every partner.
   relaxed = 1U << 6,  ///< Semi-relaxed.
   parts = 1U << 7,    ///< Semi-relaxed, with few columns.
   other = 1U << 8,    ///< Other partial plans or KL losses, or q other than 2.
-  hubs = 1U << 9,     ///< Hop counts in networks with hubs.
-  edges = 1U << 10,   ///< The edge term is much of the cost. Only anchors see it.
-  merged = 1U << 11,  ///< Semi-relaxed, partial or KL, where coarse copies stand for the graphs.
+  merged = 1U << 9,   ///< Semi-relaxed, partial or KL, where coarse copies stand for the graphs.
+  hubs = 1U << 10,    ///< Hop counts in networks with hubs.
+  edges = 1U << 11,   ///< The edge term, which alignments do not see, is much of the cost,
+  bonded = 1U << 12,  ///< or even most of it.
   any = ~0U,
 };
 
@@ -49,7 +50,7 @@ inline constexpr Row kRows[] = {
   {balanced, &kPartition,    5,    3,     0, 200,   parts},
   {balanced, &kAnnealing,    1,  all,     0, all,   network | copies | hubs},
   {balanced, &kAlignment,    3,  all,     0,  63,   smooth | rough | network},
-  {balanced, &kAlignment,    2,    2,    64, 287,   smooth},
+  {balanced, &kAlignment,    1,    2,    64, 287,   smooth},
   {balanced, &kAlignment,    2,    2,   361, 600,   smooth},  // Finer than `fast` has looked.
   {balanced, &kAlignment,    3,    2,    64, 600,   rough | network},
   {balanced, &kMirror,       1,  all,   201, all,   smooth | rough},
@@ -57,9 +58,9 @@ inline constexpr Row kRows[] = {
   {balanced, &kLocalSearch,  1,  all,     0, all,   any},
   {balanced, &kProduct,      1,  all,   201, all,   network},
   {balanced, &kProfiles,     1,  all,     0, all,   relaxed | other | edges | merged},
-  {balanced, &kAnchor,       4,  all,     0, all,   relaxed | other | edges},
+  {balanced, &kAnchor,       4,  all,     0, all,   relaxed | other | bonded},
   {balanced, &kGrownAnchor,  4,  all,     0, all,   relaxed},
-  {balanced, &kEscape,       2,  all,     0, all,   relaxed | other | edges},
+  {balanced, &kEscape,       2,  all,     0, all,   relaxed | other | bonded},
   {balanced, &kEscape,       1,  all,     0, 399,   merged},
   {balanced, &kAnchor,       4,    3,     0, all,   steep},
   {balanced, &kEscape,       1,    3,     0, all,   steep},
@@ -69,7 +70,7 @@ inline constexpr Row kRows[] = {
 
   {thorough, &kPartition,   20,  all,     0, all,   parts},
   {thorough, &kAnnealing,   12,  all,     0, all,   network | copies | hubs},
-  {thorough, &kAlignment,   24,  all,     0, all,   smooth | rough | network},
+  {thorough, &kAlignment,   24,  all,     0, all,   smooth | rough | network | settled},
   {thorough, &kCoarse,      32,  all,     0, all,   merged},
   {thorough, &kEscape,       2,  all,     0, all,   smooth | rough | network | merged},
   {thorough, &kAnchor,      24,  all,     0, all,   smooth | rough | network | settled | merged},
