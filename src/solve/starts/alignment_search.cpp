@@ -6,6 +6,7 @@
 
 #include "base/interleaved_sum.h"
 #include "kernels/dispatch.h"
+#include "solve/starts/smooth_gradient.h"
 #include "solve/starts/start.h"
 
 // Starts are searched in single precision, since each only has to lie near the right local minimum.
@@ -355,7 +356,7 @@ Alignment AlignmentSearch::alignment(int rank) const {
 /// Coarse copies have at most this many parts, which keeps a batch within 9 MiB.
 constexpr int kMostParts = 540;
 /// How far above the best alignment the others may lie, as a share of the cost.
-constexpr double kAlignedMargin = 0.035;
+constexpr double kAlignedMargin = 0.02;
 /// After so many attempts, the search is repeated with other turns.
 constexpr int kAttemptsPerSearch = 6;
 
@@ -396,9 +397,9 @@ bool begin_at_rank(Search& search, int rank) {
   Descent& descent = search.descent();
   search.low_rank.write_gradient(results.alignment(rank), descent.scratch());
   descent.restart_for_scratch_cost();
-  // A step between the sketches leaves less to do for the exact ones, which take far longer.
+  // A smooth step leaves less to do for the exact ones, which take far longer.
   if (search.low_rank.is_large()) {
-    search.low_rank.write_gradient(descent.best_for_scratch_cost(), descent.scratch());
+    SmoothGradient(*search.problem).write(descent.best_for_scratch_cost(), descent.scratch());
   }
   descent.take_first_step();
   return true;

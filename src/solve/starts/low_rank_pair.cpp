@@ -163,35 +163,9 @@ void LowRankPair::write_gradient(const Alignment& alignment, Grid& gradient) {
       for (int j = 0; j < right.columns(); ++j) right[r][j] -= pull * nodes(1).coordinates[j][s];
     }
   }
-  write_product(gradient);
-}
-
-void LowRankPair::write_gradient(const Plan& plan, Grid& gradient) {
-  const Spectrum& x = spectrum(0);
-  const Spectrum& y = spectrum(1);
-  auto& [left, right] = factors_;
-  left.assign_zeros(x.rank() + 1, nodes(0).size());
-  right.assign_zeros(x.rank() + 1, nodes(1).size());
-  for (int r = 0; r < x.rank(); ++r) {
-    std::copy_n(x.vectors[r], left.columns(), left[r]);
-    for (int s = 0; s < y.rank(); ++s) {
-      const double overlap = interleaved_sum(std::ssize(plan), [&](int k) {
-        return plan[k].mass * x.vectors[r][plan[k].row] * y.vectors[s][plan[k].column];
-      });
-      const double pull = 4 * problem_->objective().alpha * x.values[r] * y.values[s] * overlap;
-      for (int j = 0; j < right.columns(); ++j) right[r][j] -= pull * y.vectors[s][j];
-    }
-  }
-  write_product(gradient);
-}
-
-/// Gives the last rows of `factors_` to the offsets, and adds the product to the node term.
-void LowRankPair::write_product(Grid& gradient) {
-  auto& [left, right] = factors_;
-  const int last = left.rows() - 1;
-  std::ranges::copy(spectrum(0).offsets, left[last]);
+  std::ranges::copy(spectrum(0).offsets, left[rank_]);
   for (int j = 0; j < right.columns(); ++j) {
-    right[last][j] = -4 * problem_->objective().alpha * spectrum(1).offsets[j];
+    right[rank_][j] = -4 * problem_->objective().alpha * spectrum(1).offsets[j];
   }
   copy_grid(gradient, problem_->linear(), problem_->threads());
   add_transposed_product(gradient, left.view(), right.view(), problem_->threads());

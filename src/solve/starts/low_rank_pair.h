@@ -46,8 +46,6 @@ class LowRankPair {
 
   /// The gradient at plans with this alignment, between all nodes.
   void write_gradient(const Alignment& alignment, Grid& gradient);
-  /// The gradient at the plan, as far as all the known eigenvectors see it.
-  void write_gradient(const Plan& plan, Grid& gradient);
 
  private:
   struct Level {
@@ -60,7 +58,6 @@ class LowRankPair {
   float sign(int side, int r) const;
   void average_node_term(int level);
   double set_level(int level);
-  void write_product(Grid& gradient);
 
   const Problem* problem_ = nullptr;
   const Sketch* sketches_[2] = {};
