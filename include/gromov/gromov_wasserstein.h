@@ -84,7 +84,10 @@ struct FgwOptions {
   std::uint64_t seed = 0;
   int max_iterations = 10'000;  ///< Per descent.
   Variant variant{};
-  /// A descent may stop once a step gains less than this share of the cost. By default 1e-9.
+  /// A descent may stop once a step gains less than this share of the cost. By default 1e-9;
+  /// for soft plans of 80 x 80 entries or more 1e-3, or 1e-4 if they are partial, semi-relaxed or
+  /// have the KL loss. Smaller soft plans go on until they stop changing, as all do with 0.
+  /// With Effort::prove it is the gap at which the search ends, by default 1e-6.
   std::optional<double> tolerance{};
   double beta = 1;  ///< At least 0. With 0, edge data is ignored.
   /// If positive, labels count beside the features that are compared: each column that differs

@@ -21,6 +21,8 @@ _TITLE_LETTERS = 24
 _MOST_COLUMNS, _MOST_EDGES = 6, 20_000
 _PANEL_INCHES, _MOST_INCHES = 2.8, 13
 _WITHOUT_MASS = (0.82, 0.82, 0.82, 1)
+# Black and magenta, which no category in the other panels has.
+_OF_TWO = (0.1, 0.1, 0.1, 1), (0.9, 0.2, 0.9, 1)
 
 
 class Layer(NamedTuple):
@@ -207,7 +209,9 @@ def _edges(graph: Graph) -> NDArray[np.integer]:
 def _draw_together(
     ax: Any, layers: Sequence[Layer], places: Sequence[FloatArray], size: float, has_legend: bool
 ) -> None:
-    colour_of = category_colours(range(len(layers)))
+    colour_of = (
+        dict(enumerate(_OF_TWO)) if len(layers) == 2 else category_colours(range(len(layers)))
+    )
     if has_legend:
         add_legend(ax, {layer.graph.name: colour_of[k] for k, layer in enumerate(layers)}, True)
     counts = [*map(len, places)]
