@@ -220,3 +220,62 @@ def test_no_exchange_of_two_entries_gains_much_after_the_local_search(sizes):
         assert gains["balanced"] < 1e-3
         improvable += gains["fast"] > max(gains["balanced"], 1e-9)
     assert improvable
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.2])
+@pytest.mark.parametrize("folds", [2, 3])
+def test_a_symmetric_shape_whose_features_repeat_matches_its_noisy_copy(folds, noise):
+    turns = np.exp(2j * np.pi * np.arange(folds) / folds)
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        places = np.outer(turns, 1 + rng.normal(size=(15, 2)) @ [1, 1j]).ravel()
+        points = np.column_stack([places.real, places.imag])
+        features = np.tile(0.6 * rng.normal(size=(15, 4)), (folds, 1))
+        g, h = (
+            Graph.from_points(rng.normal(points, 0.02), features=rng.normal(features, noise))
+            for _ in range(2)
+        )
+        true_costs = [
+            ((g.features - h.features[turned]) ** 2).sum(axis=1).mean() / 2
+            + ((g.structure - h.structure[np.ix_(turned, turned)]) ** 2).mean() / 2
+            for turned in (np.roll(np.arange(len(g)), 15 * fold) for fold in range(folds))
+        ]
+        assert fused_gromov_wasserstein(g, h).cost <= 1.05 * max(true_costs)
+
+
+@pytest.mark.parametrize(("step", "is_aligned"), [(0.01, True), (0.2, False)])
+def test_features_that_settle_the_partners_spare_the_alignments(step, is_aligned):
+    rng = np.random.default_rng(0)
+    g, h = (Graph(cloud(rng, 40, 3), features=step * np.arange(40.0)[:, None]) for _ in range(2))
+    names = [start.name for start in fused_gromov_wasserstein(g, h, trace=True).trace]
+    assert ("alignment" in names) == is_aligned
+
+
+def test_the_local_search_finds_the_exchanges_along_edges():
+    """Beside so little structure, only the edges' own curvature makes an exchange pay."""
+    checked = 0
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        edges = [list(nx.random_regular_graph(3, 12, seed=2 * seed + k).edges) for k in range(2)]
+        g, h = (Graph.from_edges(own, edge_features=rng.normal(size=(18, 2))) for own in edges)
+        result = gromov_wasserstein(g, h, beta=1000)
+
+        def cost_of(partners, g=g, h=h):
+            a, b = (np.zeros((12, 12, 2)) for _ in range(2))
+            for table, graph in [(a, g), (b, h)]:
+                u, v = np.transpose(graph.edges)
+                table[u, v] = table[v, u] = graph.edge_features
+            places = np.ix_(partners, partners)
+            of_edges = ((a - b[places]) ** 2).sum(axis=2)
+            return np.mean((g.structure - h.structure[places]) ** 2 + 1000 * of_edges)
+
+        if result.plan.nnz > 12:
+            continue
+        partners = result.plan.toarray().argmax(axis=1)
+        assert cost_of(partners) == pytest.approx(result.cost)
+        for i, k in itertools.combinations(range(12), 2):
+            exchanged = partners.copy()
+            exchanged[[i, k]] = partners[[k, i]]
+            assert cost_of(exchanged) > (1 - 5e-3) * result.cost
+        checked += 1
+    assert checked >= 5

@@ -95,16 +95,12 @@ bool ExactSearch::is_of(unsigned kinds) {
   if (kind_ == 0) kind_ = measure_kind();
   if (best.plan.empty()) return (kinds & kind_) != 0;
   // Less than a fifth of the two structures' variance is unmatched.
-  if ((kind_ & network) != 0 && search_.low_rank.is_large() &&
-      best.cost < search_.low_rank.unit() / 10) {
-    kind_ ^= network | copies;
-  }
-  if (const unsigned otherwise = kind_ & (steep | smooth);
-      otherwise != 0 && (kind_ & settled) != 0) {
-    // Between near copies, a few wrong partners are much of the cost.
-    const bool is_close = otherwise == smooth && best.cost < search_.low_rank.unit() / 10;
-    kind_ ^= !is_close && node_term_decides() ? otherwise : settled;
-  }
+  const bool is_close = best.cost < search_.low_rank.unit() / 10;
+  if ((kind_ & network) != 0 && is_close && search_.low_rank.is_large()) kind_ ^= network | copies;
+  if ((kind_ & steep) != 0 && (kind_ & settled) != 0)
+    kind_ ^= node_term_decides() ? steep : settled;
+  if ((kind_ & smooth) != 0 && (kind_ & settled) != 0)
+    kind_ ^= !is_close && node_term_decides() && !has_far_rivals() ? smooth : settled;
   if ((kinds & kind_) != 0) return true;
   const EdgeTerm* term = search_.problem->edge_term();
   if ((kinds & (edges | bonded)) == 0 || term == nullptr) return false;
@@ -148,16 +144,37 @@ unsigned ExactSearch::measure_kind() {
 bool ExactSearch::node_term_decides() const {
   constexpr int kDraws = 64;
   const Plan& plan = search_.best->plan;
-  const Grid& cost = search_.problem->linear();
   Random random(0);
   int allowed = 0;
   for (int draw = 0; draw < kDraws; ++draw) {
-    const auto [i, j, mass] = plan[random.below(std::ssize(plan))];
-    const auto [k, l, other_mass] = plan[random.below(std::ssize(plan))];
-    const double change = cost[i][l] + cost[k][j] - cost[i][j] - cost[k][l];
-    allowed += i != k && j != l && change <= search_.low_rank.unit() / 6 ? 1 : 0;
+    const PlanEntry& first = plan[random.below(std::ssize(plan))];
+    allowed += node_term_allows(first, plan[random.below(std::ssize(plan))]) ? 1 : 0;
   }
   return allowed <= kDraws / 10;
+}
+
+/// Whether it allows over a fifth of the entries an exchange with a distant one. Features then
+/// repeat, as in a symmetric shape, and only a search tells which part is which.
+bool ExactSearch::has_far_rivals() const {
+  const Plan& plan = search_.best->plan;
+  const PreparedGraph& g = search_.problem->g();
+  std::size_t rivalled = 0;
+  for (std::size_t k = 0; k < plan.size(); k += 2) {
+    const PlanEntry& own = plan[k];
+    const auto is_far_rival = [&](const PlanEntry& other) {
+      return node_term_allows(own, other) && g.structure[own.row][other.row] > g.means[0][own.row];
+    };
+    rivalled += std::ranges::any_of(plan, is_far_rival) ? 2 : 0;
+    if (5 * rivalled > plan.size()) return true;
+  }
+  return false;
+}
+
+bool ExactSearch::node_term_allows(const PlanEntry& a, const PlanEntry& b) const {
+  const Grid& cost = search_.problem->linear();
+  const double change =
+      cost[a.row][b.column] + cost[b.row][a.column] - cost[a.row][a.column] - cost[b.row][b.column];
+  return change <= search_.low_rank.unit() / 6 && a.row != b.row && a.column != b.column;
 }
 
 }  // namespace gromov

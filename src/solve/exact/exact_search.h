@@ -19,6 +19,8 @@ class ExactSearch {
   bool is_of(unsigned kinds);
   unsigned measure_kind();
   bool node_term_decides() const;
+  bool has_far_rivals() const;
+  bool node_term_allows(const PlanEntry& a, const PlanEntry& b) const;
 
   Search search_;
   unsigned kind_ = 0;  ///< 0 until it is first needed.
