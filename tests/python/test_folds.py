@@ -14,8 +14,8 @@ from gromov.cli import main
 from gromov.estimators import _ridges, _svms
 from gromov.estimators._folds import stratified_splits
 
-CLOUDS = np.random.default_rng(0).normal(size=(20, 10, 3))
-ORIGINS = np.repeat(np.arange(20), 4)
+CLOUDS = np.random.default_rng(0).normal(size=(32, 10, 3))
+ORIGINS = np.repeat(np.arange(len(CLOUDS)), 4)
 
 
 def copies(are_moved):
