@@ -26,6 +26,9 @@ from benchmarks._matrices import shared_amounts
 from benchmarks._measure import DATA, ROOT, Rows, print_table
 from gromov._base.convert import FloatArray
 from gromov.estimators._folds import stratified_splits
+from gromov.estimators._kernel_model import KernelModel
+from gromov.estimators._libsvm import without_libsvm_advice
+from gromov.estimators._nested import nested_cross_validation
 from gromov.estimators._search import Split, block
 
 FOLDS = 5
@@ -62,9 +65,11 @@ class Task:
 
     def by_gromov(self, **options: Any) -> list[Any]:
         estimator = gromov.GraphSVC if self.has_classes else gromov.GraphRegressor
-        model = estimator(store=STORE, **options)
+        model: KernelModel = estimator(store=STORE, **options)
         graphs, learner = model._learner(self.graphs, self.targets, None)
-        folds = model._nested(graphs, learner, lambda _: self.splits)
+        _, search, costs, copies = model._prepared(graphs, np.arange(len(graphs)), None)
+        with without_libsvm_advice():
+            folds = nested_cross_validation(costs, learner.grouped(copies), search, self.splits)
         return [fold.decisions if self.has_classes else fold.predictions for fold in folds]
 
     def by_kernels(self, grams: Sequence[FloatArray]) -> list[FloatArray]:
