@@ -2,6 +2,18 @@
 
 #include "solve/starts/start.h"
 
+// A start is a name and a function that gives the descent a plan, or a cost whose best plan is the
+// start. Write a new one in one file of this folder, as in `plain_starts.cpp`. Add its name to
+// `start.h`, and give it a row of the table below.
+//
+// The search does the rest: it descends, keeps the best plan and fills the trace. A start reads
+// only its `Search` and draws only from `search.random`, so that results stay independent of the
+// numbering. It keeps its memory in `search.kept<State>()`, so that nothing is allocated for each
+// pair. What it needs of each graph alone belongs in the `Sketch`, which `pairwise` computes once.
+//
+// `python -m benchmarks starts` prints what each start gains, and for what share of the time, on
+// inputs that were tuned on and on others. Check `python -m benchmarks search networks` too.
+
 namespace gromov::schedule {
 
 /// What the search measures in a problem. It is of one kind, and may also be of the last three.
@@ -36,7 +48,7 @@ using enum Effort;
 inline constexpr int all = Summaries::kAnySize;
 
 /// Which starts run, in this order. `fast` takes only the first that gives a plan, and each effort
-/// goes on from the one below. `python -m benchmarks starts` shows what each start gains.
+/// goes on from the one below.
 // clang-format off
 inline constexpr Row kRows[] = {
   // effort  start      attempts agreeing  size     kinds
