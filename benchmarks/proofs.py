@@ -60,7 +60,7 @@ def point_times() -> Rows:
         seconds = sum(run[0] for run in runs)
         gap = max(run[1].gap for run in runs)
         times = duration(pot / len(pairs)), duration(seconds / len(pairs))
-        yield [name, str(len(pairs)), *times, f"{seconds / pot:.3g}", f"{gap:.1e}"]
+        yield [name, str(len(pairs)), *times, f"{seconds / pot:,.1f}", f"{gap:.1e}"]
 
 
 def assignments() -> Rows:

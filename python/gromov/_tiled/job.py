@@ -19,7 +19,7 @@ from gromov._solve.posed import natives
 Shape = tuple[int, int]
 
 # Rough seconds for a pair of graphs of n and m nodes, over (n m)^1.25. No result depends on them.
-_PACE = {"fast": 2e-8, "balanced": 2e-7, "thorough": 1.5e-6}
+_PACE = {"fast": 6e-9, "balanced": 3e-8, "thorough": 4e-7}
 
 
 class Tile(NamedTuple):
