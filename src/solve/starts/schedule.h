@@ -76,7 +76,7 @@ inline constexpr Row kRows[] = {
   {balanced, &kEscape,       1,  all,     0, 399,   merged},
   {balanced, &kAnchor,       4,    3,     0, all,   steep},
   {balanced, &kEscape,       1,    3,     0, all,   steep},
-  {balanced, &kEscape,       1,    2,     0,  63,   smooth},
+  {balanced, &kEscape,       1,  all,     0,  63,   smooth},
   {balanced, &kEscape,       4,  all,     0, 600,   rough},
   {balanced, &kEscape,       4,  all,     0, 200,   network},
 
